@@ -1,0 +1,36 @@
+import type { Split } from '../data/item.js';
+import type { ResolvedSpec } from '../spec/resolved.js';
+import type { JsonObject } from '../support/json.js';
+
+export const LOCK_FORMAT = 1;
+
+/** `unused` holds the test rows that a sample left out. */
+export type LockedSplitName = Split | 'unused';
+
+export interface LockedSplit {
+  /** Covers the id and every cell of each row. */
+  sha256: string;
+  ids: string[];
+}
+
+/** What the digest covers. */
+export interface LockContent {
+  format: typeof LOCK_FORMAT;
+  generator: string;
+  /** The spec as it was written, parsed. */
+  spec: JsonObject;
+  /** The spec with its defaults filled in. A run obeys this, not the defaults of its own version. */
+  resolved: ResolvedSpec;
+  splits: Record<LockedSplitName, LockedSplit>;
+  /** By candidate, then by input: its SHA-256. */
+  inputs: Record<string, Record<string, string>>;
+}
+
+export interface Lock extends LockContent {
+  digest: string;
+  /** By the clock of the machine that wrote it, so it proves nothing. */
+  locked_at: string;
+  locked_with: string;
+  /** A short hash of each row, in the order of the ids. It only serves to name a changed row. */
+  fingerprints?: Record<LockedSplitName, string>;
+}

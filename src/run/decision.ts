@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { FAILURE_KINDS } from '../candidates/contract.js';
+
+export const DECISION_FORMAT = 1;
+
+/** The arm of an item as it stands in the dataset. */
+export const BASE_ARM = 'base';
+
+const share = z.number().min(0).max(1);
+const amount = z.number().min(0);
+
+const attemptSchema = z.object({
+  ms: amount,
+  outcome: z.string().describe('"ok", or what went wrong, such as "timeout" or "http 429".'),
+  backoff_ms: amount.optional().describe('The pause that followed this attempt.'),
+});
+
+/** One line of decisions.jsonl. It holds neither the state nor the label. */
+export const decisionSchema = z.object({
+  format: z.literal(DECISION_FORMAT),
+  candidate: z.string(),
+  item: z.string(),
+  split: z.enum(['calibration', 'test']),
+  question: z.string(),
+  repeat: z.int().min(0).describe('0 is the decision that is scored.'),
+  arm: z.string().describe('"base", or the probe that changed the item.'),
+  answer: z.string().optional().describe('Absent exactly where there is a failure.'),
+  failure: z.enum(FAILURE_KINDS).optional(),
+  message: z.string().optional().describe('Why it failed.'),
+  probabilities: z.array(share).optional().describe("In the order of the lock's options."),
+  probability: share.optional().describe('Of the answer, where there is no whole distribution.'),
+  confidence: share.optional(),
+  latency_ms: amount.optional().describe('Of the successful attempt.'),
+  wait_ms: amount.optional().describe('All attempts and back-off. Absent, it is latency_ms.'),
+  queue_ms: amount.optional().describe('Held back by the rate limit, before any attempt.'),
+  attempts: z
+    .array(attemptSchema)
+    .optional()
+    .describe('Absent where no call was retried or failed.'),
+  cost_usd: amount.optional().describe("This question's share of the call."),
+  usage: z
+    .object({ input_tokens: amount.optional(), output_tokens: amount.optional() })
+    .optional()
+    .describe('Of the whole call.'),
+  model: z.string().optional().describe('The model that answered.'),
+  truncated: z.boolean().optional(),
+  warnings: z.array(z.string()).optional(),
+});
+
+export type Decision = z.infer<typeof decisionSchema>;
+export type Attempt = z.infer<typeof attemptSchema>;

@@ -1,0 +1,25 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'vitest';
+
+const dataDir = process.env.PREREG_DATA_DIR ?? '';
+
+/** A file of a real dataset, such as `dataFile('banking77/test.csv')`. */
+export const dataFile = (name) => join(dataDir, name);
+
+const NEEDS = {
+  data: { met: dataDir !== '' && existsSync(dataDir), how: 'real datasets in PREREG_DATA_DIR' },
+  weights: { met: process.env.PREREG_TEST_WEIGHTS === '1', how: 'PREREG_TEST_WEIGHTS=1' },
+};
+
+/** A test that says why it was skipped, or fails where PREREG_NO_SKIP forbids skipping. */
+export function testWith(needs: (keyof typeof NEEDS)[], name, body, timeout = 400_000) {
+  const missing = needs.filter((need) => !NEEDS[need].met).map((need) => NEEDS[need].how);
+  test(name, { timeout }, (context) => {
+    if (missing.length === 0) return body(context);
+    const reason = `needs ${missing.join(' and ')}`;
+    if (process.env.PREREG_NO_SKIP) throw new Error(`This test may not be skipped: it ${reason}.`);
+    process.stderr.write(`Skipped "${name}": ${reason}\n`);
+    context.skip(reason);
+  });
+}
