@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import { whereSchema } from '../data/where-schema.js';
+
+export const measureSchema = z
+  .strictObject({
+    metric: z.string().describe('What is measured, such as accuracy, auroc, ece or latency_p95.'),
+    of: z.string().describe('The candidate that is measured.'),
+    minus: z.string().optional().describe("Subtracts this candidate's figure on the same items."),
+    over: z.string().optional().describe("Divides by this candidate's figure on the same items."),
+    question: z.string().optional().describe('May be left out where there is only one.'),
+    where: whereSchema.optional(),
+    option: z.string().optional().describe('For recall: the label to find. A noul takes yes.'),
+    fallback: z
+      .string()
+      .optional()
+      .describe('For escalation_rate: the candidate that answers what is escalated.'),
+    margin: z
+      .number()
+      .min(0)
+      .max(1)
+      .optional()
+      .describe(
+        "For escalation_rate: how far the cascade's accuracy may lie below the fallback's. 0.01 is one point; the default is 0.",
+      ),
+    bins: z
+      .int()
+      .min(1)
+      .max(1000)
+      .optional()
+      .describe('For ece: the number of equal bins. The default is 15.'),
+    answered_only: z
+      .boolean()
+      .optional()
+      .describe('For accuracy and recall: leaves failures out. By default they are misses.'),
+    threshold_from: z
+      .enum(['test', 'calibration'])
+      .optional()
+      .describe(
+        'For escalation_rate: the rows that choose the threshold. test, the default, is hindsight; calibration gives the figure that a deployment would see.',
+      ),
+  })
+  .describe('A metric of one candidate, or its difference from or ratio to that of another.');
+
+export type Measure = z.infer<typeof measureSchema>;

@@ -1,0 +1,126 @@
+import type { Failure } from '../candidates/contract.js';
+import type { Split } from '../data/item.js';
+import type { CandidateRecord, Machine } from '../run/record.js';
+import type { QuestionType } from '../spec/question.js';
+import type { Measure } from './measure-schema.js';
+
+export const SUMMARY_FORMAT = 1;
+
+/** summary.json. A report needs nothing else. It holds no NaN, no Infinity and no path. */
+export interface Summary {
+  format: typeof SUMMARY_FORMAT;
+  id: string;
+  title: string;
+  status: 'confirmatory' | 'amended' | 'exploratory' | 'stopped';
+  /** The lock's digest. */
+  lock: string;
+  locked_at: string;
+  seed: number;
+  /** `level` is the coverage of every interval, such as 0.95. */
+  intervals: { level: number; resamples: number };
+  dataset: DatasetSummary;
+  questions: Record<string, QuestionSummary>;
+  run: { started_at: string; finished_at: string | null; machines: Machine[] };
+  measures: Record<string, MeasureResult>;
+  hypotheses: Record<string, HypothesisResult>;
+  candidates: Record<string, CandidateSummary>;
+  /** Whole sentences. */
+  warnings: string[];
+}
+
+/** `share` lies in 0 to 1 and reads well as a percentage; `score` is a plain number. */
+export type Unit = 'share' | 'score' | 'ms' | 'usd_per_1000' | 'ratio';
+
+export type IntervalMethod =
+  'wilson' | 'bootstrap' | 'bias-corrected bootstrap' | 'clopper-pearson' | 'none';
+
+/** An estimate with its interval. */
+export interface Figure {
+  estimate: number | null;
+  lower: number | null;
+  upper: number | null;
+  /** The rows that it rests on. */
+  n: number;
+  /** The groups among those rows, where the dataset has groups. */
+  groups?: number;
+  unit: Unit;
+  method: IntervalMethod;
+  /** Present where a bootstrap gave the interval. */
+  resamples?: number;
+  /** Why the estimate or the bounds are null. Present exactly then. */
+  reason?: string;
+  /** Sentences that a reader needs beside the figure. */
+  notes: string[];
+}
+
+export interface MeasureResult extends Figure {
+  definition: Measure;
+  /** Such as "accuracy of jev minus that of nano". */
+  description: string;
+  level: number;
+  /** For `minus` and `over`: the estimate of each side, by candidate. */
+  parts?: Record<string, number | null>;
+}
+
+export type Verdict = 'GO' | 'KILL' | 'AMBIGUOUS' | 'INVALID';
+
+export interface HypothesisResult {
+  verdict: Verdict;
+  claim: string;
+  go: RuleResult;
+  kill: RuleResult;
+  /** The names of the measures that the rules use. */
+  measures: string[];
+  /** One sentence on why this is the verdict. */
+  reason: string;
+}
+
+export interface RuleResult {
+  rule: string;
+  held: boolean;
+}
+
+export interface DatasetSummary {
+  rows: Record<Split, number>;
+  /** Null where the dataset has no groups. */
+  groups: Record<Split, number> | null;
+  /** Test rows that a sample left out. */
+  unused: number;
+}
+
+export interface QuestionSummary {
+  type: QuestionType;
+  instructions: string;
+  options: string[];
+  /** The most common label of `from`, and the test accuracy of always giving it. */
+  majority: { answer: string; from: 'train' | 'test'; accuracy: number };
+}
+
+export interface CandidateSummary extends Partial<CandidateRecord> {
+  kind: string;
+  /** The models that answered, where the candidate named them. */
+  models: string[];
+  questions: Record<string, CandidateOnQuestion>;
+}
+
+export const DESCRIPTIVE_METRICS = [
+  'accuracy',
+  'completion',
+  'auroc',
+  'ece',
+  'latency_p50',
+  'latency_p95',
+  'latency_p99',
+  'cost',
+] as const;
+
+export type DescriptiveMetric = (typeof DESCRIPTIVE_METRICS)[number];
+
+/** What one candidate did on the test rows of one question. No hypothesis rests on these. */
+export interface CandidateOnQuestion extends Record<DescriptiveMetric, Figure> {
+  /** Only the kinds that occurred. */
+  failures: Partial<Record<Failure['failure'], number>>;
+  truncated: number;
+  /** Whether its accuracy, as estimated, is above that of the question's majority answer. */
+  beats_majority: boolean;
+}
