@@ -1,0 +1,131 @@
+import type { Tensor } from 'onnxruntime-node';
+import { InputError, messageOf } from '../support/errors.js';
+import { hashJson } from '../support/hash.js';
+import type { EmbedderConfig } from './embedder-fields.js';
+import { loadModel, type LoadedModel } from './runtime.js';
+import { hashModelFiles, modelFiles, type ModelSetting } from './source.js';
+import { batchesByLength, truncatingEncoder } from './tokens.js';
+
+/** Raise it when the same files and settings would give other vectors, since caches use the key. */
+const EMBEDDER_VERSION = 1;
+const BATCH_TOKENS = 1024;
+const TOKEN_OUTPUTS = ['last_hidden_state', 'token_embeddings'];
+
+/** Turns texts into vectors of length 1. */
+export interface Embedder {
+  /** A hash of the files and settings that decide the vectors. */
+  key: string;
+  /** How many numbers a vector has. */
+  size: number;
+  embed(text: string): Promise<{ vector: Float32Array; truncated: boolean }>;
+  /** In the order of the texts. */
+  embedAll(texts: readonly string[], onProgress?: (done: number) => void): Promise<Float32Array[]>;
+  close(): Promise<void>;
+}
+
+export async function loadEmbedder(
+  config: EmbedderConfig,
+  setting: ModelSetting,
+): Promise<Embedder> {
+  const { pooling, prefix } = config;
+  const files = await modelFiles(config, setting);
+  const hashes = await hashModelFiles(files);
+  const model = await loadModel(files, config.threads);
+  const limit = Math.min(config.max_tokens, model.tokenLimit);
+  const encode = truncatingEncoder(model.tokenizer, limit);
+  // Quantised graphs scale activations over a whole batch: a vector would depend on its neighbours.
+  const budget = config.dtype === 'fp32' ? BATCH_TOKENS : 1;
+
+  const run = async (rows: number[][]): Promise<Float32Array[]> => {
+    try {
+      return await embedRows(model, rows, pooling);
+    } catch (error) {
+      throw new InputError({
+        message: `The model "${config.model}" cannot embed text: ${messageOf(error).trim()}`,
+        hint: 'It must be a text encoder exported for feature extraction, with its own tokenizer.',
+      });
+    }
+  };
+
+  // A trial finds the size, and finds a model of the wrong kind before any work is done.
+  const [trial] = await run([encode('a').ids]).catch(async (error: unknown) => {
+    await model.session.release();
+    throw error;
+  });
+
+  return {
+    key: hashJson({ version: EMBEDDER_VERSION, hashes, pooling, prefix, limit }),
+    size: trial!.length,
+    async embed(text) {
+      const { ids, truncated } = encode(prefix + text);
+      return { vector: (await run([ids]))[0]!, truncated };
+    },
+    async embedAll(texts, onProgress) {
+      const rows = texts.map((text) => encode(prefix + text).ids);
+      const lengths = rows.map((ids) => ids.length);
+      const vectors = new Array<Float32Array>(texts.length);
+      let done = 0;
+      for (const batch of batchesByLength(lengths, budget)) {
+        const embedded = await run(batch.map((index) => rows[index]!));
+        batch.forEach((index, row) => (vectors[index] = embedded[row]!));
+        done += batch.length;
+        onProgress?.(done);
+      }
+      return vectors;
+    },
+    close: () => model.session.release(),
+  };
+}
+
+async function embedRows(
+  model: LoadedModel,
+  rows: number[][],
+  pooling: EmbedderConfig['pooling'],
+): Promise<Float32Array[]> {
+  const { outputNames } = model.session;
+  const name = TOKEN_OUTPUTS.find((known) => outputNames.includes(known));
+  if (name === undefined) {
+    throw new Error(`it gives ${outputNames.join(', ')}, not ${TOKEN_OUTPUTS.join(' or ')}.`);
+  }
+  const { data, dims } = (await model.session.run(paddedInputs(model, rows), [name]))[name]!;
+  if (!(data instanceof Float32Array) || dims.length !== 3) {
+    throw new Error(`${name} is not one float32 vector for each token.`);
+  }
+  const [, width, size] = dims as [number, number, number];
+  return rows.map((ids, row) => {
+    const start = row * width * size;
+    const pooled = pooling === 'cls' ? 1 : ids.length;
+    return unitMean(data.subarray(start, start + pooled * size), size);
+  });
+}
+
+function paddedInputs(
+  { ort, session, tokenizer }: LoadedModel,
+  rows: number[][],
+): Record<string, Tensor> {
+  const width = Math.max(1, ...rows.map((ids) => ids.length));
+  const cells = rows.length * width;
+  const ids = new BigInt64Array(cells).fill(BigInt(tokenizer.pad_token_id ?? 0));
+  const mask = new BigInt64Array(cells);
+  rows.forEach((tokens, row) => {
+    ids.set(tokens.map(BigInt), row * width);
+    mask.fill(1n, row * width, row * width + tokens.length);
+  });
+  const inputs = { input_ids: ids, attention_mask: mask, token_type_ids: new BigInt64Array(cells) };
+  return Object.fromEntries(
+    Object.entries(inputs)
+      .filter(([name]) => session.inputNames.includes(name))
+      .map(([name, data]) => [name, new ort.Tensor('int64', data, [rows.length, width])]),
+  );
+}
+
+/** The mean of consecutive vectors, scaled to length 1, which makes dividing by the count needless. */
+function unitMean(vectors: Float32Array, size: number): Float32Array {
+  const sum = new Float32Array(size);
+  for (let start = 0; start < vectors.length; start += size) {
+    for (let at = 0; at < size; at++) sum[at]! += vectors[start + at]!;
+  }
+  const length = Math.sqrt(sum.reduce((total, value) => total + value * value, 0));
+  if (!Number.isFinite(length)) throw new Error('its output is not finite.');
+  return length === 0 ? sum : sum.map((value) => value / length);
+}
