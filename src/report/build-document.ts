@@ -1,0 +1,42 @@
+import type { Summary } from '../analysis/summary.js';
+import type { ReportDocument, Section } from './document.js';
+import { candidatesSection } from './sections/candidates.js';
+import { dataSection } from './sections/data.js';
+import { descriptiveSection } from './sections/descriptive.js';
+import { harnessSection } from './sections/harness.js';
+import { measuresSection } from './sections/measures.js';
+import { methodsSection } from './sections/methods.js';
+import { provenanceSection } from './sections/provenance.js';
+import { statusSection } from './sections/status.js';
+import { verdictsSection } from './sections/verdicts.js';
+import { warningsSection } from './sections/warnings.js';
+
+interface Entry {
+  /** A section with no blocks is left out. */
+  build: (summary: Summary) => Section;
+  /** Its place in the view that is read at a glance. Without one, it is in full reports only. */
+  glance?: number;
+}
+
+/** In the order of a full report. */
+const SECTIONS: readonly Entry[] = [
+  { build: statusSection, glance: 1 },
+  { build: verdictsSection, glance: 3 },
+  { build: measuresSection, glance: 4 },
+  { build: warningsSection, glance: 5 },
+  { build: candidatesSection, glance: 2 },
+  { build: descriptiveSection },
+  { build: dataSection },
+  { build: provenanceSection },
+  { build: harnessSection },
+  { build: methodsSection },
+];
+
+export function buildDocument(summary: Summary, view: 'full' | 'glance'): ReportDocument {
+  const entries =
+    view === 'full'
+      ? SECTIONS
+      : SECTIONS.filter(({ glance }) => glance !== undefined).sort((a, b) => a.glance! - b.glance!);
+  const sections = entries.map(({ build }) => build(summary));
+  return { title: summary.title, sections: sections.filter(({ blocks }) => blocks.length > 0) };
+}

@@ -1,0 +1,68 @@
+import type { RuleResult, Verdict } from '../analysis/summary.js';
+
+// Findings in no particular format. Every string is plain text: renderers do all the escaping.
+
+export interface Span {
+  text: string;
+  style: 'code' | 'strong' | 'muted' | 'warning';
+}
+
+export type Text = string | Span | (string | Span)[];
+
+export interface Column {
+  title: string;
+  align?: 'right';
+  /** Its cells may break across lines where space is short. */
+  wraps?: boolean;
+}
+
+export interface TableBlock {
+  type: 'table';
+  columns: Column[];
+  rows: Text[][];
+}
+
+export interface NotesBlock {
+  type: 'notes';
+  items: Text[];
+  tone?: 'warning';
+}
+
+export interface VerdictBlock {
+  type: 'verdict';
+  name: string;
+  verdict: Verdict;
+  claim: string;
+  reason: string;
+  rules: (RuleResult & { name: string })[];
+  evidence: Block[];
+}
+
+export type Block =
+  | { type: 'heading'; text: string }
+  | { type: 'paragraph'; text: Text }
+  /** What a reader must not miss. */
+  | { type: 'banner'; label: string; text: string }
+  | { type: 'facts'; facts: [label: string, value: Text][] }
+  | TableBlock
+  | NotesBlock
+  | VerdictBlock;
+
+export interface Section {
+  title?: string;
+  blocks: Block[];
+}
+
+export interface ReportDocument {
+  title: string;
+  sections: Section[];
+}
+
+export const code = (text: string): Span => ({ text, style: 'code' });
+export const strong = (text: string): Span => ({ text, style: 'strong' });
+export const muted = (text: string): Span => ({ text, style: 'muted' });
+
+/** No block at all where there is nothing to say. */
+export function notes(items: Text[], tone?: 'warning'): NotesBlock[] {
+  return items.length === 0 ? [] : [{ type: 'notes', items, tone }];
+}

@@ -1,0 +1,42 @@
+import type { Figure } from '../analysis/summary.js';
+
+export type Remark = [subject: string, sentence: string];
+
+/** Why a dash stands for the estimate, if one does. */
+export function whyNoEstimate({ estimate, reason }: Figure): string[] {
+  return estimate === null ? [`Undefined. ${sentence(reason)}`.trim()] : [];
+}
+
+/** Why a dash stands for the interval of an estimate, if one does. */
+export function whyNoInterval({ estimate, lower, upper, reason }: Figure): string[] {
+  if (estimate === null || (lower !== null && upper !== null)) return [];
+  return [`No interval. ${sentence(reason)}`.trim()];
+}
+
+/** Says each sentence once, after all the subjects that it is true of. */
+export function groupedRemarks(remarks: readonly Remark[], joint = ': '): string[] {
+  const subjects = new Map<string, Set<string>>();
+  for (const [subject, said] of remarks) {
+    subjects.set(said, (subjects.get(said) ?? new Set<string>()).add(subject));
+  }
+  return [...subjects].map(([said, names]) => `${[...names].join(', ')}${joint}${said}`);
+}
+
+/** As `groupedRemarks`, for a table of candidates by metrics: "AUROC, ECE of jev, nano: …". */
+export function gridRemarks(
+  candidates: readonly string[],
+  metrics: readonly { title: string; remarks: (candidate: string) => string[] }[],
+): string[] {
+  return groupedRemarks(
+    metrics.flatMap(({ title, remarks }) =>
+      groupedRemarks(
+        candidates.flatMap((name) => remarks(name).map((said): Remark => [name, said])),
+      ).map((line): Remark => [title, line]),
+    ),
+    ' of ',
+  );
+}
+
+function sentence(text = ''): string {
+  return text === '' || /[.!?]$/.test(text) ? text : `${text}.`;
+}

@@ -1,0 +1,26 @@
+import type { Span, Text } from './document.js';
+import { oneLine } from './one-line.js';
+
+/** Markup anywhere in a line. An underscore inside a word is none, so names stay readable. */
+const INLINE = /[\\`*[\]<>|~&#$@]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|:(?=\/\/)|(?<=www)\./giu;
+
+/** One line of Markdown that shows exactly this text. */
+export function markdownText(text: Text): string {
+  return [text].flat().map(span).join('').trim();
+}
+
+/** As `markdownText`, where the text opens a block and so could open a list or a rule. */
+export function markdownLine(text: Text): string {
+  return markdownText(text)
+    .replace(/^[-+=]/, '\\$&')
+    .replace(/^(\d+)([.)])(?= |$)/, '$1\\$2');
+}
+
+function span(part: string | Span): string {
+  const text = oneLine(typeof part === 'string' ? part : part.text);
+  const escaped = text.replace(INLINE, '\\$&');
+  if (typeof part === 'string' || part.style === 'muted' || text.trim() === '') return escaped;
+  // Nothing can be escaped inside a code span, so what could end one, or a cell, goes as text.
+  if (part.style === 'code') return /[`|]/.test(text) ? escaped : `\`${text}\``;
+  return `**${escaped.trim()}**`;
+}

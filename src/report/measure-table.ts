@@ -1,0 +1,60 @@
+import type { MeasureResult, Summary, Unit } from '../analysis/summary.js';
+import { comparisonsIn } from '../rules/comparisons-in.js';
+import { parseRule } from '../rules/parse-rule.js';
+import { code, muted, notes, strong, type Block } from './document.js';
+import { groupedRemarks, whyNoEstimate, whyNoInterval, type Remark } from './figure-notes.js';
+import { DASH, inRuleUnits, levelText, plainNumber, sampleSize } from './numbers.js';
+
+const UNIT_WORDS: Partial<Record<Unit, string>> = {
+  ms: ', in ms',
+  usd_per_1000: ', in USD per 1,000 decisions',
+};
+
+/** Declared measures in the units of the rules, each with its interval, n and notes. */
+export function measureTable(summary: Summary, names: readonly string[]): Block[] {
+  if (names.length === 0) return [];
+  // The cutoffs of every hypothesis count, so that a measure reads the same wherever it is shown.
+  const comparisons = Object.values(summary.hypotheses)
+    .flatMap(({ go, kill }) => [go, kill])
+    .flatMap(({ rule }) => comparisonsIn(parseRule(rule)));
+  const measures = names.map((name) => ({ name, ...summary.measures[name]! }));
+  const levels = [...new Set(measures.map(({ level }) => levelText(level)))];
+  const rows = measures.map((figure) => {
+    const cutoffs = comparisons.filter(({ measure }) => measure === figure.name);
+    const { estimate, interval } = inRuleUnits(figure, cutoffs);
+    const level = levels.length > 1 && interval !== DASH ? ` (${levelText(figure.level)})` : '';
+    const cells = [strong(estimate), interval + level, sampleSize(figure)];
+    return [code(figure.name), ...cells, muted(meaning(figure))];
+  });
+  const remarks = measures.flatMap((figure) =>
+    [...whyNoEstimate(figure), ...whyNoInterval(figure), ...figure.notes].map((said): Remark => [
+      figure.name,
+      said,
+    ]),
+  );
+  return [
+    {
+      type: 'table',
+      columns: [
+        { title: 'Measure', wraps: true },
+        { title: 'Estimate', align: 'right' },
+        { title: levels.length > 1 ? 'Interval' : `${levels[0]} interval`, align: 'right' },
+        { title: 'n', align: 'right' },
+        { title: 'What it is', wraps: true },
+      ],
+      rows,
+    },
+    ...notes(groupedRemarks(remarks)),
+  ];
+}
+
+function meaning({ description, unit, parts = {} }: MeasureResult): string {
+  const sides = Object.entries(parts).map(([name, value]) => {
+    // The sides of a ratio have a unit of their own, which the summary does not name.
+    const large = unit === 'ratio' && value !== null && value >= 10;
+    return `${name} ${plainNumber(value, large ? 'ms' : unit)}`;
+  });
+  return (
+    description + (UNIT_WORDS[unit] ?? '') + (sides.length > 0 ? ` (${sides.join(', ')})` : '')
+  );
+}

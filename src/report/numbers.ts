@@ -1,0 +1,105 @@
+import type { Figure, Unit } from '../analysis/summary.js';
+import { holds } from '../rules/holds.js';
+import type { Comparison } from '../rules/rule.js';
+
+export const DASH = '—';
+
+/** Finer than this, rules see a tie. */
+const MOST_DECIMALS = 13;
+
+type Cutoff = Pick<Comparison, 'field' | 'value'>;
+
+export interface FigureText {
+  estimate: string;
+  interval: string;
+}
+
+/** In the units that rules use, with enough decimals to stay on the true side of each cutoff. */
+export function inRuleUnits(figure: Figure, cutoffs: readonly Cutoff[] = []): FigureText {
+  const decimals = decimalsFor(figure, cutoffs);
+  return written(figure, (value) => fixed(value, decimals));
+}
+
+/** For figures that no rule reads: shares become percentages. */
+export function forReading(figure: Figure): FigureText {
+  if (figure.unit !== 'share') return inRuleUnits(figure);
+  const decimals = decimalsFor(figure, []) - 2;
+  return written(figure, (value) => `${fixed(value * 100, decimals)}%`);
+}
+
+export function plainNumber(value: number | null, unit: Unit): string {
+  return value === null ? DASH : fixed(value, usualDecimals(value, unit));
+}
+
+export function percent(share: number): string {
+  return `${fixed(share * 100, 1)}%`;
+}
+
+/** The coverage of an interval, such as 95% or 98.33%. */
+export function levelText(level: number): string {
+  return `${Number((level * 100).toFixed(2))}%`;
+}
+
+export function count(value: number): string {
+  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function counted(value: number, noun: string): string {
+  return `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
+}
+
+export function sampleSize({ n, groups }: Figure): string {
+  return groups === undefined ? count(n) : `${count(n)} in ${counted(groups, 'group')}`;
+}
+
+export function duration(ms: number): string {
+  if (Math.round(ms) < 1000) return `${Math.round(ms)} ms`;
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${seconds} s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+  return `${Math.floor(seconds / 3600)} h ${Math.floor((seconds % 3600) / 60)} min`;
+}
+
+function written({ estimate, lower, upper }: Figure, write: (value: number) => string): FigureText {
+  const text = (value: number | null): string => (value === null ? DASH : write(value));
+  return {
+    estimate: text(estimate),
+    interval: lower === null && upper === null ? DASH : `${text(lower)} to ${text(upper)}`,
+  };
+}
+
+function decimalsFor(figure: Figure, cutoffs: readonly Cutoff[]): number {
+  // Whatever the rules say, "nearly none" and "nearly all" must not read as 0 and 100%.
+  const ends = figure.unit === 'share' ? [0, 1] : [0];
+  const marks = [...cutoffs, ...ends.map((value): Cutoff => ({ field: 'estimate', value }))];
+  const faithful = (decimals: number): boolean =>
+    marks.every(({ field, value }) => {
+      const exact = figure[field];
+      return exact === null || side(Number(exact.toFixed(decimals)), value) === side(exact, value);
+    });
+  let decimals = usualDecimals(figure.estimate ?? 0, figure.unit);
+  // Nor may a narrow interval read as a point.
+  const { lower, upper } = figure;
+  const open = lower !== null && upper !== null && side(lower, upper) !== undefined;
+  const collapses = (decimals: number): boolean =>
+    open && fixed(lower, decimals) === fixed(upper, decimals);
+  while (decimals < MOST_DECIMALS && (!faithful(decimals) || collapses(decimals))) decimals++;
+  return decimals;
+}
+
+/** Asks `holds`, so that a tie here is exactly a tie in a verdict. */
+function side(estimate: number, value: number): '<' | '>' | undefined {
+  const figures = { it: { estimate, lower: null, upper: null, n: 0 } };
+  return (['<', '>'] as const).find((operator) =>
+    holds({ type: 'comparison', measure: 'it', field: 'estimate', operator, value }, figures),
+  );
+}
+
+function usualDecimals(value: number, unit: Unit): number {
+  if (unit !== 'ms') return 3;
+  return Math.abs(value) >= 100 ? 0 : Math.abs(value) >= 1 ? 1 : 2;
+}
+
+function fixed(value: number, decimals: number): string {
+  return value.toFixed(decimals).replace(/^-(?=[0.]+$)/, '');
+}

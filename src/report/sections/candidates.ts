@@ -1,0 +1,89 @@
+import {
+  DESCRIPTIVE_METRICS,
+  type CandidateOnQuestion,
+  type QuestionSummary,
+  type Summary,
+} from '../../analysis/summary.js';
+import { METRIC_TITLES, resultsOn, worthShowing } from '../descriptive-metrics.js';
+import { muted, notes, type Block, type Column, type Section, type Text } from '../document.js';
+import { gridRemarks, whyNoEstimate, whyNoInterval } from '../figure-notes.js';
+import { count, counted, forReading, levelText, percent } from '../numbers.js';
+
+const AFTER_ACCURACY = DESCRIPTIVE_METRICS.filter(
+  (metric) => metric !== 'accuracy' && metric !== 'latency_p99',
+);
+
+export function candidatesSection(summary: Summary): Section {
+  return {
+    title: 'Candidates (descriptive, not pre-registered)',
+    blocks: Object.entries(summary.questions).flatMap(([name, question]) =>
+      onQuestion(summary, name, question),
+    ),
+  };
+}
+
+function onQuestion(summary: Summary, name: string, question: QuestionSummary): Block[] {
+  const results = resultsOn(summary, name);
+  const metrics = worthShowing(AFTER_ACCURACY, results);
+  // Giving the majority answer is the whole job of a majority candidate.
+  const weak = [...results]
+    .filter(
+      ([who, result]) => !result.beats_majority && summary.candidates[who]?.kind !== 'majority',
+    )
+    .map(([who]) => who);
+  const titles = [
+    METRIC_TITLES.accuracy,
+    `${levelText(summary.intervals.level)} interval`,
+    ...metrics.map((metric) => METRIC_TITLES[metric]),
+  ];
+  const columns: Column[] = [
+    { title: 'Candidate', wraps: true },
+    ...titles.map((title): Column => ({ title, align: 'right' })),
+  ];
+  const rows = [...results].map(([who, result]): Text[] => {
+    const { estimate, interval } = forReading(result.accuracy);
+    return [
+      weak.includes(who) ? { text: `${who} !`, style: 'warning' } : who,
+      { text: estimate, style: weak.includes(who) ? 'warning' : 'strong' },
+      muted(interval),
+      ...metrics.map((metric) => forReading(result[metric]).estimate),
+    ];
+  });
+  const remarks = gridRemarks(
+    [...results.keys()],
+    (['accuracy', ...metrics] as const).map((metric) => ({
+      title: METRIC_TITLES[metric],
+      remarks: (who) => {
+        const figure = results.get(who)![metric];
+        const interval = metric === 'accuracy' ? whyNoInterval(figure) : [];
+        return [...whyNoEstimate(figure), ...interval, ...figure.notes];
+      },
+    })),
+  );
+  const { answer, accuracy } = question.majority;
+  const floor = `the majority answer: always saying "${answer}" scores ${percent(accuracy)}.`;
+  const verb = weak.length === 1 ? 'does' : 'do';
+  return [
+    { type: 'heading', text: `${name} (${shape(question)})` },
+    { type: 'table', columns, rows },
+    ...notes(weak.length > 0 ? [`${weak.join(', ')} ${verb} not beat ${floor}`] : [], 'warning'),
+    ...notes([...[...results].flatMap(([who, result]) => mishaps(who, result)), ...remarks]),
+  ];
+}
+
+function shape({ type, options }: QuestionSummary): string {
+  if (type === 'noul') return 'yes or no';
+  return counted(options.length, type === 'score' ? 'level' : 'option');
+}
+
+function mishaps(who: string, { failures, truncated, accuracy }: CandidateOnQuestion): string[] {
+  const failed = Object.values(failures).reduce((sum, times) => sum + times, 0);
+  const kinds = Object.entries(failures).map(([kind, times]) => `${count(times)} ${kind}`);
+  const all = counted(accuracy.n, 'item');
+  return [
+    ...(failed > 0
+      ? [`${who} failed on ${count(failed)} of ${all} (${kinds.join(', ')}). A failure is a miss.`]
+      : []),
+    ...(truncated > 0 ? [`${who} saw a truncated input on ${count(truncated)} of ${all}.`] : []),
+  ];
+}

@@ -1,0 +1,44 @@
+import type { Summary } from '../../analysis/summary.js';
+import { SPLITS } from '../../data/item.js';
+import { listSome } from '../../support/suggest.js';
+import { code, notes, type Column, type Section } from '../document.js';
+import { count, counted, percent } from '../numbers.js';
+
+const LISTED_OPTIONS = 6;
+
+export function dataSection({ dataset: { rows, groups, unused }, questions }: Summary): Section {
+  const counts = groups === null ? { Rows: rows } : { Rows: rows, Groups: groups };
+  return {
+    title: 'Data',
+    blocks: [
+      {
+        type: 'table',
+        columns: [
+          { title: 'Split' },
+          ...Object.keys(counts).map((title): Column => ({ title, align: 'right' })),
+        ],
+        rows: SPLITS.map((split) => [
+          split,
+          ...Object.values<typeof rows>(counts).map((bySplit) => count(bySplit[split])),
+        ]),
+      },
+      ...notes(unused > 0 ? [`The sample left out ${counted(unused, 'test row')}.`] : []),
+      {
+        type: 'table',
+        columns: ['Question', 'Type', 'Instructions', 'Options', 'Majority answer'].map(
+          (title) => ({ title, wraps: true }),
+        ),
+        rows: Object.entries(questions).map(([name, { type, instructions, options, majority }]) => [
+          code(name),
+          type,
+          instructions,
+          listSome(options, LISTED_OPTIONS),
+          [
+            code(majority.answer),
+            ` (most common in ${majority.from}; scores ${percent(majority.accuracy)})`,
+          ],
+        ]),
+      },
+    ],
+  };
+}

@@ -1,0 +1,47 @@
+import { DESCRIPTIVE_METRICS, type Figure, type Summary } from '../../analysis/summary.js';
+import { METRIC_TITLES, resultsOn, worthShowing } from '../descriptive-metrics.js';
+import { muted, notes, type Block, type Section, type Text } from '../document.js';
+import { gridRemarks, whyNoEstimate, whyNoInterval } from '../figure-notes.js';
+import { DASH, forReading, levelText, sampleSize } from '../numbers.js';
+
+/** The intervals and sample sizes that the candidates' table has no room for. */
+export function descriptiveSection(summary: Summary): Section {
+  return {
+    title: `Descriptive figures with ${levelText(summary.intervals.level)} intervals`,
+    blocks: Object.keys(summary.questions).flatMap((name) => onQuestion(summary, name)),
+  };
+}
+
+function onQuestion(summary: Summary, question: string): Block[] {
+  const results = resultsOn(summary, question);
+  const names = [...results.keys()];
+  const metrics = worthShowing(DESCRIPTIVE_METRICS, results);
+  const remarks = gridRemarks(
+    names,
+    metrics.map((metric) => ({
+      title: METRIC_TITLES[metric],
+      remarks: (who) => {
+        const figure = results.get(who)![metric];
+        return [...whyNoEstimate(figure), ...whyNoInterval(figure)];
+      },
+    })),
+  );
+  return [
+    { type: 'heading', text: question },
+    {
+      type: 'table',
+      columns: ['Figure', ...names].map((title) => ({ title, wraps: true })),
+      rows: metrics.map((metric) => [
+        METRIC_TITLES[metric],
+        ...[...results.values()].map((result) => cell(result[metric])),
+      ]),
+    },
+    ...notes(remarks),
+  ];
+}
+
+function cell(figure: Figure): Text {
+  if (figure.estimate === null) return DASH;
+  const { estimate, interval } = forReading(figure);
+  return [estimate, muted(` (${interval}), n = ${sampleSize(figure)}`)];
+}

@@ -1,0 +1,14 @@
+import type { Summary } from '../../analysis/summary.js';
+import type { Section } from '../document.js';
+import { measureTable } from '../measure-table.js';
+
+/** The declared measures that no verdict has shown. */
+export function measuresSection(summary: Summary): Section {
+  const shown = new Set(Object.values(summary.hypotheses).flatMap(({ measures }) => measures));
+  const others = Object.keys(summary.measures).filter((name) => !shown.has(name));
+  const kind = summary.status === 'exploratory' ? 'Exploratory' : 'Pre-registered';
+  return {
+    title: shown.size > 0 ? `Other ${kind.toLowerCase()} measures` : `${kind} measures`,
+    blocks: measureTable(summary, others),
+  };
+}

@@ -1,0 +1,49 @@
+import {
+  DESCRIPTIVE_METRICS,
+  type Figure,
+  type IntervalMethod,
+  type Summary,
+} from '../../analysis/summary.js';
+import { METRIC_TITLES } from '../descriptive-metrics.js';
+import { notes, type Section } from '../document.js';
+import { groupedRemarks, type Remark } from '../figure-notes.js';
+import { count } from '../numbers.js';
+
+const METHODS: Record<Exclude<IntervalMethod, 'none'>, string> = {
+  wilson: "Wilson's score interval",
+  bootstrap: 'Percentile bootstrap',
+  'bias-corrected bootstrap': 'Bootstrap corrected for bias',
+  'clopper-pearson': 'Conservative exact bounds (Clopper and Pearson)',
+};
+
+const DEFINITIONS = [
+  'A verdict is GO or KILL where exactly that rule holds, INVALID where it cannot be judged, and otherwise AMBIGUOUS. A comparison with a missing bound is false.',
+  'Accuracy counts a failure as a miss. AUROC, ECE and latency use answered decisions only.',
+  'AUROC is the chance that a right answer has higher confidence than a wrong one; ties count half.',
+  'ECE is the mean gap between the probability given to an answer and the share of right answers, over 15 equal bins unless a measure says otherwise.',
+  'Latency (p50, p95, p99) is that of the successful attempt, without queueing, back-off or warm-up. USD/1k is the cost of 1,000 decisions; it is left out where none is known.',
+  'Differences and ratios are paired: both candidates are resampled on the same items.',
+];
+
+export function methodsSection({ measures, candidates }: Summary): Section {
+  const declared = Object.entries(measures).flatMap(([name, figure]) => methodOf(name, figure));
+  const results = Object.values(candidates).flatMap(({ questions }) => Object.values(questions));
+  const descriptive = DESCRIPTIVE_METRICS.flatMap((metric) =>
+    results.flatMap((result) => methodOf(METRIC_TITLES[metric], result[metric])),
+  );
+  return {
+    title: 'Methods',
+    blocks: notes([
+      ...DEFINITIONS,
+      ...groupedRemarks(declared).map((line) => `Intervals of ${line}`),
+      ...groupedRemarks(descriptive).map((line) => `Descriptive intervals of ${line}`),
+    ]),
+  };
+}
+
+function methodOf(name: string, { method, resamples, groups, lower, upper }: Figure): Remark[] {
+  if (method === 'none' || (lower === null && upper === null)) return [];
+  const drawn = groups === undefined ? 'rows' : 'whole groups';
+  const effort = resamples === undefined ? '' : `, ${count(resamples)} resamples of ${drawn}`;
+  return [[name, `${METHODS[method]}${effort}.`]];
+}

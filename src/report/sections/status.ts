@@ -1,0 +1,22 @@
+import type { Summary } from '../../analysis/summary.js';
+import { code, muted, strong, type Block, type Section } from '../document.js';
+import { counted } from '../numbers.js';
+
+const CAUTIONS: Record<Exclude<Summary['status'], 'confirmatory'>, string> = {
+  exploratory: 'This run was not bound by a lock, so its verdicts confirm nothing.',
+  amended: 'The plan was changed after it was first locked.',
+  stopped: 'This run ended early. It covers only the items that every candidate reached.',
+};
+
+export function statusSection({ status, id, lock, dataset }: Summary): Section {
+  const facts = [code(id), muted(` · ${counted(dataset.rows.test, 'test row')}`)];
+  if (status !== 'exploratory') facts.push(muted(' · lock '), code(lock.slice(0, 12)));
+  const blocks: Block[] =
+    status === 'confirmatory'
+      ? [{ type: 'paragraph', text: [strong('Confirmatory'), muted(' · '), ...facts] }]
+      : [
+          { type: 'paragraph', text: facts },
+          { type: 'banner', label: status.toUpperCase(), text: CAUTIONS[status] },
+        ];
+  return { blocks };
+}

@@ -1,0 +1,6 @@
+import type { Summary } from '../../analysis/summary.js';
+import { notes, type Section } from '../document.js';
+
+export function warningsSection({ warnings }: Summary): Section {
+  return { title: 'Warnings', blocks: notes(warnings, 'warning') };
+}

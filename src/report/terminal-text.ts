@@ -1,0 +1,43 @@
+import type pc from 'picocolors';
+import stringWidth from 'string-width';
+import wrapAnsi from 'wrap-ansi';
+import type { Span, Text } from './document.js';
+import { oneLine } from './one-line.js';
+
+export interface Screen {
+  colours: ReturnType<typeof pc.createColors>;
+  width: number;
+}
+
+/** The only way from a document's text to the terminal, so no control character gets through. */
+export function painted(text: Text, { colours }: Screen): string {
+  const paints: Record<Span['style'], (text: string) => string> = {
+    code: colours.cyan,
+    strong: colours.bold,
+    muted: colours.dim,
+    warning: colours.yellow,
+  };
+  return [text]
+    .flat()
+    .map((part) =>
+      typeof part === 'string' ? oneLine(part) : paints[part.style](oneLine(part.text)),
+    )
+    .join('');
+}
+
+export function wrapped(line: string, width: number): string[] {
+  return wrapAnsi(line, Math.max(1, width), { hard: true }).split('\n');
+}
+
+/** Wraps a line so that it stays clear of the label before it. */
+export function hanging(label: string, line: string, { width }: Screen): string[] {
+  const indent = stringWidth(label);
+  // A long label would leave no room beside it.
+  if (indent > width * 0.6) return wrapped(label + line, width);
+  return wrapped(line, width - indent).map((part, at) => (at ? ' '.repeat(indent) : label) + part);
+}
+
+export function padded(line: string, width: number, align?: 'right'): string {
+  const space = ' '.repeat(Math.max(0, width - stringWidth(line)));
+  return align === 'right' ? space + line : line + space;
+}

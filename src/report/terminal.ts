@@ -1,0 +1,109 @@
+import pc from 'picocolors';
+import type { Summary, Verdict } from '../analysis/summary.js';
+import { buildDocument } from './build-document.js';
+import { code, muted, strong, type Block, type Section, type VerdictBlock } from './document.js';
+import { terminalTable } from './terminal-table.js';
+import { hanging, painted, wrapped, type Screen } from './terminal-text.js';
+
+export interface TerminalOptions {
+  colour: boolean;
+  /** In columns. */
+  width: number;
+}
+
+/** Prose is hard to read on longer lines than this. */
+const WIDEST = 110;
+const NARROWEST = 30;
+const INDENT = '  ';
+
+const VERDICT_COLOURS = {
+  GO: 'green',
+  KILL: 'red',
+  AMBIGUOUS: 'yellow',
+  INVALID: 'magenta',
+} as const satisfies Record<Verdict, string>;
+
+/** The findings at a glance, ending in a line break. Nothing is said by colour alone. */
+export function terminalReport(summary: Summary, { colour, width }: TerminalOptions): string {
+  const screen: Screen = {
+    colours: pc.createColors(colour),
+    // A terminal that does not know its size reports 0.
+    width: Math.min(WIDEST, Math.max(NARROWEST, width || WIDEST)),
+  };
+  const { title, sections } = buildDocument(summary, 'glance');
+  const lines = [
+    ...wrapped(painted(strong(title), screen), screen.width),
+    ...sections.flatMap((section) => renderSection(section, screen)),
+  ];
+  return `${lines.map((line) => line.trimEnd()).join('\n')}\n`;
+}
+
+function renderSection({ title, blocks }: Section, screen: Screen): string[] {
+  if (title === undefined) return renderAll(blocks, screen);
+  const rule = '─'.repeat(Math.max(0, screen.width - title.length - 1));
+  const heading = wrapped(painted([strong(title), ' ', muted(rule)], screen), screen.width);
+  return ['', ...heading, '', ...indented(screen, (inner) => renderAll(blocks, inner))];
+}
+
+function renderAll(blocks: Block[], screen: Screen): string[] {
+  return blocks.flatMap((block, at) => {
+    const before = blocks[at - 1]?.type;
+    const close = !before || before === 'heading' || (before === 'notes' && block.type === 'notes');
+    return [...(close ? [] : ['']), ...render(block, screen)];
+  });
+}
+
+function render(block: Block, screen: Screen): string[] {
+  const { yellow, dim } = screen.colours;
+  switch (block.type) {
+    case 'heading':
+      return wrapped(painted(strong(block.text), screen), screen.width);
+    case 'paragraph':
+      return wrapped(painted(block.text, screen), screen.width);
+    case 'banner': {
+      const label = badge(painted(block.label, screen), yellow, screen);
+      return hanging(`${label} `, yellow(painted(block.text, screen)), screen);
+    }
+    case 'facts':
+      return block.facts.flatMap(([label, value]) =>
+        hanging(painted(muted(`${label}: `), screen), painted(value, screen), screen),
+      );
+    case 'notes': {
+      const [mark, paint] = block.tone === 'warning' ? ['! ', yellow] : ['· ', dim];
+      return block.items.flatMap((item) =>
+        hanging(paint(mark), paint(painted(item, screen)), screen),
+      );
+    }
+    case 'table':
+      return terminalTable(block, screen);
+    case 'verdict':
+      return renderVerdict(block, screen);
+  }
+}
+
+function renderVerdict(block: VerdictBlock, screen: Screen): string[] {
+  const { name, verdict, claim, reason, rules, evidence } = block;
+  const label = badge(verdict, screen.colours[VERDICT_COLOURS[verdict]], screen);
+  return [
+    ...hanging(`${label} `, painted([strong(`${name}:`), ` ${claim}`], screen), screen),
+    ...indented(screen, (inner) => [
+      ...wrapped(painted(muted(reason), inner), inner.width),
+      '',
+      ...rules.flatMap(({ name, rule, held }) => {
+        const { bold, dim } = inner.colours;
+        const outcome = held ? bold('✓ held    ') : dim('✗ not held');
+        return hanging(`${outcome}  ${name.padEnd(4)} if `, painted(code(rule), inner), inner);
+      }),
+      '',
+      ...renderAll(evidence, inner),
+    ]),
+  ];
+}
+
+function badge(word: string, paint: (text: string) => string, { colours }: Screen): string {
+  return colours.isColorSupported ? colours.inverse(colours.bold(paint(` ${word} `))) : `[${word}]`;
+}
+
+function indented(screen: Screen, lines: (inner: Screen) => string[]): string[] {
+  return lines({ ...screen, width: screen.width - INDENT.length }).map((line) => INDENT + line);
+}
