@@ -7,7 +7,8 @@ import { count, counted, percent } from '../numbers.js';
 const LISTED_OPTIONS = 6;
 
 export function dataSection({ dataset: { rows, groups, unused }, questions }: Summary): Section {
-  const counts = groups === null ? { Rows: rows } : { Rows: rows, Groups: groups };
+  const counts: Record<string, typeof rows> =
+    groups === null ? { Rows: rows } : { Rows: rows, Groups: groups };
   return {
     title: 'Data',
     blocks: [
@@ -19,7 +20,7 @@ export function dataSection({ dataset: { rows, groups, unused }, questions }: Su
         ],
         rows: SPLITS.map((split) => [
           split,
-          ...Object.values<typeof rows>(counts).map((bySplit) => count(bySplit[split])),
+          ...Object.values(counts).map((bySplit) => count(bySplit[split])),
         ]),
       },
       ...notes(unused > 0 ? [`The sample left out ${counted(unused, 'test row')}.`] : []),
