@@ -1,9 +1,11 @@
 import { z } from 'zod';
 import { whereSchema } from '../data/where-schema.js';
+import { METRICS } from './metrics/table.js';
 
 export const measureSchema = z
   .strictObject({
-    metric: z.string().describe('What is measured, such as accuracy, auroc, ece or latency_p95.'),
+    // Editors get the list; measureProblems checks it, so that it is reported with the rest.
+    metric: z.string().meta({ description: 'What is measured.', enum: [...METRICS.keys()] }),
     of: z.string().describe('The candidate that is measured.'),
     minus: z.string().optional().describe("Subtracts this candidate's figure on the same items."),
     over: z.string().optional().describe("Divides by this candidate's figure on the same items."),

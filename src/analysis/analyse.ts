@@ -1,0 +1,87 @@
+import type { Dataset } from '../data/item.js';
+import type { Lock } from '../lock/lock.js';
+import type { Decision } from '../run/decision.js';
+import type { RunRecord } from '../run/record.js';
+import { InputError, IntegrityError } from '../support/errors.js';
+import { compareText } from '../support/json.js';
+import { describeMeasure } from './describe-measure.js';
+import { estimateMeasure } from './estimate-measure.js';
+import { foldDecisions } from './fold-decisions.js';
+import { judge } from './judge.js';
+import { summariseCandidate } from './summarise-candidate.js';
+import { summariseDataset, summariseQuestion } from './summarise-dataset.js';
+import { type Summary, SUMMARY_FORMAT } from './summary.js';
+import { warningsOf } from './warnings.js';
+
+export interface AnalysisInput {
+  lock: Lock;
+  dataset: Dataset;
+  record: RunRecord;
+  /** Read once, in any order. */
+  decisions: Iterable<Decision> | AsyncIterable<Decision>;
+}
+
+/** Scores a run. The same input always gives the same summary; no model, file or clock is used. */
+export async function analyse({
+  lock,
+  dataset,
+  record,
+  decisions,
+}: AnalysisInput): Promise<Summary> {
+  if (record.lock !== lock.digest) {
+    throw new IntegrityError({
+      message: `The run was made under the lock ${record.lock}, not ${lock.digest}.`,
+      hint: "Use the lock in the run's own folder.",
+    });
+  }
+  if (dataset.test.length === 0) throw new InputError('The test split has no rows to score.');
+  const spec = lock.resolved;
+  const study = { spec, dataset, folded: await foldDecisions(spec, dataset, decisions) };
+  const { level, resamples } = spec.intervals;
+
+  const sizes = summariseDataset(dataset, lock.splits.unused.ids.length);
+  const questions = mapValues(spec.questions, (question, name) =>
+    summariseQuestion(name, question, dataset),
+  );
+  const measures = mapValues(spec.measures, (measure) => ({
+    ...estimateMeasure(study, measure, resamples),
+    level,
+    description: describeMeasure(measure, Object.keys(questions).length),
+    definition: measure,
+  }));
+  return {
+    format: SUMMARY_FORMAT,
+    id: spec.id,
+    title: spec.title,
+    status: record.status,
+    lock: lock.digest,
+    locked_at: lock.locked_at,
+    seed: spec.seed,
+    intervals: { level, resamples },
+    dataset: sizes,
+    questions,
+    run: {
+      started_at: record.started_at,
+      finished_at: record.finished_at ?? null,
+      machines: record.machines,
+    },
+    measures,
+    hypotheses: mapValues(spec.hypotheses, (hypothesis) => judge(hypothesis, measures)),
+    candidates: mapValues(spec.candidates, ({ kind }, name) => ({
+      kind,
+      ...record.candidates[name],
+      models: [...study.folded.remarks.get(name)!.models].sort(compareText),
+      questions: mapValues(questions, ({ majority }, question) =>
+        summariseCandidate(study, name, question, majority.accuracy),
+      ),
+    })),
+    warnings: warningsOf(study, sizes),
+  };
+}
+
+function mapValues<A, B>(
+  record: Record<string, A>,
+  map: (value: A, key: string) => B,
+): Record<string, B> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value, key)]));
+}

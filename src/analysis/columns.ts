@@ -1,0 +1,74 @@
+import { FAILURE_KINDS } from '../candidates/contract.js';
+import type { Decision } from '../run/decision.js';
+
+/** In `answer` and `label`: text that is none of the options. */
+export const OUTSIDE = -1;
+/** In `answer`: the decision failed. */
+export const FAILED = -2;
+
+/** One candidate's decisions on one question, a row to an item. An absent number is NaN. */
+export interface Columns {
+  /** Indices of options. */
+  label: Int32Array;
+  answer: Int32Array;
+  right: Uint8Array;
+  /** 0, or 1 + the index in FAILURE_KINDS. */
+  failure: Uint8Array;
+  truncated: Uint8Array;
+  /** As given: neither stands in for the other here. */
+  probability: Float64Array;
+  confidence: Float64Array;
+  latency: Float64Array;
+  cost: Float64Array;
+}
+
+export function emptyColumns(label: Int32Array): Columns {
+  const rows = label.length;
+  const absent = (): Float64Array => new Float64Array(rows).fill(NaN);
+  return {
+    label,
+    answer: new Int32Array(rows).fill(FAILED),
+    right: new Uint8Array(rows),
+    failure: new Uint8Array(rows),
+    truncated: new Uint8Array(rows),
+    probability: absent(),
+    confidence: absent(),
+    latency: absent(),
+    cost: absent(),
+  };
+}
+
+/** `answer` is the index of the decision's answer, OUTSIDE or FAILED. */
+export function writeRow(columns: Columns, row: number, decision: Decision, answer: number): void {
+  columns.answer[row] = answer;
+  columns.truncated[row] = decision.truncated ? 1 : 0;
+  columns.cost[row] = decision.cost_usd ?? NaN;
+  if (answer === FAILED) {
+    columns.failure[row] = 1 + FAILURE_KINDS.indexOf(decision.failure ?? 'invalid');
+    return;
+  }
+  columns.right[row] = answer !== OUTSIDE && answer === columns.label[row] ? 1 : 0;
+  columns.probability[row] = decision.probabilities?.[answer] ?? decision.probability ?? NaN;
+  columns.confidence[row] = decision.confidence ?? NaN;
+  columns.latency[row] = decision.latency_ms ?? NaN;
+}
+
+/** `rows` must ascend without repeats. */
+export function selectRows(columns: Columns, rows: Int32Array): Columns {
+  if (rows.length === columns.label.length) return columns;
+  const selected = emptyColumns(new Int32Array(rows.length));
+  for (const name of Object.keys(columns) as (keyof Columns)[]) {
+    const [from, to] = [columns[name], selected[name]];
+    rows.forEach((row, place) => (to[place] = from[row]!));
+  }
+  return selected;
+}
+
+export function countWhere<T>(
+  values: ArrayLike<T>,
+  test: (value: T, row: number) => unknown,
+): number {
+  let count = 0;
+  for (let row = 0; row < values.length; row++) if (test(values[row]!, row)) count++;
+  return count;
+}

@@ -1,0 +1,74 @@
+import type { Item } from '../data/item.js';
+import { matches, type Where } from '../data/table.js';
+import type { Groups } from '../stats/statistic.js';
+import type { Measure } from './measure-schema.js';
+import type { Metric } from './metrics/metric.js';
+import type { Study } from './study.js';
+
+export interface CountedRows {
+  /** Indices of test items, ascending. */
+  rows: Int32Array;
+  notes: string[];
+  /** Why there is none. */
+  reason?: string;
+}
+
+/**
+ * The test rows that a measure rests on. A comparison keeps only the rows that count for both
+ * candidates; otherwise one could win by failing on the hard items.
+ */
+export function countedRows(
+  { dataset, folded }: Study,
+  measure: Measure,
+  metric: Metric,
+  candidates: readonly string[],
+): CountedRows {
+  const question = measure.question!;
+  let rows = rowsWhere(dataset.test, measure.where);
+  const none = (reason: string): CountedRows => ({ rows, notes: [], reason });
+  if (rows.length === 0)
+    return none(`No test row ${measure.where ? 'matches "where"' : 'exists'}.`);
+
+  const label = metric.label?.(measure);
+  if (label !== undefined) {
+    rows = rows.filter((row) => dataset.test[row]!.labels[question] === label);
+    const scope = measure.where ? ' that matches "where"' : '';
+    if (rows.length === 0) return none(`No test row${scope} has the label "${label}".`);
+  }
+
+  const notes: string[] = [];
+  for (const need of metric.needs(measure)) {
+    for (const candidate of candidates) {
+      const columns = folded.columns(candidate, question, 'test');
+      const before = rows.length;
+      rows = rows.filter((row) => need.met(columns, row));
+      const lack = `${candidate} gave no ${need.name}`;
+      if (rows.length === 0)
+        return none(notes.length > 0 ? `${notes.join(' ')} On the rest, ${lack}.` : `${lack}.`);
+      if (rows.length < before) {
+        const sides = candidates.length > 1 ? ' on both sides' : '';
+        notes.push(
+          `${lack} on ${before - rows.length} of ${before} rows, which are left out${sides}.`,
+        );
+      }
+    }
+  }
+  return { rows, notes };
+}
+
+export function rowsWhere(items: readonly Item[], where: Where | undefined): Int32Array {
+  const all = new Int32Array(items.length).map((_, row) => row);
+  return where === undefined ? all : all.filter((row) => matches(items[row]!.cells, where));
+}
+
+/** Undefined where the rows have no groups. A row without one is a group of its own. */
+export function groupsOf(items: readonly Item[], rows: Int32Array): Groups | undefined {
+  if (rows.every((row) => items[row]!.group === undefined)) return undefined;
+  const numbers = new Map<string | number, number>();
+  const of = rows.map((row) => {
+    const group = items[row]!.group ?? row;
+    if (!numbers.has(group)) numbers.set(group, numbers.size);
+    return numbers.get(group)!;
+  });
+  return { of, count: numbers.size };
+}

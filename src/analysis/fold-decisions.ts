@@ -1,0 +1,125 @@
+import type { Dataset, Item } from '../data/item.js';
+import { BASE_ARM, type Decision } from '../run/decision.js';
+import type { Question } from '../spec/question.js';
+import type { ResolvedSpec } from '../spec/resolved.js';
+import { IntegrityError, type Problem } from '../support/errors.js';
+import { listSome } from '../support/suggest.js';
+import { type Columns, emptyColumns, FAILED, OUTSIDE, writeRow } from './columns.js';
+
+type Place = Pick<Decision, 'candidate' | 'question' | 'split' | 'arm'>;
+
+/** What a candidate's decisions said beside their answers. */
+export interface Remarks {
+  models: Set<string>;
+  /** How many decisions carried each warning. */
+  warnings: Map<string, number>;
+}
+
+/** The scored decisions of a run. Rows follow the order of the dataset's items. */
+export interface Folded {
+  columns(candidate: string, question: string, split: Decision['split'], arm?: string): Columns;
+  remarks: Map<string, Remarks>;
+}
+
+interface Table {
+  place: Place;
+  columns: Columns;
+  seen: Uint8Array;
+}
+
+const HINT = 'decisions.jsonl is not the whole record of a run of this lock. Run the spec again.';
+
+/** Reads the decisions once, and keeps about 40 bytes of each. */
+export async function foldDecisions(
+  spec: ResolvedSpec,
+  dataset: Dataset,
+  decisions: Iterable<Decision> | AsyncIterable<Decision>,
+): Promise<Folded> {
+  const rowOf = {
+    test: indexOf(dataset.test.map((item) => item.id)),
+    calibration: indexOf(dataset.calibration.map((item) => item.id)),
+  };
+  const optionsOf = new Map(
+    Object.entries(spec.questions).map(([name, { options }]) => [name, indexOf(options)]),
+  );
+  const remarks = new Map<string, Remarks>(
+    Object.keys(spec.candidates).map((name) => [name, { models: new Set(), warnings: new Map() }]),
+  );
+  const tables = new Map<string, Table>();
+  const tableAt = ({ candidate, question, split, arm }: Place): Table => {
+    const key = `${candidate}\0${question}\0${split}\0${arm}`;
+    let table = tables.get(key);
+    if (table === undefined) {
+      const options = optionsOf.get(question)!;
+      const labels = dataset[split].map((item) => options.get(item.labels[question]!) ?? OUTSIDE);
+      table = {
+        place: { candidate, question, split, arm },
+        columns: emptyColumns(Int32Array.from(labels)),
+        seen: new Uint8Array(labels.length),
+      };
+      tables.set(key, table);
+    }
+    return table;
+  };
+
+  for await (const decision of decisions) {
+    const row = rowOf[decision.split].get(decision.item);
+    const options = optionsOf.get(decision.question);
+    const remark = remarks.get(decision.candidate);
+    if (row === undefined || !options || !remark) throw refusal(decision, 'is not in the lock');
+    if (decision.repeat !== 0) continue;
+    const { columns, seen } = tableAt(decision);
+    if (seen[row]) throw refusal(decision, 'is recorded twice');
+    seen[row] = 1;
+    writeRow(
+      columns,
+      row,
+      decision,
+      answerOf(decision, spec.questions[decision.question]!, options),
+    );
+    if (decision.model !== undefined) remark.models.add(decision.model);
+    for (const warning of decision.warnings ?? []) {
+      remark.warnings.set(warning, (remark.warnings.get(warning) ?? 0) + 1);
+    }
+  }
+
+  const gaps = Object.keys(spec.candidates).flatMap((candidate) =>
+    Object.keys(spec.questions).flatMap((question) =>
+      missing(tableAt({ candidate, question, split: 'test', arm: BASE_ARM }), dataset.test),
+    ),
+  );
+  if (gaps.length > 0) throw new IntegrityError(gaps);
+
+  return {
+    remarks,
+    // Other splits and arms need only be whole once a figure rests on them.
+    columns(candidate, question, split, arm = BASE_ARM) {
+      const table = tableAt({ candidate, question, split, arm });
+      const problems = missing(table, dataset[split]);
+      if (problems.length > 0) throw new IntegrityError(problems);
+      return table.columns;
+    },
+  };
+}
+
+function indexOf(names: readonly string[]): Map<string, number> {
+  return new Map(names.map((name, index) => [name, index]));
+}
+
+function answerOf(decision: Decision, question: Question, options: Map<string, number>): number {
+  if (decision.failure !== undefined) return FAILED;
+  if (decision.answer === undefined) throw refusal(decision, 'has no answer and no failure');
+  return options.get(decision.answer) ?? (question.inferred ? OUTSIDE : FAILED);
+}
+
+function refusal({ candidate, question, split, item }: Decision, fault: string): IntegrityError {
+  const message = `The decision of "${candidate}" on "${question}" for ${split} item "${item}" ${fault}.`;
+  return new IntegrityError({ message, hint: HINT });
+}
+
+function missing({ place, seen }: Table, items: readonly Item[]): Problem[] {
+  if (!seen.includes(0)) return [];
+  const ids = items.filter((_, row) => !seen[row]).map((item) => item.id);
+  const message = `"${place.candidate}" has no decision on "${place.question}" for ${ids.length} of ${items.length} ${place.split} items: ${listSome(ids, 5)}.`;
+  return [{ message, hint: HINT }];
+}

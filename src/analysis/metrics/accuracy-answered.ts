@@ -1,0 +1,12 @@
+import { ANY_QUESTION, type Metric } from './metric.js';
+import { ANSWER } from './needs.js';
+
+export const accuracyAnswered: Metric = {
+  unit: 'share',
+  range: [0, 1],
+  questionTypes: ANY_QUESTION,
+  parameters: [],
+  describe: () => 'accuracy on answered items',
+  needs: () => [ANSWER],
+  build: ({ columns }) => ({ hits: columns.right }),
+};

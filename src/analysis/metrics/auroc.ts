@@ -1,0 +1,32 @@
+import { aurocStatistic } from '../../stats/auroc-statistic.js';
+import { countWhere } from '../columns.js';
+import { certainty } from './certainty.js';
+import { ANY_QUESTION, type Metric } from './metric.js';
+import { ANSWER, CERTAINTY } from './needs.js';
+
+const FEW_ANSWERS = 20;
+
+export const auroc: Metric = {
+  unit: 'score',
+  range: [0, 1],
+  questionTypes: ANY_QUESTION,
+  parameters: [],
+  describe: () => 'AUROC',
+  needs: () => [ANSWER, CERTAINTY],
+  build(sample) {
+    const { right } = sample.columns;
+    const rights = countWhere(right, Boolean);
+    const rarer = Math.min(rights, right.length - rights);
+    const kind = rarer === rights ? 'right' : 'wrong';
+    if (rarer === 0) {
+      return { reason: `${sample.candidate} gave no ${kind} answer, and AUROC needs both kinds.` };
+    }
+    const { values, notes } = certainty('confidence', sample);
+    if (rarer < FEW_ANSWERS) {
+      notes.push(
+        `${sample.candidate} was ${kind} on only ${rarer} of ${right.length} rows, so an interval may be too narrow.`,
+      );
+    }
+    return { statistic: aurocStatistic(values, right), notes };
+  },
+};

@@ -1,0 +1,11 @@
+import { ANY_QUESTION, type Metric } from './metric.js';
+
+export const completion: Metric = {
+  unit: 'share',
+  range: [0, 1],
+  questionTypes: ANY_QUESTION,
+  parameters: [],
+  describe: () => 'completion',
+  needs: () => [],
+  build: ({ columns }) => ({ hits: columns.failure.map((kind) => (kind === 0 ? 1 : 0)) }),
+};

@@ -1,0 +1,13 @@
+import { meanStatistic } from '../../stats/mean-statistic.js';
+import { ANY_QUESTION, type Metric } from './metric.js';
+import { ANSWER, COST } from './needs.js';
+
+export const cost: Metric = {
+  unit: 'usd_per_1000',
+  range: [0, Infinity],
+  questionTypes: ANY_QUESTION,
+  parameters: [],
+  describe: () => 'cost per 1,000 decisions',
+  needs: () => [ANSWER, COST],
+  build: ({ columns }) => ({ statistic: meanStatistic(columns.cost.map((usd) => usd * 1000)) }),
+};

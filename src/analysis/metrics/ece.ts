@@ -1,0 +1,20 @@
+import { eceStatistic } from '../../stats/ece-statistic.js';
+import { certainty } from './certainty.js';
+import { ANY_QUESTION, type Metric } from './metric.js';
+import { ANSWER, CERTAINTY } from './needs.js';
+
+export const ece: Metric = {
+  unit: 'score',
+  range: [0, 1],
+  questionTypes: ANY_QUESTION,
+  parameters: ['bins'],
+  defaults: () => ({ bins: 15 }),
+  describe: ({ bins }) => `calibration error (ECE, ${bins} bins)`,
+  needs: () => [ANSWER, CERTAINTY],
+  build(sample) {
+    const { columns, measure, level, groups } = sample;
+    const { values, notes } = certainty('probability', sample);
+    const statistic = eceStatistic(values, columns.right, { bins: measure.bins!, level, groups });
+    return { statistic, notes };
+  },
+};

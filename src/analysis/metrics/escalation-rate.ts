@@ -1,0 +1,95 @@
+import { escalationStatistic } from '../../stats/escalation-statistic.js';
+import { type Columns, countWhere, FAILED } from '../columns.js';
+import { certainty } from './certainty.js';
+import {
+  ANY_QUESTION,
+  type Estimator,
+  type Metric,
+  type Sample,
+  type Undefined,
+} from './metric.js';
+
+export const escalationRate: Metric = {
+  unit: 'share',
+  range: [0, 1],
+  questionTypes: ANY_QUESTION,
+  parameters: ['fallback', 'margin', 'threshold_from'],
+  defaults: () => ({ margin: 0, threshold_from: 'test' }),
+  describe: ({ fallback, margin, threshold_from }) =>
+    `escalation rate (to ${fallback}, margin ${margin}, threshold ${threshold_from === 'test' ? 'in hindsight' : 'from calibration'})`,
+  needs: () => [],
+  build(sample) {
+    const { measure } = sample;
+    const test = cascadeOn('test', sample, (name) => sample.columnsOf(name));
+    if ('reason' in test) return test;
+    if (measure.threshold_from === 'calibration') return deployed(sample, test);
+    return {
+      statistic: escalationStatistic(test, measure.margin!),
+      notes: [
+        'The threshold is chosen in hindsight, on the rows that score it, so a deployment may need to escalate more.',
+        ...test.notes,
+      ],
+    };
+  },
+};
+
+interface Stages {
+  confidence: Float64Array;
+  right: Uint8Array;
+  fallbackRight: Uint8Array;
+  notes: string[];
+}
+
+function cascadeOn(
+  split: string,
+  { candidate, measure }: Sample,
+  columnsOf: (candidate: string) => Columns,
+): Stages | Undefined {
+  const [columns, fallback] = [columnsOf(candidate), columnsOf(measure.fallback!)];
+  const { values: confidence, notes } = certainty('confidence', { candidate, columns });
+  const rows = confidence.length;
+  if (rows === 0) return { reason: `No ${split} row is left to choose a threshold.` };
+  const ungated = countWhere(confidence, Number.isNaN);
+  const failed = countWhere(columns.failure, Boolean);
+  // Failures alone leave a true rate of 1 on test, but nothing to choose a threshold from.
+  if (ungated === rows && (failed < rows || split !== 'test')) {
+    return { reason: `${candidate} gave no probability or confidence on any ${split} row.` };
+  }
+  const outages = countWhere(fallback.answer, (answer) => answer === FAILED);
+  if (outages === rows) return { reason: `${measure.fallback} answered no ${split} row.` };
+  if (ungated > 0) {
+    notes.push(
+      `${candidate} failed or gave no confidence on ${ungated} of ${rows} ${split} rows, which always escalate.`,
+    );
+  }
+  if (outages > 0) {
+    notes.push(
+      `${measure.fallback} failed on ${outages} of ${rows} ${split} rows, which lowers the accuracy to reach.`,
+    );
+  }
+  return { confidence, right: columns.right, fallbackRight: fallback.right, notes };
+}
+
+/** With the threshold fixed beforehand, the rate is a plain proportion, but the margin may be missed. */
+function deployed(sample: Sample, test: Stages): Estimator {
+  const margin = sample.measure.margin!;
+  const calibration = cascadeOn('calibration', sample, (name) => sample.calibrationOf(name));
+  if ('reason' in calibration) return calibration;
+  const size = calibration.right.length;
+  const ones = new Int32Array(size).fill(1);
+  const threshold = escalationStatistic(calibration, margin).threshold(ones, size);
+
+  const hits = Uint8Array.from(test.confidence, (confidence) => (confidence >= threshold ? 0 : 1));
+  const accuracy = (rights: number): string => (rights / hits.length).toFixed(4);
+  const cascade = countWhere(hits, (hit, row) => (hit ? test.fallbackRight : test.right)[row]);
+  const fallback = countWhere(test.fallbackRight, Boolean);
+  const outcome = fallback - cascade <= margin * hits.length + 1e-7 ? 'keeps' : 'misses';
+  const rule =
+    threshold === Infinity
+      ? 'on every item'
+      : `below confidence ${Number(threshold.toPrecision(6))}`;
+  const note =
+    `${sample.candidate} escalates ${rule}, as chosen on ${size} calibration rows; the interval takes that choice as fixed. ` +
+    `On test the cascade ${outcome} the margin: its accuracy is ${accuracy(cascade)} against ${accuracy(fallback)}.`;
+  return { hits, notes: [note, ...test.notes, ...calibration.notes] };
+}

@@ -1,0 +1,58 @@
+import type { Question, QuestionType } from '../../spec/question.js';
+import type { Groups, Statistic } from '../../stats/statistic.js';
+import type { Columns } from '../columns.js';
+import type { Measure } from '../measure-schema.js';
+import type { Unit } from '../summary.js';
+
+/** The keys of a measure that only some metrics take. */
+export type Parameter = Exclude<
+  keyof Measure,
+  'metric' | 'of' | 'minus' | 'over' | 'question' | 'where'
+>;
+
+/** A `metric:` of the spec. Its methods get measures whose defaults are filled in. */
+export interface Metric {
+  unit: Unit;
+  range: readonly [number, number];
+  questionTypes: readonly QuestionType[];
+  /** A parameter that has no default is required. */
+  parameters: readonly Parameter[];
+  defaults?(type: QuestionType): Pick<Measure, Parameter>;
+  /** A noun phrase, such as `recall for "spam"`. */
+  describe(measure: Measure): string;
+  /** The label whose rows it is about; otherwise it is about all. */
+  label?(measure: Measure): string;
+  /** A row counts only where every candidate in the measure has all of these. */
+  needs(measure: Measure): readonly Need[];
+  build(sample: Sample): Estimator;
+}
+
+export interface Need {
+  /** Completes "gave no …". */
+  name: string;
+  met(columns: Columns, row: number): boolean;
+}
+
+/** One candidate on the test rows that count, of which there is at least one. */
+export interface Sample {
+  candidate: string;
+  columns: Columns;
+  measure: Measure;
+  question: Question;
+  level: number;
+  groups?: Groups;
+  /** Any candidate on the same rows. */
+  columnsOf(candidate: string): Columns;
+  /** Any candidate on the calibration rows that the measure's `where` keeps. */
+  calibrationOf(candidate: string): Columns;
+}
+
+/** A proportion says which rows are hits, since it has better intervals than a statistic has. */
+export type Estimator =
+  { hits: Uint8Array; notes?: string[] } | { statistic: Statistic; notes?: string[] } | Undefined;
+
+export interface Undefined {
+  reason: string;
+}
+
+export const ANY_QUESTION: readonly QuestionType[] = ['choice', 'score', 'noul'];

@@ -1,0 +1,17 @@
+import { FAILED } from '../columns.js';
+import type { Need } from './metric.js';
+
+export const ANSWER: Need = { name: 'answer', met: ({ answer }, row) => answer[row] !== FAILED };
+
+export const CERTAINTY: Need = {
+  name: 'probability or confidence',
+  met: ({ probability, confidence }, row) =>
+    !Number.isNaN(probability[row]) || !Number.isNaN(confidence[row]),
+};
+
+export const LATENCY: Need = {
+  name: 'latency',
+  met: ({ latency }, row) => !Number.isNaN(latency[row]),
+};
+
+export const COST: Need = { name: 'cost', met: ({ cost }, row) => !Number.isNaN(cost[row]) };

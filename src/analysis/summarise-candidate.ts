@@ -1,0 +1,45 @@
+import { FAILURE_KINDS } from '../candidates/contract.js';
+import { countWhere } from './columns.js';
+import { estimateMeasure } from './estimate-measure.js';
+import { resolveMeasure } from './resolve-measure.js';
+import type { Study } from './study.js';
+import {
+  type CandidateOnQuestion,
+  DESCRIPTIVE_METRICS,
+  type DescriptiveMetric,
+  type Figure,
+} from './summary.js';
+
+/** No verdict rests on these figures, so their resamples times rows are capped. */
+const MOST_DRAWS = 10_000_000;
+const LEAST_RESAMPLES = 200;
+
+export function summariseCandidate(
+  study: Study,
+  candidate: string,
+  question: string,
+  majorityAccuracy: number,
+): CandidateOnQuestion {
+  const { spec, dataset, folded } = study;
+  const affordable = Math.floor(MOST_DRAWS / dataset.test.length / 100) * 100;
+  const resamples = Math.min(spec.intervals.resamples, Math.max(LEAST_RESAMPLES, affordable));
+  const figures = Object.fromEntries(
+    DESCRIPTIVE_METRICS.map((metric) => {
+      const measure = resolveMeasure({ metric, of: candidate, question }, spec.questions);
+      return [metric, estimateMeasure(study, measure, resamples)];
+    }),
+  ) as Record<DescriptiveMetric, Figure>;
+
+  const { failure, truncated } = folded.columns(candidate, question, 'test');
+  const failures: CandidateOnQuestion['failures'] = {};
+  FAILURE_KINDS.forEach((kind, index) => {
+    const count = countWhere(failure, (code) => code === index + 1);
+    if (count > 0) failures[kind] = count;
+  });
+  return {
+    ...figures,
+    failures,
+    truncated: countWhere(truncated, Boolean),
+    beats_majority: (figures.accuracy.estimate ?? 0) > majorityAccuracy,
+  };
+}
