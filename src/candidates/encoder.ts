@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { stateText } from '../data/state-text.js';
+import { cached } from '../learn/cache.js';
+import {
+  answerWith,
+  fitHeads,
+  headDetails,
+  headFields,
+  trainingInputs,
+  type QuestionHead,
+} from '../learn/heads.js';
+import { denseIndices } from '../learn/linear.js';
+import { whiten } from '../learn/whiten.js';
+import { embedderFields } from '../models/embedder-fields.js';
+import type { Embedder } from '../models/embedder.js';
+import { checkModel, modelFields, modelInputs, pinModel } from '../models/source.js';
+import { InputError } from '../support/errors.js';
+import type { Candidate, CandidateKind, Setting } from './contract.js';
+
+const schema = z.strictObject({
+  kind: z.literal('encoder'),
+  ...modelFields,
+  ...embedderFields,
+  ...headFields,
+});
+
+export type EncoderConfig = z.infer<typeof schema>;
+
+/** All that a trained candidate needs beside its embedder, as data that `serialise` can write. */
+export interface EncoderModel {
+  /** The key of the embedder whose vectors the heads were fitted to. */
+  embedder: string;
+  heads: QuestionHead[];
+}
+
+export function fitEncoder(
+  embedder: Embedder,
+  { c }: Pick<EncoderConfig, 'c'>,
+  setting: Setting,
+): Promise<EncoderModel> {
+  const { key, size } = embedder;
+  const texts = setting.train.map(({ state }) => stateText(state));
+  const report = (done: number): void =>
+    setting.progress({ task: `${setting.name}: embedding`, done, total: texts.length });
+  return cached('heads', [key, c, texts, trainingInputs(setting)], async () => {
+    const vectors = await cached('embeddings', [key, texts], () =>
+      embedder.embedAll(texts, report),
+    );
+    const indices = denseIndices(size);
+    const rows = vectors.map((values) => ({ indices, values }));
+    return {
+      embedder: key,
+      heads: fitHeads({ rows, features: size, prepare: whiten }, c, setting),
+    };
+  });
+}
+
+/** Closing the candidate closes the embedder. */
+export function encoderCandidate(embedder: Embedder, model: EncoderModel): Candidate {
+  if (model.embedder !== embedder.key) {
+    throw new InputError({
+      message: 'The heads were trained on another encoder, or with other settings.',
+      hint: 'Use the same model files, pooling, prefix and max_tokens, or train again.',
+    });
+  }
+  const indices = denseIndices(embedder.size);
+  return {
+    async decide({ state, questions }) {
+      const { vector, truncated } = await embedder.embed(stateText(state));
+      const answers = answerWith(model.heads, { indices, values: vector }, questions);
+      return truncated ? { answers, truncated } : { answers };
+    },
+    details: { features: embedder.size, ...headDetails(model.heads) },
+    close: () => embedder.close(),
+  };
+}
+
+/** A frozen sentence encoder with logistic regression. */
+export const encoder: CandidateKind<EncoderConfig> = {
+  schema,
+  runs: 'local',
+  supervised: () => true,
+  check: checkModel,
+  pin: pinModel,
+  inputs: modelInputs,
+  async create(config, setting) {
+    const { loadEmbedder } = await import('../models/embedder.js');
+    const embedder = await loadEmbedder(config, setting);
+    try {
+      return encoderCandidate(embedder, await fitEncoder(embedder, config, setting));
+    } catch (error) {
+      await embedder.close();
+      throw error;
+    }
+  },
+};

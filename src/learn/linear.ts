@@ -1,0 +1,61 @@
+/** The non-zero features of one item. Dense rows share one list of indices. */
+export interface Row {
+  indices: Int32Array;
+  values: Float32Array;
+}
+
+export const denseIndices = (size: number): Int32Array =>
+  Int32Array.from({ length: size }, (_, index) => index);
+
+/** A linear model over a question's options. */
+export interface Head {
+  classes: number;
+  /** At `feature * classes + class`. The intercepts follow the last feature. */
+  weights: Float32Array;
+}
+
+/** Writes each class's score for a row into `scores`. */
+export function scoreRow({ classes, weights }: Head, row: Row, scores: Float64Array): void {
+  const { indices, values } = row;
+  const intercepts = weights.length - classes;
+  for (let k = 0; k < classes; k++) scores[k] = weights[intercepts + k]!;
+  let at = 0;
+  // Training spends most of its time here; four features a sweep save most reads and writes.
+  for (; at + 4 <= values.length; at += 4) {
+    const a = indices[at]! * classes;
+    const b = indices[at + 1]! * classes;
+    const c = indices[at + 2]! * classes;
+    const d = indices[at + 3]! * classes;
+    const va = values[at]!;
+    const vb = values[at + 1]!;
+    const vc = values[at + 2]!;
+    const vd = values[at + 3]!;
+    for (let k = 0; k < classes; k++) {
+      scores[k]! +=
+        va * weights[a + k]! + vb * weights[b + k]! + vc * weights[c + k]! + vd * weights[d + k]!;
+    }
+  }
+  for (; at < values.length; at++) {
+    const start = indices[at]! * classes;
+    const value = values[at]!;
+    for (let k = 0; k < classes; k++) scores[k]! += value * weights[start + k]!;
+  }
+}
+
+/** Turns scores into probabilities in place, and gives the log of the sum of their exponentials. */
+export function softmax(scores: Float64Array): number {
+  let top = -Infinity;
+  for (let k = 0; k < scores.length; k++) if (scores[k]! > top) top = scores[k]!;
+  let sum = 0;
+  for (let k = 0; k < scores.length; k++) sum += scores[k] = Math.exp(scores[k]! - top);
+  for (let k = 0; k < scores.length; k++) scores[k]! /= sum;
+  return top + Math.log(sum);
+}
+
+/** The probability of each class. */
+export function predict(head: Head, row: Row): Float64Array {
+  const scores = new Float64Array(head.classes);
+  scoreRow(head, row, scores);
+  softmax(scores);
+  return scores;
+}

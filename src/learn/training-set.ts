@@ -1,0 +1,27 @@
+import type { Head, Row } from './linear.js';
+
+export interface TrainingSet {
+  rows: readonly Row[];
+  /** Each row's class, from 0. A class may have no row. */
+  labels: readonly number[];
+  features: number;
+  classes: number;
+}
+
+/** A training set in other coordinates, and the way back for a head that was fitted there. */
+export interface Prepared {
+  set: TrainingSet;
+  restore: (head: Head) => Head;
+}
+
+/** It may read the labels, so each fold is prepared without its held-out rows. */
+export type Prepare = (set: TrainingSet) => Prepared;
+
+export const asItIs: Prepare = (set) => ({ set, restore: (head) => head });
+
+/** The log of each class's share. Half a row more keeps a class with none possible. */
+export function logPriors({ labels, classes }: TrainingSet): Float64Array {
+  const counts = new Float64Array(classes).fill(0.5);
+  for (const label of labels) counts[label]!++;
+  return counts.map((count) => Math.log(count / (labels.length + classes / 2)));
+}

@@ -1,0 +1,88 @@
+import { beforeEach, expect, test } from 'vitest';
+import { fitLexical, lexical, lexicalCandidate } from '../../src/candidates/lexical.js';
+import { deserialise, serialise } from '../../src/learn/serialise.js';
+import { ask, freshCache, question, settingOf } from '../learn/setting.js';
+
+const topic = question('topic', ['billing', 'login', 'never seen']);
+const urgent = question('urgent', ['no', 'yes'], 'noul');
+const questions = [topic, urgent];
+const train = Object.entries({
+  billing: ['refund my invoice', 'the invoice is wrong', 'a refund for this charge'],
+  login: ['reset my password', 'the password is wrong', 'a reset for this account'],
+}).flatMap(([topic, texts]) =>
+  texts.flatMap((text) => [
+    { state: `${text} right now`, labels: { topic, urgent: 'yes' } },
+    { state: `${text} some day`, labels: { topic, urgent: 'no' } },
+  ]),
+);
+const config = lexical.schema.parse({ kind: 'lexical' });
+
+beforeEach(() => void freshCache());
+
+test('each question gets a head, and an unseen option a small probability', async () => {
+  const candidate = await lexical.create(config, settingOf(questions, train));
+  const { answers } = await ask(candidate, { text: 'Pasword trouble, now' }, questions);
+  expect([answers.topic.answer, answers.urgent.answer]).toEqual(['login', 'yes']);
+  expect(answers.topic.probabilities[2]).toBeLessThan(0.05);
+  expect(candidate.details).toMatchObject({ 'topic.held_out_rows': 12, 'urgent.converged': true });
+});
+
+test('options in another order keep their probabilities', async () => {
+  const candidate = await lexical.create(config, settingOf(questions, train));
+  const reversed = question('topic', topic.options.toReversed());
+  const [a, b] = await Promise.all([topic, reversed].map((q) => ask(candidate, 'refund', [q])));
+  expect(b.answers.topic.probabilities).toEqual(a.answers.topic.probabilities.toReversed());
+});
+
+test.each([
+  ['one row', train.slice(0, 1)],
+  ['one class', train.slice(0, 6)],
+  ['empty texts', train.slice(0, 6).map((row) => ({ ...row, state: '' }))],
+])('%s can be trained on', async (_, rows) => {
+  const candidate = await lexical.create(config, settingOf([topic], rows));
+  for (const state of ['', '未知 🙂', 'refund']) {
+    const { answer, probabilities } = (await ask(candidate, state, [topic])).answers.topic;
+    expect(answer).toBe('billing');
+    expect(probabilities.reduce((sum, p) => sum + p)).toBeCloseTo(1, 5);
+  }
+});
+
+test('a seed gives one model, and so does writing the chosen c into the spec', async () => {
+  const first = await fitLexical(config, settingOf([topic], train));
+  freshCache();
+  expect(await fitLexical(config, settingOf([topic], train))).toEqual(first);
+  const fixed = await fitLexical({ ...config, c: first.heads[0].c }, settingOf([topic], train));
+  expect(fixed.heads[0].weights).toEqual(first.heads[0].weights);
+});
+
+test('a serialised model answers as the trained one does', async () => {
+  const model = await fitLexical(config, settingOf(questions, train));
+  const copy = lexicalCandidate(deserialise(serialise(model)));
+  expect(await ask(copy, 'refund now', questions)).toEqual(
+    await ask(lexicalCandidate(model), 'refund now', questions),
+  );
+});
+
+test('the cache is used only where nothing that training reads has changed', async () => {
+  const trains = async (changes, settings = {}) => {
+    const setting = { ...settingOf(questions, train), ...changes };
+    await fitLexical({ ...config, ...settings }, setting);
+    return setting.progress.mock.calls.length > 0;
+  };
+  const withFirst = (change) => ({ train: train.with(0, { ...train[0], ...change }) });
+  expect(await trains({})).toBe(true);
+  expect(await trains({ name: 'renamed', folder: 'moved' })).toBe(false);
+  expect(await trains({ seed: 8 })).toBe(true);
+  expect(await trains({ questions: [topic] })).toBe(true);
+  expect(await trains(withFirst({ state: 'other' }))).toBe(true);
+  expect(await trains(withFirst({ group: 'g' }))).toBe(true);
+  expect(await trains(withFirst({ labels: { topic: 'login', urgent: 'no' } }))).toBe(true);
+  expect(await trains({}, { char_ngrams: [3, 3] })).toBe(true);
+});
+
+test.each([{ c: 0 }, { c: 'best' }, { word_ngrams: [2, 1] }, { ngrams: 2 }])(
+  '%o is refused',
+  (bad) => {
+    expect(lexical.schema.safeParse({ kind: 'lexical', ...bad }).success).toBe(false);
+  },
+);
