@@ -26,9 +26,23 @@ export function resampler(
   };
 }
 
+/**
+ * Draws are most of a bootstrap's time. So each resample seeds an sfc32 of its own, whose state
+ * stays in registers, in place of calling `random` once for each row.
+ */
 function draw(counts: Int32Array, random: Random): number {
   const size = counts.length;
+  const scale = size / 2 ** 32;
+  let a = (random() * 2 ** 32) | 0;
+  let b = (random() * 2 ** 32) | 0;
+  let c = (random() * 2 ** 32) | 0;
   counts.fill(0);
-  for (let pick = 0; pick < size; pick++) counts[(random() * size) | 0]!++;
+  for (let pick = 0; pick < size; pick++) {
+    const sum = (((a + b) | 0) + pick) | 0;
+    a = b ^ (b >>> 9);
+    b = (c + (c << 3)) | 0;
+    c = (((c << 21) | (c >>> 11)) + sum) | 0;
+    counts[((sum >>> 0) * scale) | 0]!++;
+  }
   return size;
 }
