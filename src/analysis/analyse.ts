@@ -4,6 +4,7 @@ import type { Decision } from '../run/decision.js';
 import type { RunRecord } from '../run/record.js';
 import { InputError, IntegrityError } from '../support/errors.js';
 import { compareText } from '../support/json.js';
+import { mapValues } from '../support/records.js';
 import { describeMeasure } from './describe-measure.js';
 import { estimateMeasure } from './estimate-measure.js';
 import { foldDecisions } from './fold-decisions.js';
@@ -77,11 +78,4 @@ export async function analyse({
     })),
     warnings: warningsOf(study, sizes),
   };
-}
-
-function mapValues<A, B>(
-  record: Record<string, A>,
-  map: (value: A, key: string) => B,
-): Record<string, B> {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value, key)]));
 }

@@ -72,6 +72,8 @@ export interface Setting {
   seed: number;
   questions: readonly Question[];
   train: readonly Example[];
+  /** The ids of the test items. */
+  testIds: readonly string[];
   progress: Progress;
 }
 

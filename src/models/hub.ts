@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { codeOf, InputError, messageOf } from '../support/errors.js';
+import { codeOf, messageOf, UnavailableError } from '../support/errors.js';
 import { cachePath, writeAtomically } from '../support/files.js';
 import { isRecord } from '../support/json.js';
 import type { Progress } from '../support/progress.js';
@@ -48,7 +48,7 @@ export async function resolveCommit(model: string, revision = 'main'): Promise<s
     return commit;
   } catch (error) {
     if (COMMIT.test(known) && !isNotFound(error)) return known;
-    throw new InputError({
+    throw new UnavailableError({
       message: `The model "${model}" at "${revision}" could not be looked up: ${reasonOf(error)}.`,
       hint:
         `If it is a folder, it does not exist beside the spec. To supply a model by hand, put ` +
@@ -79,7 +79,7 @@ export async function downloadModel(snapshot: Snapshot, progress?: Progress): Pr
     const absent = isNotFound(failure)
       ? `Check "revision", and that the model has an ONNX export for dtype ${dtype}. `
       : '';
-    throw new InputError({
+    throw new UnavailableError({
       message: `${names[0]} of the model "${model}" could not be downloaded: ${reasonOf(failure)}.`,
       hint:
         `${absent}To supply the model by hand, copy ${[...needed].join(', ')} from ` +

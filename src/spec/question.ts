@@ -14,6 +14,9 @@ export interface Question {
   descriptions: readonly (string | null)[];
   /** The options came from the labels, so a recorded answer outside them is wrong, not failed. */
   inferred?: boolean;
+  /** For a noul whose labels are other words: the one that means yes, and those that mean no. */
+  positive?: string;
+  negatives?: readonly string[];
 }
 
 /** The index of the option that a distribution stands for. A noul is yes from P(yes) ≥ 0.5. */

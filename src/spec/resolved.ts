@@ -5,8 +5,6 @@ import type { Question } from './question.js';
 /** A question, and where the dataset holds its label. */
 export interface LabelledQuestion extends Question {
   label: string;
-  /** For a noul whose labels are other words: the one that means yes. */
-  positive?: string;
 }
 
 export interface CandidateConfig {

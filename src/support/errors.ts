@@ -7,6 +7,8 @@ export interface Problem {
   line?: number;
   /** The key in the spec that is at fault; it gives the file and line where those are unset. */
   path?: readonly (string | number)[];
+  /** Worth saying, but no reason to stop. */
+  warning?: boolean;
 }
 
 export function formatProblem({ file, line, message, hint }: Problem): string {
@@ -20,7 +22,11 @@ export abstract class PreregError extends Error {
   readonly problems: readonly Problem[];
 
   constructor(cause: string | Problem | readonly Problem[]) {
-    const problems = typeof cause === 'string' ? [{ message: cause }] : [cause].flat();
+    const listed = typeof cause === 'string' ? [{ message: cause }] : [cause].flat();
+    // Two splits that share a file would report its fault twice.
+    const problems = [
+      ...new Map(listed.map((problem) => [formatProblem(problem), problem])).values(),
+    ];
     super(problems.map(formatProblem).join('\n'));
     this.name = new.target.name;
     this.problems = problems;
@@ -31,6 +37,9 @@ export abstract class PreregError extends Error {
 export class InputError extends PreregError {
   readonly exitCode = 2;
 }
+
+/** A download failed. Unlike other input errors under a lock, it is no sign of a change. */
+export class UnavailableError extends InputError {}
 
 /** There is no lock, or something changed since the lock. */
 export class IntegrityError extends PreregError {

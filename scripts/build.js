@@ -1,0 +1,22 @@
+// Compiles src/ into dist/, and writes the JSON Schemas that follow from the zod schemas.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { z } from 'zod';
+
+// A package must not carry files whose source is gone.
+if (process.env.npm_command === 'pack') rmSync('dist', { recursive: true, force: true });
+const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
+execFileSync(process.execPath, [tsc], { stdio: 'inherit' });
+for (const bin of ['prereg', 'eval']) chmodSync(`dist/cli/${bin}.js`, 0o755);
+
+const schemas = {
+  spec: (await import('../dist/spec/schema.js')).specSchema,
+  decision: (await import('../dist/run/decision.js')).decisionSchema,
+};
+mkdirSync('schema', { recursive: true });
+for (const [name, schema] of Object.entries(schemas)) {
+  // Draft 7 is what YAML language servers read best.
+  const json = z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
+  writeFileSync(`schema/${name}.schema.json`, `${JSON.stringify(json, null, 2)}\n`);
+}

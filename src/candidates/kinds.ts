@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import type { CandidateConfig } from '../spec/resolved.js';
+import { InputError } from '../support/errors.js';
+import type { CandidateKind } from './contract.js';
+import { encoder } from './encoder.js';
+import { lexical } from './lexical.js';
+import { majority } from './majority.js';
+import { recorded } from './recorded.js';
+
+/** Every `kind:` of the spec. */
+const KINDS: Record<string, CandidateKind> = {
+  majority,
+  lexical,
+  encoder,
+  recorded,
+};
+
+const schemas = Object.values(KINDS).map((kind) => kind.schema as z.ZodObject);
+
+export const candidateSchema = z.discriminatedUnion(
+  'kind',
+  schemas as [z.ZodObject, ...z.ZodObject[]],
+) as unknown as z.ZodType<CandidateConfig>;
+
+export function kindOf(config: CandidateConfig): CandidateKind<CandidateConfig> {
+  const kind = KINDS[config.kind];
+  if (kind) return kind as CandidateKind<CandidateConfig>;
+  throw new InputError({
+    message: `this version has no candidate kind "${config.kind}"`,
+    hint: 'Upgrade prereg-eval.',
+  });
+}

@@ -1,0 +1,208 @@
+import { optionReader } from '../data/labels.js';
+import { RowProblems } from '../data/row-problems.js';
+import { cellText, type Table } from '../data/table.js';
+import type { Question } from '../spec/question.js';
+import { InputError } from '../support/errors.js';
+import { isRecord, type Json } from '../support/json.js';
+import { listSome, suggest } from '../support/suggest.js';
+import type { Answer, Failure, Reply } from './contract.js';
+import { sumsToOne } from './distribution.js';
+import type { RecordedConfig } from './recorded.js';
+
+export const RECORDED_FIELDS = [
+  ...['id', 'question', 'answer', 'confidence', 'probabilities'],
+  ...['latency_ms', 'latency_s', 'cost_usd', 'error'],
+] as const;
+
+type Field = (typeof RECORDED_FIELDS)[number];
+
+/** One row, by field. `fault` notes a cell that cannot be right. */
+interface Cells {
+  raw: (field: Field) => Json | undefined;
+  text: (field: Field) => string;
+  fault: (field: Field, message: string, hint?: string) => undefined;
+}
+
+/** Reads a table of recorded answers, by item id and then by question. */
+export function recordedAnswers(
+  table: Table,
+  config: RecordedConfig,
+  questions: readonly Question[],
+): Map<string, Reply['answers']> {
+  const columnOf = (field: Field): string => config.columns[field] ?? field;
+  const has = (field: Field): boolean => table.columns.includes(columnOf(field));
+  const only = config.question ?? (questions.length === 1 ? questions[0]!.name : undefined);
+  if (!has('answer') && !has('probabilities')) {
+    const hint = `Name one under \`columns:\`. It has ${listSome(table.columns)}.`;
+    throw new InputError({
+      message: `${table.file} has no column "answer" or "probabilities"`,
+      hint,
+    });
+  }
+  if (!has('question') && only === undefined) {
+    const hint = 'Add that column, or say which one it answers with `question:`.';
+    throw new InputError({
+      message: `${table.file} has no column "question", and the spec asks several`,
+      hint,
+    });
+  }
+
+  const readers = new Map(
+    questions.map((question) => [question.name, answerReader(question, config)]),
+  );
+  const problems = new RowProblems();
+  const answers = new Map<string, Reply['answers']>();
+  const asked = new Set<string>();
+  for (const row of table.rows) {
+    const cells: Cells = {
+      raw: (field) => row.cells[columnOf(field)],
+      text: (field) => cellText(row.cells[columnOf(field)]),
+      fault: (field, message, hint) =>
+        void problems.add(
+          table,
+          row,
+          `column "${columnOf(field)}" ${message}`,
+          hint === undefined ? undefined : () => hint,
+        ),
+    };
+    const id = cells.text('id').trim();
+    const name = config.question ?? (cells.text('question').trim() || only);
+    if (id === '' || name === undefined) {
+      cells.fault(id === '' ? 'id' : 'question', 'is empty');
+      continue;
+    }
+    asked.add(name);
+    const read = readers.get(name);
+    // A file may also answer questions that this study does not ask.
+    if (read === undefined) continue;
+    const item = answers.get(id) ?? {};
+    if (Object.hasOwn(item, name)) {
+      cells.fault(
+        'id',
+        `gives a second answer to "${name}" for item "${id}"`,
+        'Remove one, or choose rows with `where:`.',
+      );
+    }
+    item[name] = read(cells);
+    answers.set(id, item);
+  }
+  problems.throwIfAny();
+  if (answers.size > 0) return answers;
+  const hint = `Its column "${columnOf('question')}" holds ${listSome([...asked], 3)}. If that is not a question's name, set \`question:\`.`;
+  throw new InputError({ message: `${table.file} answers none of the spec's questions`, hint });
+}
+
+function answerReader(
+  question: Question,
+  config: RecordedConfig,
+): (cells: Cells) => Answer | Failure {
+  const optionOf = optionReader(question);
+  return (cells) => {
+    const cost_usd = numberIn(cells, 'cost_usd');
+    const error = cells.text('error').trim();
+    if (!['', 'false', '0'].includes(error.toLowerCase()))
+      return { failure: 'error', message: error, cost_usd };
+
+    const said = cells.text('answer');
+    const answer = said.trim() === '' ? undefined : (optionOf(said) ?? said);
+    const given = distributionIn(cells, question, optionOf);
+    if (answer === undefined && given === undefined) {
+      return { failure: 'missing', message: 'the row holds no answer', cost_usd };
+    }
+    const confidence = numberIn(cells, 'confidence', 1);
+    const seconds = numberIn(cells, 'latency_s');
+    const latency_ms =
+      numberIn(cells, 'latency_ms') ?? (seconds === undefined ? undefined : seconds * 1000);
+    const measured = { confidence, latency_ms, cost_usd };
+    if (given) return { ...fromDistribution(given, question, answer), ...measured };
+    const converts = config.confidence_scale === 'jev' && question.type !== 'score';
+    const chance = 1 / question.options.length;
+    const probability =
+      converts && confidence !== undefined ? chance + confidence * (1 - chance) : undefined;
+    return { answer, probability, ...measured };
+  };
+}
+
+const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+
+function numberIn(
+  cells: Cells,
+  field: Field,
+  most = Infinity,
+  text = cells.text(field),
+): number | undefined {
+  if (text.trim() === '') return undefined;
+  if (!DECIMAL.test(text.trim()))
+    return cells.fault(field, `holds "${text}", which is not a number`);
+  const value = Number(text);
+  if (value >= 0 && value <= most && Number.isFinite(value)) return value;
+  return cells.fault(
+    field,
+    `holds ${text}`,
+    most === 1 ? 'It must lie between 0 and 1.' : 'It cannot be negative.',
+  );
+}
+
+function distributionIn(
+  cells: Cells,
+  question: Question,
+  optionOf: (text: string) => string | undefined,
+): Map<string, number> | undefined {
+  const text = cells.text('probabilities').trim();
+  if (text === '') return undefined;
+  if (question.type === 'noul' && !text.startsWith('{')) {
+    const yes = numberIn(cells, 'probabilities', 1);
+    // 1 - 0.8 is not 0.2 in floats, and a broken tie would move AUROC.
+    return yes === undefined
+      ? undefined
+      : new Map([
+          ['no', Number((1 - yes).toFixed(15))],
+          ['yes', yes],
+        ]);
+  }
+  const byOption = objectIn(cells.raw('probabilities'));
+  if (!byOption)
+    return cells.fault('probabilities', 'is not a JSON object from option to probability');
+
+  const given = new Map<string, number>();
+  for (const [key, cell] of Object.entries(byOption)) {
+    const probability = numberIn(cells, 'probabilities', 1, cellText(cell as Json));
+    if (probability === undefined)
+      return cells.fault('probabilities', `gives "${key}" no probability`);
+    const option = optionOf(key) ?? (question.inferred ? key : undefined);
+    if (option === undefined) {
+      return cells.fault(
+        'probabilities',
+        `names "${key}", which is not an option`,
+        suggest(key, question.options),
+      );
+    }
+    given.set(option, Math.min(1, (given.get(option) ?? 0) + probability));
+  }
+  const listed = [...given.values()];
+  if (sumsToOne(listed, Math.max(given.size, question.options.length))) return given;
+  const total = listed.reduce((sum, probability) => sum + probability, 0);
+  return cells.fault('probabilities', `adds up to ${Number(total.toFixed(4))}, not 1`);
+}
+
+/** Mass on an option that no label shows has no place in a distribution over the known ones. */
+function fromDistribution(given: Map<string, number>, question: Question, said?: string): Answer {
+  const known = new Set(question.options);
+  if ([...given].every(([option, probability]) => probability === 0 || known.has(option))) {
+    return {
+      answer: said,
+      probabilities: question.options.map((option) => given.get(option) ?? 0),
+    };
+  }
+  const answer = said ?? [...given].reduce((best, entry) => (entry[1] > best[1] ? entry : best))[0];
+  return { answer, probability: given.get(answer) ?? 0 };
+}
+
+function objectIn(cell: Json | undefined): Record<string, unknown> | undefined {
+  try {
+    const value: unknown = typeof cell === 'string' ? JSON.parse(cell) : cell;
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import { sourceSchema, type Source } from '../data/dataset-schema.js';
+import { hashRows } from '../data/hash-rows.js';
+import { readManifest } from '../data/manifest.js';
+import { readSource } from '../data/read-source.js';
+import { missingColumns } from '../data/row-problems.js';
+import { matches, type Table } from '../data/table.js';
+import { whereSchema } from '../data/where-schema.js';
+import { InputError, type Problem } from '../support/errors.js';
+import { listSome, suggest } from '../support/suggest.js';
+import type { CandidateKind, Setting } from './contract.js';
+import { RECORDED_FIELDS, recordedAnswers } from './recorded-answers.js';
+
+const schema = z.strictObject({
+  kind: z.literal('recorded'),
+  file: z
+    .union([...sourceSchema.options, z.strictObject({ use: z.string() })])
+    .describe(
+      "The answers: a path, a download, or { use: NAME } for a public dataset's test file.",
+    ),
+  where: whereSchema.optional(),
+  columns: z
+    .strictObject(
+      Object.fromEntries(RECORDED_FIELDS.map((field) => [field, z.string().optional()])),
+    )
+    .default({})
+    .describe("The file's name for each field, where it differs."),
+  question: z.string().optional().describe('The question answered, where no column says so.'),
+  confidence_scale: z
+    .enum(['probability', 'jev'])
+    .default('probability')
+    .describe("With jev, a choice's confidence is converted to a probability."),
+});
+
+export type RecordedConfig = z.infer<typeof schema>;
+
+/** Answers that were made elsewhere. */
+export const recorded: CandidateKind<RecordedConfig> = {
+  schema,
+  runs: 'recorded',
+
+  async check(config, setting) {
+    const names = setting.questions.map((question) => question.name);
+    if (config.question !== undefined && !names.includes(config.question)) {
+      return [
+        {
+          path: ['question'],
+          message: `there is no question "${config.question}"`,
+          hint: suggest(config.question, names),
+        },
+      ];
+    }
+    const answers = recordedAnswers(await readRows(config, setting), config, setting.questions);
+    return [...unmatched([...answers.keys()], setting.testIds), ...scaleProblems(config, setting)];
+  },
+
+  pin: async (config) => ({ ...config, file: await sourceOf(config) }),
+
+  async inputs(config, setting) {
+    const { rows } = await readRows(config, setting);
+    return { 'recorded answers': hashRows(rows.map((row) => row.cells)) };
+  },
+
+  async create(config, setting) {
+    const answers = recordedAnswers(await readRows(config, setting), config, setting.questions);
+    return { decide: ({ id }) => Promise.resolve({ answers: answers.get(id) ?? {} }) };
+  },
+};
+
+async function sourceOf({ file }: RecordedConfig): Promise<Source> {
+  if (typeof file === 'string' || !('use' in file)) return file;
+  const { dataset } = await readManifest(file.use);
+  return (dataset.test ?? dataset.file)!;
+}
+
+async function readRows(config: RecordedConfig, setting: Setting): Promise<Table> {
+  const table = await readSource(await sourceOf(config), setting);
+  const named = Object.entries({ id: 'id', ...config.columns });
+  const missing = missingColumns(table, [
+    ...named.map(([field, column]) => ({ column, path: ['columns', field] })),
+    ...Object.keys(config.where ?? {}).map((column) => ({ column, path: ['where', column] })),
+  ]);
+  if (missing.length > 0) throw new InputError(missing);
+  const rows = table.rows.filter((row) => matches(row.cells, config.where ?? {}));
+  if (rows.length > 0) return { ...table, rows };
+  throw new InputError({ path: ['where'], message: `no row of ${table.file} matches \`where\`` });
+}
+
+function unmatched(recordedIds: string[], testIds: readonly string[]): Problem[] {
+  const recorded = new Set(recordedIds);
+  const absent = testIds.filter((id) => !recorded.has(id));
+  if (absent.length === 0) return [];
+  if (absent.length < testIds.length) {
+    const message = `${absent.length} of ${testIds.length} test items have no row and count as failures: ${listSome(absent, 3)}`;
+    return [{ message, warning: true }];
+  }
+  const hint = `Its ids are ${listSome(recordedIds, 3)}; the test ids are ${listSome(testIds, 3)}. Check \`id:\` in the dataset and in \`columns:\`.`;
+  return [{ message: 'no row has the id of a test item', hint }];
+}
+
+function scaleProblems(config: RecordedConfig, { questions }: Setting): Problem[] {
+  if (config.confidence_scale !== 'jev') return [];
+  const path = ['confidence_scale'];
+  return questions.flatMap(({ name, type, inferred, options }): Problem[] => {
+    if (type === 'score') {
+      return [
+        {
+          path,
+          warning: true,
+          message: `Jev's confidence in a score gives no probability, so "${name}" is not converted`,
+        },
+      ];
+    }
+    if (!inferred) return [];
+    const message = `the conversion takes "${name}" to have the ${options.length} options that its labels show`;
+    return [
+      { path, warning: true, message, hint: 'If Jev was offered more, list the `options:`.' },
+    ];
+  });
+}

@@ -1,0 +1,18 @@
+import { join } from 'node:path';
+import { initStudy } from '../../study/init-study.js';
+import { printResult, type Printing } from '../output.js';
+
+export default async function init(
+  template: string | undefined,
+  flags: Printing & { dir: string },
+): Promise<void> {
+  const files = await initStudy(template ?? 'tickets', flags.dir);
+  const spec = join(flags.dir, 'spec.yaml');
+  printResult(flags, { spec, files }, () =>
+    [
+      `Wrote ${files.join(', ')}.`,
+      'The rows are model-written samples: put your own in their place.',
+      `Next: prereg check ${spec}`,
+    ].join('\n'),
+  );
+}

@@ -1,0 +1,31 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { besideSpec, LOCK_SUFFIX } from '../lock/lock-file.js';
+import { InputError } from '../support/errors.js';
+
+const FOLDERS = ['.', 'preregistrations'];
+
+/** The only spec here or in preregistrations/. Where `locked` is set, a locked one is preferred. */
+export function findSpec({ locked }: { locked: boolean }): string {
+  const specs = FOLDERS.filter((folder) => existsSync(folder))
+    .flatMap((folder) =>
+      readdirSync(folder, { withFileTypes: true })
+        .filter((entry) => !entry.isDirectory())
+        .map(({ name }) => join(folder, name)),
+    )
+    .filter(
+      (path) =>
+        /\.ya?ml$/.test(path) &&
+        /(^\uFEFF?|[{,]\s*)["']?prereg["']?\s*:/m.test(readFileSync(path, 'utf8')),
+    )
+    .sort();
+  const withLocks = specs.filter((path) => existsSync(besideSpec(path, LOCK_SUFFIX)));
+  const choices = locked && withLocks.length > 0 ? withLocks : specs;
+  if (choices.length === 1) return choices[0]!;
+  if (choices.length > 1)
+    throw new InputError({ message: 'name one of these specs:', hint: choices.join('\n  ') });
+  throw new InputError({
+    message: 'there is no spec here or in preregistrations/',
+    hint: 'Name one, write one with `prereg init`, or try `prereg demo`.',
+  });
+}

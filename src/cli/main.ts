@@ -1,0 +1,20 @@
+import { CommanderError } from 'commander';
+import { codeOf } from '../support/errors.js';
+import { reportFailure } from './failure.js';
+import { program } from './program.js';
+
+export async function main(args: string[]): Promise<void> {
+  // A reader such as `head` may leave early; the run's files matter more than its output.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error) => {
+      if (codeOf(error) !== 'EPIPE') throw error;
+    });
+  }
+  try {
+    // `eval` is a shell builtin, so `eval run` needs this other way in.
+    await program().parseAsync(args[0] === 'eval' ? args.slice(1) : args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return;
+    process.exitCode = reportFailure(error, args.includes('--json'));
+  }
+}

@@ -1,0 +1,51 @@
+import pc from 'picocolors';
+import { formatProblem, type Problem } from '../support/errors.js';
+import { readableJson } from '../support/json.js';
+import type { Progress } from '../support/progress.js';
+import { progressView } from './progress-view.js';
+
+export interface Printing {
+  json?: boolean;
+}
+
+export function usesColour(stream: NodeJS.WriteStream): boolean {
+  if (process.env.NO_COLOR) return false;
+  return process.env.FORCE_COLOR
+    ? process.env.FORCE_COLOR !== '0'
+    : stream.isTTY && process.env.TERM !== 'dumb';
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${readableJson(value)}\n`);
+}
+
+/** A command's result, on stdout. */
+export function printResult({ json }: Printing, value: unknown, text: () => string): void {
+  if (json) printJson(value);
+  else process.stdout.write(`${text().trimEnd()}\n`);
+}
+
+export function printNote(text: string): void {
+  process.stderr.write(`${text}\n`);
+}
+
+export function printProblems(problems: readonly Problem[], level: 'error' | 'warning'): void {
+  const colours = pc.createColors(usesColour(process.stderr));
+  const label = level === 'error' ? colours.red(level) : colours.yellow(level);
+  // A message can quote a cell, and a cell must not be able to drive the terminal.
+  for (const problem of problems)
+    printNote(`${label}: ${formatProblem(problem).replace(/(?!\n)\p{Cc}/gu, '\uFFFD')}`);
+}
+
+export async function withProgress<T>(work: (progress: Progress) => Promise<T>): Promise<T> {
+  const view = progressView(process.stderr);
+  try {
+    return await work(view.update);
+  } finally {
+    view.close();
+  }
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
+}

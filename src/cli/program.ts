@@ -1,0 +1,46 @@
+import { Command, Option } from 'commander';
+import { VERSION } from '../support/version.js';
+
+const EXIT_CODES = `
+Exit codes: 0 done, whatever the verdict; 1 a bug; 2 bad input; 3 no lock, or a change since
+the lock; 4 unfinished, and the same command resumes; 5 --require go was not met.`;
+
+/** Each command's code is loaded when it is called, so that --help stays instant. */
+function lazily(
+  load: () => Promise<{ default: (...args: never[]) => Promise<void> }>,
+): (...args: unknown[]) => Promise<void> {
+  return async (...args) => (await load()).default(...(args as never[]));
+}
+
+export function program(): Command {
+  const prereg = new Command('prereg')
+    .description('Write down what would convince you, lock it, run it, and get a verdict.')
+    .version(VERSION)
+    .addHelpText('after', EXIT_CODES)
+    .exitOverride();
+  const command = (usage: string, description: string): Command =>
+    prereg.command(usage).description(description).option('--json', 'print the result as JSON');
+  const requirement = new Option(
+    '--require <verdict>',
+    'exit with 5 unless every verdict is GO',
+  ).choices(['go']);
+
+  command('init [template]', 'write a commented spec with sample data')
+    .option('--dir <folder>', 'where to write it', '.')
+    .action(lazily(() => import('./commands/init.js')));
+  command('check [spec]', 'find every problem in a spec and its data').action(
+    lazily(() => import('./commands/check.js')),
+  );
+  command('lock [spec]', 'fix the spec, its data and its models before any result is seen').action(
+    lazily(() => import('./commands/lock.js')),
+  );
+  command('run [spec]', 'run or resume a locked spec; also `prereg eval run`')
+    .option('--out <folder>', 'the run folder (default: one under results/)')
+    .option('--explore', 'run without a lock; the run is marked exploratory')
+    .addOption(requirement)
+    .action(lazily(() => import('./commands/run.js')));
+  command('demo', 'lock and run a small study, with no network and no key')
+    .option('--out <folder>', 'the run folder', 'prereg-demo')
+    .action(lazily(() => import('./commands/demo.js')));
+  return prereg;
+}

@@ -1,0 +1,33 @@
+import { join } from 'node:path';
+import type { Summary } from '../analysis/summary.js';
+import { terminalReport } from '../report/terminal.js';
+import { RUN_FILES } from '../run/run-folder.js';
+import { printNote, printResult, usesColour, type Printing } from './output.js';
+
+const REQUIREMENT_NOT_MET = 5;
+
+export interface Showing extends Printing {
+  require?: 'go';
+}
+
+export function showRun(
+  { folder, summary }: { folder: string; summary: Summary },
+  flags: Showing,
+): void {
+  const width = Math.min(process.stdout.columns || 100, 120);
+  printResult(flags, summary, () =>
+    terminalReport(summary, { colour: usesColour(process.stdout), width }),
+  );
+  printNote(`\nReport: ${join(folder, RUN_FILES.markdown)}`);
+  const unmet = flags.require && whyNotGo(summary);
+  if (!unmet) return;
+  printNote(`--require go was not met: ${unmet}.`);
+  process.exitCode = REQUIREMENT_NOT_MET;
+}
+
+function whyNotGo({ hypotheses }: Summary): string | undefined {
+  const entries = Object.entries(hypotheses);
+  if (entries.length === 0) return 'the spec declares no hypothesis';
+  const others = entries.filter(([, { verdict }]) => verdict !== 'GO');
+  return others.map(([name, { verdict }]) => `${name} is ${verdict}`).join(', ') || undefined;
+}

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import type { Where } from './table.js';
+import { whereSchema } from './where-schema.js';
+
+const checksum = z.string().regex(/^[0-9a-f]{64}$/, 'a SHA-256 is 64 hexadecimal digits');
+const share = z.number().gt(0).lt(1);
+
+export const downloadSchema = z.strictObject({
+  url: z.url({ protocol: /^https?$/ }),
+  sha256: checksum.optional().describe("Of the file's bytes."),
+  rows_sha256: checksum.optional().describe('Of its parsed rows, where the bytes may differ.'),
+  dataset: z
+    .string()
+    .regex(/^\w[\w.-]*$/)
+    .optional()
+    .describe('Its folder in PREREG_DATA_DIR.'),
+  lists: z.array(z.string()).optional().describe('The keys of a JSON object that hold the rows.'),
+  columns: z.array(z.string()).optional().describe('Names for the cells of rows that are lists.'),
+});
+
+export const sourceSchema = z.union([z.string().min(1), downloadSchema]);
+
+export const datasetSchema = z.strictObject({
+  use: z.string().optional().describe('A public dataset, such as banking77 or clinc150.'),
+  train: sourceSchema.optional(),
+  calibration: z
+    .union([z.number().min(0).lt(1), ...sourceSchema.options])
+    .optional()
+    .describe('A file, or a share that is taken out of train. 0 means none.'),
+  test: sourceSchema.optional(),
+  file: sourceSchema.optional().describe('One file, to be divided by `split`.'),
+  split: z
+    .strictObject({ train: share.optional(), calibration: share.optional(), test: share })
+    .optional(),
+  where: whereSchema.optional(),
+  id: z
+    .string()
+    .optional()
+    .describe('The id column. Left out: split and row number, as in test:17.'),
+  state: z
+    .union([z.string(), z.array(z.string()).min(1)])
+    .optional()
+    .describe('The column, or columns, that candidates see.'),
+  group: z
+    .string()
+    .optional()
+    .describe('Rows that share this column are split and resampled together.'),
+  sample: z.int().min(1).optional().describe('The size of a seeded sample of test.'),
+});
+
+export type Download = z.infer<typeof downloadSchema>;
+/** A path relative to the spec, or a download. */
+export type Source = string | Download;
+export type DeclaredDataset = z.infer<typeof datasetSchema>;
+
+/** A dataset with its manifest filled in. */
+export interface DatasetSpec extends DeclaredDataset {
+  where?: Where;
+  /** Who made a public dataset, and its licence. */
+  credit?: string;
+}

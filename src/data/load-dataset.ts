@@ -1,0 +1,100 @@
+import type { LockedSplitName } from '../lock/lock.js';
+import type { LabelledQuestion } from '../spec/resolved.js';
+import { seededRandom } from '../stats/random.js';
+import { collecting, InputError, type Problem } from '../support/errors.js';
+import { completeQuestion } from './complete-question.js';
+import type { DatasetSpec } from './dataset-schema.js';
+import { byId, divide, drawSample } from './divide.js';
+import { SPLITS, type Item, type Split } from './item.js';
+import type { Reading } from './read-source.js';
+import { readTables, type SourceKey } from './read-tables.js';
+import { cellText, type Row } from './table.js';
+import { checkRows, itemReader } from './to-items.js';
+
+export interface LoadedDataset {
+  items: Record<LockedSplitName, Item[]>;
+  /** With the options that the labels supplied. */
+  questions: Record<string, LabelledQuestion>;
+  warnings: Problem[];
+}
+
+/** Reads a dataset and draws its splits. A locked study takes its splits from the lock instead. */
+export async function loadDataset(
+  dataset: DatasetSpec,
+  asked: Record<string, LabelledQuestion>,
+  { seed, ...reading }: Reading & { seed: number },
+): Promise<LoadedDataset> {
+  const tables = await readTables(dataset, Object.values(asked), reading);
+  const problems: Problem[] = [];
+  const questions: Record<string, LabelledQuestion> = {};
+  for (const [name, question] of Object.entries(asked)) {
+    await collecting(
+      problems,
+      () => (questions[name] = completeQuestion(question, [...tables.values()])),
+    );
+  }
+  await collecting(problems, () =>
+    checkRows([...tables.values()], dataset, Object.values(questions)),
+  );
+  if (problems.length > 0) throw new InputError(problems);
+
+  const toItem = itemReader(dataset, Object.values(questions));
+  const items: LoadedDataset['items'] = { train: [], calibration: [], test: [], unused: [] };
+  for (const [key, table] of tables) {
+    const shares = sharesOf(dataset, key);
+    // Until a row has its split, a default id is its number alone.
+    const unplaced = table.rows.map((row) =>
+      toItem(explicitId(dataset, row) ?? String(row.number), row.cells),
+    );
+    const parts =
+      shares.length === 1
+        ? [unplaced]
+        : divide(
+            unplaced,
+            shares.map(([, share]) => share),
+            seededRandom(seed, 'split'),
+          );
+    shares.forEach(([split], at) => {
+      items[split] = parts[at]!;
+      if (dataset.id === undefined)
+        for (const item of items[split]) item.id = defaultId(split, item.id);
+      if (items[split].length > 0) return;
+      const hint = 'Give it a larger share, or add rows. Rows of one group stay together.';
+      problems.push({ path: ['dataset', key], message: `the ${split} split is empty`, hint });
+    });
+  }
+  if (problems.length > 0) throw new InputError(problems);
+
+  const warnings: Problem[] = [];
+  if (dataset.sample !== undefined) {
+    if (dataset.sample > items.test.length) {
+      const message = `sample asks for ${dataset.sample} rows, but test has ${items.test.length}; all are used`;
+      warnings.push({ path: ['dataset', 'sample'], message, warning: true });
+    }
+    [items.test, items.unused] = drawSample(
+      items.test,
+      dataset.sample,
+      seededRandom(seed, 'sample'),
+    );
+  }
+  for (const split of Object.values(items)) split.sort(byId);
+  return { items, questions, warnings };
+}
+
+/** The splits that one file's rows go to, with their shares. */
+export function sharesOf({ split, calibration }: DatasetSpec, key: SourceKey): [Split, number][] {
+  if (key === 'file') return SPLITS.flatMap((name) => (split?.[name] ? [[name, split[name]]] : []));
+  if (key !== 'train' || typeof calibration !== 'number') return [[key, 1]];
+  return [
+    ['train', 1 - calibration],
+    ['calibration', calibration],
+  ];
+}
+
+export function explicitId(dataset: DatasetSpec, row: Row): string | undefined {
+  return dataset.id === undefined ? undefined : cellText(row.cells[dataset.id]).trim();
+}
+
+export function defaultId(split: Split, rowNumber: number | string): string {
+  return `${split}:${rowNumber}`;
+}

@@ -1,0 +1,30 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { InputError } from '../support/errors.js';
+import { packagePath } from '../support/files.js';
+import type { JsonObject } from '../support/json.js';
+import { suggest } from '../support/suggest.js';
+import type { DeclaredDataset } from './dataset-schema.js';
+
+/** A file in datasets/: where a public dataset is, and how it is read. */
+export interface Manifest {
+  format: 1;
+  title: string;
+  source: string;
+  licence: string;
+  credit: string;
+  columns: Record<string, string>;
+  dataset: DeclaredDataset;
+  questions: JsonObject;
+}
+
+export async function readManifest(name: string): Promise<Manifest> {
+  const files = await readdir(packagePath('datasets'));
+  const names = files.filter((file) => file.endsWith('.json')).map((file) => file.slice(0, -5));
+  if (!names.includes(name)) {
+    throw new InputError({
+      message: `there is no public dataset "${name}"`,
+      hint: suggest(name, names),
+    });
+  }
+  return JSON.parse(await readFile(packagePath('datasets', `${name}.json`), 'utf8')) as Manifest;
+}

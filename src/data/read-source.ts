@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join, posix, resolve } from 'node:path';
+import { InputError, messageOf, UnavailableError } from '../support/errors.js';
+import { cachePath, writeAtomically } from '../support/files.js';
+import { sha256 } from '../support/hash.js';
+import type { Progress } from '../support/progress.js';
+import { unreadable } from '../support/unreadable.js';
+import type { Download, Source } from './dataset-schema.js';
+import { hashRows } from './hash-rows.js';
+import { parseTable } from './parse-table.js';
+import type { Table } from './table.js';
+
+const DOWNLOAD_TIMEOUT_MS = 300_000;
+
+export interface Reading {
+  folder: string;
+  progress: Progress;
+}
+
+/** Reads a file beside the spec, or a download that is checked against its checksum. */
+export async function readSource(source: Source, { folder, progress }: Reading): Promise<Table> {
+  if (typeof source !== 'string') return readDownload(source, progress);
+  const path = resolve(folder, source);
+  const bytes = await readFile(path).catch((error: unknown) => {
+    throw unreadable(path, error, 'Paths are relative to the spec.', source);
+  });
+  return parseTable(bytes, source);
+}
+
+async function readDownload(source: Download, progress: Progress): Promise<Table> {
+  const checksum = source.sha256 ?? source.rows_sha256;
+  if (checksum === undefined) {
+    throw new InputError({
+      message: `${source.url} has no checksum`,
+      hint: 'Add `sha256:` beside `url:`.',
+    });
+  }
+  const name = posix.basename(new URL(source.url).pathname) || 'data';
+  const inDataDir = join(source.dataset ?? '', name);
+  const supplied = process.env.PREREG_DATA_DIR && join(process.env.PREREG_DATA_DIR, inDataDir);
+  const cached = cachePath('datasets', checksum.slice(0, 16), name);
+
+  for (const path of [supplied, cached]) {
+    if (!path || !existsSync(path)) continue;
+    const bytes = await readFile(path).catch((error: unknown) => {
+      throw unreadable(path, error);
+    });
+    return checked(bytes, source, name, path);
+  }
+
+  progress({ task: `downloading ${inDataDir}` });
+  const bytes = await fetchBytes(source.url).catch((error: unknown) => {
+    const cause = error instanceof Error && error.cause !== undefined ? error.cause : error;
+    throw new UnavailableError({
+      message: `could not download ${source.url}: ${messageOf(cause)}`,
+      hint: `To supply it by hand, save it as DIR/${inDataDir} and set PREREG_DATA_DIR=DIR.`,
+    });
+  });
+  const table = await checked(bytes, source, name, source.url);
+  // A cache that cannot be written only costs another download.
+  await writeAtomically(cached, bytes).catch(() => undefined);
+  return table;
+}
+
+async function fetchBytes(url: string): Promise<Uint8Array> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) });
+  if (!response.ok) throw new Error(`HTTP ${response.status}`);
+  return new Uint8Array(await response.arrayBuffer());
+}
+
+async function checked(
+  bytes: Uint8Array,
+  source: Download,
+  name: string,
+  origin: string,
+): Promise<Table> {
+  const insist = (wanted: string | undefined, found: () => string): void => {
+    if (wanted === undefined || wanted === found()) return;
+    throw new InputError({
+      message: `${origin} is not the pinned file: its SHA-256 is ${found()}, not ${wanted}`,
+      hint: `Replace it with an unchanged copy of ${source.url}.`,
+    });
+  };
+  insist(source.sha256, () => sha256(bytes));
+  const table = await parseTable(bytes, name, source);
+  insist(source.rows_sha256, () => hashRows(table.rows.map((row) => row.cells)));
+  return table;
+}

@@ -1,0 +1,60 @@
+import type { LabelledQuestion } from '../spec/resolved.js';
+import { collecting, InputError, UnavailableError, type Problem } from '../support/errors.js';
+import type { DatasetSpec } from './dataset-schema.js';
+import { readSource, type Reading } from './read-source.js';
+import { missingColumns, type WantedColumn } from './row-problems.js';
+import { matches, type Table } from './table.js';
+
+/** The keys of a dataset that can name a file. */
+export const SOURCE_KEYS = ['train', 'calibration', 'test', 'file'] as const;
+export type SourceKey = (typeof SOURCE_KEYS)[number];
+
+/** Reads each of a dataset's files, keeping the rows that its `where` asks for. */
+export async function readTables(
+  dataset: DatasetSpec,
+  questions: readonly LabelledQuestion[],
+  reading: Reading,
+): Promise<Map<SourceKey, Table>> {
+  const problems: Problem[] = [];
+  let unavailable = false;
+  const tables = new Map<SourceKey, Table>();
+  for (const key of SOURCE_KEYS) {
+    const source = dataset[key];
+    if (source === undefined || typeof source === 'number') continue;
+    const read = (): Promise<Table> =>
+      readSource(source, reading).catch((error: unknown) => {
+        unavailable ||= error instanceof UnavailableError;
+        throw error;
+      });
+    const table = await collecting(problems, read, ['dataset', key]);
+    if (table === undefined) continue;
+    const missing = missingColumns(table, wantedColumns(dataset, questions));
+    const rows = table.rows.filter((row) => matches(row.cells, dataset.where ?? {}));
+    if (missing.length === 0 && rows.length === 0) {
+      missing.push({
+        path: ['dataset', 'where'],
+        message: `no row of ${table.file} matches \`where\``,
+      });
+    }
+    problems.push(...missing);
+    tables.set(key, { ...table, rows });
+  }
+  if (problems.length > 0)
+    throw unavailable ? new UnavailableError(problems) : new InputError(problems);
+  return tables;
+}
+
+function wantedColumns(
+  dataset: DatasetSpec,
+  questions: readonly LabelledQuestion[],
+): WantedColumn[] {
+  const named = (key: string, columns: string | string[] = []): WantedColumn[] =>
+    [columns].flat().map((column) => ({ column, path: ['dataset', key] }));
+  return [
+    ...named('id', dataset.id),
+    ...named('state', dataset.state),
+    ...named('group', dataset.group),
+    ...named('where', Object.keys(dataset.where ?? {})),
+    ...questions.map(({ name, label }) => ({ column: label, path: ['questions', name, 'label'] })),
+  ];
+}

@@ -1,0 +1,62 @@
+import { InputError, type Problem } from '../support/errors.js';
+import type { JsonObject } from '../support/json.js';
+import type { DatasetSpec, DeclaredDataset } from './dataset-schema.js';
+import { readManifest } from './manifest.js';
+
+/** Fills in a public dataset's manifest, and refuses keys that contradict each other. */
+export async function resolveDataset(
+  declared: DeclaredDataset,
+): Promise<{ dataset: DatasetSpec; questions?: JsonObject }> {
+  const manifest = declared.use === undefined ? undefined : await readManifest(declared.use);
+  const dataset: DatasetSpec = { ...manifest?.dataset, ...declared };
+  if (manifest) dataset.credit = `${manifest.title}: ${manifest.credit} ${manifest.licence}.`;
+  if (manifest?.dataset.where) dataset.where = { ...manifest.dataset.where, ...declared.where };
+  if (dataset.calibration === 0) delete dataset.calibration;
+  const problems = contradictions(dataset);
+  if (problems.length > 0) throw new InputError(problems);
+  return { dataset, questions: manifest?.questions };
+}
+
+function contradictions({ file, split, train, calibration, test }: DatasetSpec): Problem[] {
+  const at = (key: string, message: string, hint: string): Problem[] => [
+    { path: ['dataset', key], message, hint },
+  ];
+  if (file === undefined) {
+    if (split)
+      return at(
+        'split',
+        '`split` divides one `file`, and there is none',
+        'Write `file:` in place of `train:` and `test:`.',
+      );
+    if (test === undefined)
+      return at(
+        'test',
+        'the dataset has no test rows',
+        'Give `test:`, or `file:` with `split:`, or `use:`.',
+      );
+    if (typeof calibration === 'number' && train === undefined) {
+      return at(
+        'calibration',
+        'a calibration share is taken out of train, and there is none',
+        'Give `train:`, or name a calibration file.',
+      );
+    }
+    return [];
+  }
+  if ((train ?? calibration ?? test) !== undefined) {
+    return at(
+      'file',
+      '`file` cannot stand beside `train`, `calibration` or `test`',
+      'Give the shares under `split:`.',
+    );
+  }
+  if (!split)
+    return at(
+      'file',
+      '`file` needs a `split`',
+      'Add split: { train: 0.6, calibration: 0.2, test: 0.2 }.',
+    );
+  const total = (split.train ?? 0) + (split.calibration ?? 0) + split.test;
+  if (Math.abs(total - 1) < 1e-6) return [];
+  return at('split', `the shares add up to ${Number(total.toFixed(6))}`, 'They must add up to 1.');
+}

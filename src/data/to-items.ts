@@ -1,0 +1,93 @@
+import type { LabelledQuestion } from '../spec/resolved.js';
+import { isRecord, type Json, type JsonObject } from '../support/json.js';
+import { suggest } from '../support/suggest.js';
+import type { DatasetSpec } from './dataset-schema.js';
+import type { Item, State } from './item.js';
+import { optionReader } from './labels.js';
+import { RowProblems } from './row-problems.js';
+import { cellText, type Row, type Table } from './table.js';
+
+/** Checks the cells that the spec names, in every table, before anything is split on them. */
+export function checkRows(
+  tables: readonly Table[],
+  dataset: DatasetSpec,
+  questions: readonly LabelledQuestion[],
+): void {
+  const problems = new RowProblems();
+  const readers = questions.map(optionReader);
+  const seen = new Map<string, { table: Table; row: Row }>();
+  for (const table of tables) {
+    for (const row of table.rows) {
+      const filled = (column: string | undefined, role: string): string | undefined => {
+        if (column === undefined) return undefined;
+        const text = cellText(row.cells[column]);
+        if (text.trim() !== '') return text;
+        problems.add(
+          table,
+          row,
+          `the ${role} in column "${column}" is empty`,
+          () => 'Fill it in, or remove the row.',
+        );
+        return undefined;
+      };
+      filled(dataset.group, 'group');
+      const id = filled(dataset.id, 'id')?.trim();
+      const first = id === undefined ? undefined : seen.get(id);
+      if (first) {
+        const message = `the id "${id}" in column "${dataset.id}" is also at ${first.table.file}:${first.row.line}`;
+        problems.add(
+          table,
+          row,
+          message,
+          () => 'Each row needs its own id, and splits may not share one.',
+        );
+      } else if (id !== undefined) seen.set(id, { table, row });
+      questions.forEach((question, at) => {
+        const label = filled(question.label, 'label');
+        if (label === undefined || readers[at]!(label) !== undefined) return;
+        const message = `the label "${label}" in column "${question.label}" is not an option of "${question.name}"`;
+        problems.add(table, row, message, () =>
+          question.type === 'noul'
+            ? 'Use yes/no, true/false or 1/0, or say which word means yes with `positive:`.'
+            : suggest(label, question.options),
+        );
+      });
+    }
+  }
+  problems.throwIfAny();
+}
+
+/** Makes a reader of rows that `checkRows` has passed. */
+export function itemReader(
+  dataset: DatasetSpec,
+  questions: readonly LabelledQuestion[],
+): (id: string, cells: JsonObject) => Item {
+  const readers = questions.map(optionReader);
+  return (id, cells) => ({
+    id,
+    group: dataset.group === undefined ? undefined : cellText(cells[dataset.group]).trim(),
+    state: stateOf(cells, dataset.state),
+    labels: Object.fromEntries(
+      questions.map(({ name, label }, at) => [name, readers[at]!(cellText(cells[label]))!]),
+    ),
+    cells,
+  });
+}
+
+function stateOf(cells: JsonObject, columns: DatasetSpec['state']): State {
+  if (columns === undefined) return '';
+  if (typeof columns === 'string') return field(cells[columns]);
+  return Object.fromEntries(columns.map((column) => [column, field(cells[column])]));
+}
+
+/** A CSV holds an object as JSON text; it must give the state that JSONL gives. */
+function field(cell: Json | undefined): State {
+  if (isRecord(cell)) return cell;
+  const text = cellText(cell);
+  if (!text.startsWith('{')) return text;
+  try {
+    return JSON.parse(text) as JsonObject;
+  } catch {
+    return text;
+  }
+}

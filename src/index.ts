@@ -1,0 +1,14 @@
+// The public API. Whatever is listed here must keep working in every later release.
+export { checkSpec, type CheckOptions, type CheckResult } from './study/check-spec.js';
+export { lockSpec, type LockResult } from './lock/lock-spec.js';
+export { runSpec, type RunOptions, type RunResult } from './run/run-spec.js';
+export type { Summary } from './analysis/summary.js';
+export type { Decision } from './run/decision.js';
+export type { Progress } from './support/progress.js';
+export {
+  InputError,
+  IntegrityError,
+  PreregError,
+  UnfinishedError,
+  type Problem,
+} from './support/errors.js';

@@ -1,0 +1,22 @@
+import { createHash } from 'node:crypto';
+import { hashRow } from '../data/hash-rows.js';
+import type { JsonObject } from '../support/json.js';
+import type { LockedSplit } from './lock.js';
+
+export const FINGERPRINT_LENGTH = 4;
+
+export function hashSplit(
+  items: readonly { id: string; cells: JsonObject }[],
+): LockedSplit & { fingerprints: string } {
+  const hash = createHash('sha256');
+  const fingerprints = items.map(({ id, cells }) => {
+    const row = hashRow(cells);
+    hash.update(`${JSON.stringify(id)}${row}\n`);
+    return row.slice(0, FINGERPRINT_LENGTH);
+  });
+  return {
+    sha256: hash.digest('hex'),
+    ids: items.map((item) => item.id),
+    fingerprints: fingerprints.join(''),
+  };
+}

@@ -1,0 +1,41 @@
+import { readSpec } from '../spec/read-spec.js';
+import { openStudy } from '../study/open-study.js';
+import { IntegrityError, type Problem } from '../support/errors.js';
+import type { Progress } from '../support/progress.js';
+import { writeStored } from '../support/stored.js';
+import { besideSpec, LOCK_SUFFIX, readLock } from './lock-file.js';
+import { makeLock } from './make-lock.js';
+import { openLocked } from './open-locked.js';
+
+export interface LockResult {
+  /** The lock's file. */
+  path: string;
+  digest: string;
+  /** False where the spec already had this lock. */
+  created: boolean;
+  warnings: Problem[];
+}
+
+/** Writes spec.lock.json beside a spec. A lock that is there is checked, and never replaced. */
+export async function lockSpec(
+  specPath: string,
+  { progress = () => {} }: { progress?: Progress } = {},
+): Promise<LockResult> {
+  const path = besideSpec(specPath, LOCK_SUFFIX);
+  const existing = await readLock(path);
+  if (existing) {
+    await openLocked(await readSpec(specPath), existing, progress).catch((error: unknown) => {
+      if (!(error instanceof IntegrityError)) throw error;
+      const hint = 'To start a new study, copy the spec to another name and lock that.';
+      throw new IntegrityError([
+        ...error.problems.slice(0, -1),
+        { file: path, message: 'a different lock is here, and it was left as it is', hint },
+      ]);
+    });
+    return { path, digest: existing.digest, created: false, warnings: [] };
+  }
+  const { study, warnings } = await openStudy(specPath, progress);
+  const lock = await makeLock(study, progress);
+  await writeStored(path, lock);
+  return { path, digest: lock.digest, created: true, warnings };
+}

@@ -1,0 +1,48 @@
+import { kindOf } from '../candidates/kinds.js';
+import { GENERATOR } from '../stats/random.js';
+import { settingOf, type Study } from '../study/study.js';
+import { collecting, InputError, type Problem } from '../support/errors.js';
+import type { Progress } from '../support/progress.js';
+import { mapValues } from '../support/records.js';
+import { VERSION } from '../support/version.js';
+import { pathMask } from './absolute-paths.js';
+import { digestOf } from './digest.js';
+import { hashSplit } from './hash-split.js';
+import { LOCK_FORMAT, type Lock, type LockContent } from './lock.js';
+
+/** Fixes all that a study's results depend on. Models are fetched, so that their weights can be hashed. */
+export async function makeLock(study: Study, progress: Progress): Promise<Lock> {
+  const problems: Problem[] = [];
+  const candidates = { ...study.spec.candidates };
+  const inputs: LockContent['inputs'] = {};
+  for (const [name, declared] of Object.entries(candidates)) {
+    const [kind, setting] = [kindOf(declared), settingOf(study, name, progress)];
+    const pin = async (): Promise<void> => {
+      const config = (await kind.pin?.(declared, setting)) ?? declared;
+      candidates[name] = config;
+      inputs[name] = (await kind.inputs?.(config, setting)) ?? {};
+    };
+    await collecting(problems, pin, ['candidates', name]);
+  }
+  if (problems.length > 0) throw new InputError(problems.map(study.file.locate));
+
+  const { hide } = pathMask(study.file.written);
+  const hashed = mapValues(study.items, hashSplit);
+  const content: LockContent = {
+    format: LOCK_FORMAT,
+    generator: GENERATOR,
+    spec: hide(study.file.written),
+    resolved: hide({ ...study.spec, candidates }),
+    inputs,
+    splits: mapValues(hashed, ({ sha256, ids }) => ({ sha256, ids })),
+  };
+  const { format, ...rest } = content;
+  return {
+    format,
+    digest: digestOf(content),
+    locked_at: new Date().toISOString(),
+    locked_with: `prereg-eval ${VERSION}`,
+    ...rest,
+    fingerprints: mapValues(hashed, (split) => split.fingerprints),
+  };
+}

@@ -1,0 +1,79 @@
+import {
+  appendFileSync,
+  closeSync,
+  fdatasyncSync,
+  openSync,
+  statSync,
+  truncateSync,
+} from 'node:fs';
+import { messageOf, UnfinishedError } from '../support/errors.js';
+import type { Decision } from './decision.js';
+import { readLog } from './read-decisions.js';
+
+/** One request to one candidate. It gives a decision for each question. */
+export type Call = Pick<Decision, 'candidate' | 'item' | 'repeat' | 'arm'>;
+
+const callKey = ({ candidate, item, repeat, arm }: Call): string =>
+  `${candidate} ${arm} ${repeat} ${item}`;
+
+/** decisions.jsonl, open for appending. It knows which calls need not be made again. */
+export class Journal {
+  private readonly path: string;
+  private readonly descriptor: number;
+  /** By call, the questions that have a decision. */
+  private readonly decided: Map<string, string[]>;
+  private broken?: UnfinishedError;
+
+  private constructor(path: string, decided: Map<string, string[]>) {
+    this.path = path;
+    this.descriptor = openSync(path, 'a');
+    this.decided = decided;
+  }
+
+  /** Opens a log, cutting off a last line that a crash left torn. */
+  static async open(path: string): Promise<Journal> {
+    const decided = new Map<string, string[]>();
+    let whole = 0;
+    for await (const { decision, end } of readLog(path)) {
+      const key = callKey(decision);
+      decided.set(key, [...(decided.get(key) ?? []), decision.question]);
+      whole = end;
+    }
+    const journal = new Journal(path, decided);
+    if (statSync(path).size > whole) truncateSync(path, whole);
+    return journal;
+  }
+
+  /** Whether the log held this decision when it was opened. */
+  has(call: Call, question: string): boolean {
+    return this.decided.get(callKey(call))?.includes(question) ?? false;
+  }
+
+  /** Written before it returns, so that a kill loses only the calls in flight. */
+  append(decisions: readonly Decision[]): void {
+    // After a partial write, another line would be joined to the torn one.
+    if (this.broken) throw this.broken;
+    const fresh = decisions.filter((decision) => !this.has(decision, decision.question));
+    try {
+      appendFileSync(
+        this.descriptor,
+        fresh.map((decision) => `${JSON.stringify(decision)}\n`).join(''),
+      );
+    } catch (error) {
+      const hint = 'Make room, then run the same command to resume.';
+      this.broken = new UnfinishedError({
+        message: `could not write ${this.path}: ${messageOf(error)}`,
+        hint,
+      });
+      throw this.broken;
+    }
+  }
+
+  close(): void {
+    try {
+      if (!this.broken) fdatasyncSync(this.descriptor);
+    } finally {
+      closeSync(this.descriptor);
+    }
+  }
+}

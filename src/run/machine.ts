@@ -1,0 +1,15 @@
+import { availableParallelism, cpus, totalmem } from 'node:os';
+import { VERSION } from '../support/version.js';
+import type { Machine } from './record.js';
+
+/** What a reader needs to judge a latency. It names no host and no user. */
+export function thisMachine(): Machine {
+  return {
+    prereg: VERSION,
+    node: process.versions.node,
+    platform: `${process.platform}-${process.arch}`,
+    cpu: cpus()[0]?.model.trim() ?? 'unknown',
+    cores: availableParallelism(),
+    memory_gb: Math.round(totalmem() / 2 ** 30),
+  };
+}

@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import { join, relative, resolve, sep } from 'node:path';
+import { shortDigest } from '../lock/digest.js';
+import type { Lock } from '../lock/lock.js';
+import type { SpecFile } from '../spec/read-spec.js';
+import { InputError } from '../support/errors.js';
+import { writeAtomically } from '../support/files.js';
+import { readStored, writeStored } from '../support/stored.js';
+import { RUN_FORMAT, type RunRecord } from './record.js';
+
+/** The files of a run folder. */
+export const RUN_FILES = {
+  record: 'run.json',
+  spec: 'spec.yaml',
+  lock: 'spec.lock.json',
+  decisions: 'decisions.jsonl',
+  summary: 'summary.json',
+  markdown: 'report.md',
+} as const;
+
+/** The name follows from the lock, so that the same command finds an unfinished run again. */
+export function defaultRunFolder(lock: Lock, status: RunRecord['status']): string {
+  const suffix = status === 'exploratory' ? '-explore' : '';
+  return join('results', `${lock.resolved.id}-${lock.digest.slice(0, 8)}${suffix}`);
+}
+
+export function readRecord(folder: string): Promise<RunRecord | undefined> {
+  return readStored<RunRecord>(join(folder, RUN_FILES.record), RUN_FORMAT);
+}
+
+export function writeRecord(folder: string, record: RunRecord): Promise<void> {
+  return writeStored(join(folder, RUN_FILES.record), record);
+}
+
+/** Gives the record of the run in a folder, starting one if there is none. */
+export async function openRunFolder(
+  folder: string,
+  file: SpecFile,
+  lock: Lock,
+  status: RunRecord['status'],
+): Promise<RunRecord> {
+  const hint = 'Choose another folder with --out.';
+  const existing = await readRecord(folder);
+  if (existing && existing.lock !== lock.digest) {
+    throw new InputError({
+      message: `${folder} holds a run of another lock (${shortDigest(existing.lock)})`,
+      hint,
+    });
+  }
+  if (existing && existing.status !== status) {
+    throw new InputError({
+      message: `${folder} holds a run that is ${existing.status}, and this one is ${status}`,
+      hint,
+    });
+  }
+  const taken = Object.values(RUN_FILES).find((name) => existsSync(join(folder, name)));
+  if (!existing && taken !== undefined) {
+    throw new InputError({
+      message: `${folder} is no run folder, but holds a ${taken} that a run would replace`,
+      hint,
+    });
+  }
+
+  const record = existing ?? {
+    format: RUN_FORMAT,
+    lock: lock.digest,
+    status,
+    spec_folder: relative(resolve(folder), file.folder).split(sep).join('/') || '.',
+    spec_file: relative(file.folder, resolve(file.path)),
+    started_at: new Date().toISOString(),
+    machines: [],
+    candidates: {},
+  };
+  // The record comes first: it is what makes a half-written folder a run that can be resumed.
+  if (!existing) await writeRecord(folder, record);
+  if (!existsSync(join(folder, RUN_FILES.lock))) {
+    await writeAtomically(join(folder, RUN_FILES.spec), file.text);
+    await writeStored(join(folder, RUN_FILES.lock), lock);
+  }
+  return record;
+}

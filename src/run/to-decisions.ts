@@ -1,0 +1,53 @@
+import type { Reply } from '../candidates/contract.js';
+import type { Question } from '../spec/question.js';
+import { DECISION_FORMAT, type Decision } from './decision.js';
+import type { Call } from './journal.js';
+import { judgeAnswer } from './judge-answer.js';
+
+/** What the runner measured of a call. Recorded answers have none of it. */
+export type Timing = Pick<Decision, 'latency_ms' | 'wait_ms' | 'queue_ms' | 'attempts'>;
+
+/** One decision per question. They share the call's latency, and split its cost. */
+export function toDecisions(
+  call: Call & Pick<Decision, 'split'>,
+  questions: readonly Question[],
+  reply: Reply,
+  timing: Timing | undefined,
+): Decision[] {
+  const { usage, model, truncated, warnings } = reply;
+  const costShare = reply.cost_usd === undefined ? undefined : reply.cost_usd / questions.length;
+  return questions.map((question) => {
+    const given = Object.hasOwn(reply.answers, question.name)
+      ? reply.answers[question.name]
+      : undefined;
+    const judged = judgeAnswer(question, given, timing === undefined);
+    const outcome =
+      'failure' in judged
+        ? { failure: judged.failure, message: judged.message }
+        : {
+            answer: judged.answer,
+            confidence: judged.confidence,
+            probability: judged.probability,
+            probabilities: judged.probabilities as number[] | undefined,
+            latency_ms: judged.latency_ms,
+          };
+    return {
+      format: DECISION_FORMAT,
+      candidate: call.candidate,
+      item: call.item,
+      split: call.split,
+      question: question.name,
+      repeat: call.repeat,
+      arm: call.arm,
+      ...outcome,
+      ...timing,
+      cost_usd: judged.cost_usd ?? costShare,
+      ...{
+        usage,
+        model,
+        truncated: truncated || undefined,
+        warnings: warnings?.length ? warnings : undefined,
+      },
+    };
+  });
+}

@@ -1,0 +1,60 @@
+import { readFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { LineCounter, parseDocument } from 'yaml';
+import { InputError, type Problem } from '../support/errors.js';
+import { isRecord, type JsonObject } from '../support/json.js';
+import { unreadable } from '../support/unreadable.js';
+import { yamlToJson } from './yaml-to-json.js';
+
+export interface SpecFile {
+  /** As the user named it. */
+  path: string;
+  /** Absolute. Paths in the spec are relative to it. */
+  folder: string;
+  text: string;
+  /** Parsed, but not yet checked. */
+  written: JsonObject;
+  /** Gives a problem that names a key the file and line of that key. */
+  locate: (problem: Problem) => Problem;
+}
+
+export async function readSpec(path: string): Promise<SpecFile> {
+  const text = await readFile(path, 'utf8').catch((error: unknown) => {
+    throw unreadable(path, error, 'Write a spec with `prereg init`.');
+  });
+  const counter = new LineCounter();
+  // Keys are compared as typed, in yamlToJson: to YAML, 1.1 and 1.10 are one key.
+  const document = parseDocument(text, {
+    lineCounter: counter,
+    uniqueKeys: false,
+    prettyErrors: false,
+  });
+  const lineAt = (offset: number): number => counter.linePos(offset).line;
+  if (document.errors.length > 0) {
+    throw new InputError(
+      document.errors.slice(0, 5).map((error) => ({
+        file: path,
+        line: lineAt(error.pos[0]),
+        message: `not valid YAML: ${error.message}`,
+        hint: 'Indent with spaces, and quote text that holds ": " or starts with a symbol.',
+      })),
+    );
+  }
+  const { value, offsetOf } = yamlToJson(document, (offset, message, hint) => {
+    throw new InputError({ file: path, line: lineAt(offset), message, hint });
+  });
+  if (!isRecord(value)) {
+    const hint = 'A spec starts with `prereg: 1`. Write one with `prereg init`.';
+    throw new InputError({ file: path, line: 1, message: 'this is not a spec', hint });
+  }
+  return {
+    path,
+    folder: dirname(resolve(path)),
+    text,
+    written: value,
+    locate: (problem) =>
+      problem.file !== undefined
+        ? problem
+        : { ...problem, file: path, line: lineAt(offsetOf(problem.path ?? [])) },
+  };
+}

@@ -1,0 +1,42 @@
+import { InputError } from '../support/errors.js';
+import { isRecord } from '../support/json.js';
+import type { OptionsSpec, QuestionSpec } from './question-schema.js';
+import { NOUL_OPTIONS } from './question.js';
+import type { LabelledQuestion } from './resolved.js';
+
+/** A question in full. Options that the data must supply are left empty. */
+export function resolveQuestion(name: string, spec: QuestionSpec): LabelledQuestion {
+  const common = { name, type: spec.type, instructions: spec.instructions, label: spec.label };
+  if (spec.type === 'noul') {
+    const descriptions = [spec.criteria?.no ?? null, spec.criteria?.yes ?? null];
+    return { ...common, options: NOUL_OPTIONS, descriptions, positive: spec.positive };
+  }
+  const declared = spec.type === 'score' ? spec.levels : spec.options;
+  if (declared === undefined) return { ...common, options: [], descriptions: [], inferred: true };
+
+  const key = spec.type === 'score' ? 'levels' : 'options';
+  const refuse = (message: string, hint: string): never => {
+    throw new InputError({
+      path: ['questions', name, key],
+      message: `question "${name}" ${message}`,
+      hint,
+    });
+  };
+  const entries = optionEntries(declared);
+  const seen = new Set<string>();
+  for (const [option] of entries) {
+    if (option === '') refuse(`has an empty entry among its ${key}`, 'Remove it.');
+    if (seen.has(option)) refuse(`lists "${option}" twice`, 'Remove one.');
+    seen.add(option);
+  }
+  if (seen.size < 2) refuse(`needs at least two ${key}`, `Write ${key}: [first, second].`);
+  return { ...common, options: [...seen], descriptions: entries.map(([, text]) => text) };
+}
+
+function optionEntries(declared: OptionsSpec): [string, string | null][] {
+  return [declared]
+    .flat()
+    .flatMap((entry): [string, string | null][] =>
+      isRecord(entry) ? Object.entries(entry) : [[String(entry ?? '').trim(), null]],
+    );
+}

@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { measureSchema } from '../analysis/measure-schema.js';
+import { candidateSchema } from '../candidates/kinds.js';
+import { datasetSchema } from '../data/dataset-schema.js';
+import { questionSchema } from './question-schema.js';
+
+export const SPEC_FORMAT = 1;
+
+const name = z
+  .string()
+  .regex(/^[A-Za-z][\w-]*$/, 'a name starts with a letter and holds only letters, digits, _ and -');
+
+const rule = (verdict: string): z.ZodString =>
+  z.string().describe(`The rule for ${verdict}, such as "gain.lower > 0 and speedup >= 2".`);
+
+export const hypothesisSchema = z.strictObject({
+  claim: z.string().describe('What is claimed, in plain words.'),
+  go: rule('GO'),
+  kill: rule('KILL'),
+});
+
+export const specSchema = z.strictObject({
+  prereg: z.literal(SPEC_FORMAT).describe('The version of the spec format.'),
+  id: z
+    .string()
+    .regex(/^[\p{L}\p{N}][\p{L}\p{N}._-]*$/u, 'an id holds only letters, digits, ., _ and -')
+    .describe('Names the study and its run folders.'),
+  title: z.string().optional(),
+  seed: z.int().min(0).default(0).describe('Fixes splits, samples, training and resampling.'),
+  dataset: datasetSchema,
+  questions: z.record(name, questionSchema).optional().describe('May be left out with `use:`.'),
+  candidates: z.record(name, candidateSchema),
+  intervals: z
+    .strictObject({
+      level: z.number().min(0.5).max(0.9999).default(0.95),
+      resamples: z.int().min(1000).max(1_000_000).default(10_000),
+    })
+    .prefault({}),
+  measures: z.record(name, measureSchema).default({}),
+  hypotheses: z.record(name, hypothesisSchema).default({}),
+});
+
+export type Spec = z.infer<typeof specSchema>;

@@ -1,0 +1,62 @@
+import { kindOf } from '../candidates/kinds.js';
+import type { DatasetSpec } from '../data/dataset-schema.js';
+import type { LoadedDataset } from '../data/load-dataset.js';
+import type { SpecFile } from '../spec/read-spec.js';
+import type { CandidateConfig } from '../spec/resolved.js';
+import { collecting, type Problem } from '../support/errors.js';
+import type { Progress } from '../support/progress.js';
+import { settingOf } from './study.js';
+
+interface Known {
+  file: SpecFile;
+  seed: number;
+  progress: Progress;
+  /** Each is absent where it has faults of its own. */
+  dataset?: DatasetSpec;
+  loaded?: LoadedDataset;
+}
+
+/** What would keep each candidate from running on this dataset. */
+export async function candidateProblems(
+  candidates: Record<string, CandidateConfig>,
+  { file, seed, progress, dataset, loaded }: Known,
+): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const [name, config] of Object.entries(candidates)) {
+    const kind = kindOf(config);
+    const own: Problem[] = [];
+    if (
+      dataset &&
+      kind.supervised?.(config) &&
+      (dataset.train ?? dataset.split?.train) === undefined
+    ) {
+      own.push({
+        message: 'it learns from labels, but the dataset has no training split',
+        hint: 'Add `train:` to the dataset.',
+      });
+    }
+    if (
+      dataset &&
+      dataset.state === undefined &&
+      kind.runs !== 'recorded' &&
+      config.kind !== 'majority'
+    ) {
+      own.push({
+        message: 'it needs a state to decide on',
+        hint: 'Add `state: COLUMN` to the dataset.',
+      });
+    }
+    if (loaded && own.length === 0) {
+      const study = { file, spec: { seed, questions: loaded.questions }, items: loaded.items };
+      own.push(
+        ...((await collecting(own, () => kind.check?.(config, settingOf(study, name, progress)))) ??
+          []),
+      );
+    }
+    for (const problem of own) {
+      const path = ['candidates', name, ...(problem.path ?? [])];
+      problems.push({ ...problem, path, message: `candidate "${name}": ${problem.message}` });
+    }
+  }
+  return problems;
+}

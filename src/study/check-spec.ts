@@ -1,0 +1,70 @@
+import { besideSpec, LOCK_SUFFIX, readLock } from '../lock/lock-file.js';
+import { openLocked } from '../lock/open-locked.js';
+import type { Split } from '../data/item.js';
+import type { QuestionType } from '../spec/question.js';
+import { IntegrityError, type Problem } from '../support/errors.js';
+import type { Progress } from '../support/progress.js';
+import { mapValues } from '../support/records.js';
+import { openStudy } from './open-study.js';
+import type { Study } from './study.js';
+
+export interface CheckResult {
+  id: string;
+  title: string;
+  rows: Record<Split, number>;
+  questions: Record<string, { type: QuestionType; options: number }>;
+  candidates: Record<string, { kind: string }>;
+  measures: string[];
+  hypotheses: string[];
+  lock: 'none' | 'current' | 'changed';
+  warnings: Problem[];
+}
+
+export interface CheckOptions {
+  progress?: Progress;
+}
+
+/** Reads a spec and its data, and throws an InputError that lists every problem. No model is loaded. */
+export async function checkSpec(
+  specPath: string,
+  { progress = () => {} }: CheckOptions = {},
+): Promise<CheckResult> {
+  const { study, warnings } = await openStudy(specPath, progress);
+  const { spec, items } = study;
+  const { lock, changes } = await lockState(study, progress);
+  return {
+    id: spec.id,
+    title: spec.title,
+    rows: {
+      train: items.train.length,
+      calibration: items.calibration.length,
+      test: items.test.length,
+    },
+    questions: mapValues(spec.questions, ({ type, options }) => ({
+      type,
+      options: options.length,
+    })),
+    candidates: mapValues(spec.candidates, ({ kind }) => ({ kind })),
+    measures: Object.keys(spec.measures),
+    hypotheses: Object.keys(spec.hypotheses),
+    lock,
+    warnings: [...warnings, ...changes],
+  };
+}
+
+async function lockState(
+  { file }: Study,
+  progress: Progress,
+): Promise<{ lock: CheckResult['lock']; changes: Problem[] }> {
+  try {
+    const lock = await readLock(besideSpec(file.path, LOCK_SUFFIX));
+    if (lock) await openLocked(file, lock, progress, { inputs: false });
+    return { lock: lock ? 'current' : 'none', changes: [] };
+  } catch (error) {
+    if (!(error instanceof IntegrityError)) throw error;
+    return {
+      lock: 'changed',
+      changes: error.problems.map((problem) => ({ ...problem, warning: true })),
+    };
+  }
+}

@@ -1,0 +1,138 @@
+import type { z } from 'zod';
+import { measureSchema } from '../analysis/measure-schema.js';
+import { measureProblems, resolveMeasure } from '../analysis/resolve-measure.js';
+import { candidateSchema } from '../candidates/kinds.js';
+import { datasetSchema, type DatasetSpec } from '../data/dataset-schema.js';
+import { loadDataset } from '../data/load-dataset.js';
+import { resolveDataset } from '../data/resolve-dataset.js';
+import { whereProblems } from '../data/where-problems.js';
+import { questionSchema } from '../spec/question-schema.js';
+import { readSpec, type SpecFile } from '../spec/read-spec.js';
+import { resolveQuestion } from '../spec/resolve-question.js';
+import type { LabelledQuestion } from '../spec/resolved.js';
+import { ruleProblems } from '../spec/rule-problems.js';
+import { hypothesisSchema, specSchema } from '../spec/schema.js';
+import { shapeProblems } from '../spec/shape-problems.js';
+import { collecting, InputError, type Problem } from '../support/errors.js';
+import { isRecord, type JsonObject } from '../support/json.js';
+import type { Progress } from '../support/progress.js';
+import { mapValues } from '../support/records.js';
+import { candidateProblems } from './candidate-problems.js';
+import type { Study } from './study.js';
+
+/**
+ * Reads a spec and its data. Every part that is sound is checked further, whatever is wrong with
+ * the others, so that one pass reports all problems.
+ */
+export async function openStudy(
+  path: string,
+  progress: Progress,
+): Promise<{ study: Study; warnings: Problem[] }> {
+  const file = await readSpec(path);
+  const { problems, mended } = shapeProblems(specSchema, file.written);
+  const seed = specSchema.shape.seed.safeParse(mended.seed).data ?? 0;
+
+  const { dataset, asked } = await declarations(mended, problems);
+  const loaded =
+    dataset &&
+    (await collecting(
+      problems,
+      () => loadDataset(dataset, asked, { folder: file.folder, seed, progress }),
+      ['dataset'],
+    ));
+  problems.push(...(loaded?.warnings ?? []));
+  const questions = loaded?.questions ?? asked;
+
+  const candidates = soundEntries(mended.candidates, candidateSchema);
+  if (isRecord(mended.candidates) && namesIn(mended.candidates).length === 0) {
+    problems.push({
+      path: ['candidates'],
+      message: 'there is no candidate',
+      hint: 'Add one, such as floor: { kind: majority }.',
+    });
+  }
+  problems.push(
+    ...(await candidateProblems(candidates, { file, dataset, loaded, seed, progress })),
+  );
+
+  const allAsked = namesIn(mended.questions).every((name) => name in questions);
+  if (allAsked && Object.keys(questions).length > 0) {
+    const hasCalibration =
+      dataset === undefined || (dataset.calibration ?? dataset.split?.calibration) !== undefined;
+    const known = { candidates: namesIn(mended.candidates), questions, hasCalibration };
+    for (const [name, measure] of Object.entries(soundEntries(mended.measures, measureSchema))) {
+      const own = [
+        ...measureProblems(measure, known),
+        ...(loaded ? whereProblems(measure.where ?? {}, loaded.items.test) : []),
+      ];
+      for (const problem of own) {
+        const message = `measure "${name}": ${problem.message}`;
+        problems.push({ ...problem, message, path: ['measures', name, ...(problem.path ?? [])] });
+      }
+    }
+  }
+  for (const [name, hypothesis] of Object.entries(
+    soundEntries(mended.hypotheses, hypothesisSchema),
+  )) {
+    for (const verdict of ['go', 'kill'] as const) {
+      problems.push(
+        ...(await ruleProblems(
+          hypothesis[verdict],
+          ['hypotheses', name, verdict],
+          namesIn(mended.measures),
+        )),
+      );
+    }
+  }
+
+  const warnings = refuseErrors(file, problems);
+  const { id, title = id, intervals, measures, hypotheses } = specSchema.parse(mended);
+  const spec = {
+    ...{ id, title, seed, dataset: dataset!, questions, candidates, intervals, hypotheses },
+    measures: mapValues(measures, (measure) => resolveMeasure(measure, questions)),
+  };
+  return { study: { file, spec, items: loaded!.items }, warnings };
+}
+
+/** The dataset and the questions, with a public dataset's manifest filled in. */
+async function declarations(
+  spec: JsonObject,
+  problems: Problem[],
+): Promise<{ dataset?: DatasetSpec; asked: Record<string, LabelledQuestion> }> {
+  const declared = datasetSchema.safeParse(spec.dataset).data;
+  const resolved =
+    declared && (await collecting(problems, () => resolveDataset(declared), ['dataset']));
+  const written = spec.questions ?? resolved?.questions;
+  if (resolved && namesIn(written).length === 0) {
+    const hint = 'Add questions: { topic: { type: choice, instructions: …, label: COLUMN } }.';
+    problems.push({ path: ['questions'], message: 'there is no question', hint });
+  }
+  const asked: Record<string, LabelledQuestion> = {};
+  for (const [name, question] of Object.entries(soundEntries(written, questionSchema))) {
+    await collecting(problems, () => (asked[name] = resolveQuestion(name, question)));
+  }
+  return { dataset: resolved?.dataset, asked };
+}
+
+function namesIn(section: unknown): string[] {
+  return isRecord(section) ? Object.keys(section) : [];
+}
+
+function soundEntries<T>(section: unknown, schema: z.ZodType<T>): Record<string, T> {
+  return Object.fromEntries(
+    Object.entries(isRecord(section) ? section : {}).flatMap(([name, entry]) => {
+      const parsed = schema.safeParse(entry);
+      return parsed.success ? [[name, parsed.data]] : [];
+    }),
+  );
+}
+
+/** Throws the errors, the spec's own first and in the order of its lines; returns the warnings. */
+function refuseErrors(file: SpecFile, problems: Problem[]): Problem[] {
+  const rank = (problem: Problem): number =>
+    problem.file === file.path ? problem.line! : Number.MAX_SAFE_INTEGER;
+  const located = problems.map(file.locate).sort((a, b) => rank(a) - rank(b));
+  const errors = located.filter((problem) => !problem.warning);
+  if (errors.length > 0) throw new InputError(errors);
+  return located;
+}
