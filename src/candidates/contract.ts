@@ -6,8 +6,9 @@ import type { Progress } from '../support/progress.js';
 
 /** Something that answers questions. The runner times `decide`, so it must not use a cache. */
 export interface Candidate {
+  /** Makes one attempt, and throws a CallError if it goes wrong. */
   decide(request: Request): Promise<Reply>;
-  /** Facts for the report, such as a chosen hyperparameter. Never a key or an absolute path. */
+  /** Facts for the report, such as the prompt or the client's version. Never a key or an absolute path. */
   details?: Record<string, string | number | boolean>;
   close?(): Promise<void>;
 }
@@ -30,6 +31,8 @@ export interface Reply {
   /** The model saw only a part of the state, the question or the options. */
   truncated?: boolean;
   warnings?: string[];
+  /** Small facts of the provider's own, such as the checkpoint that Laya routed to. */
+  provider?: Record<string, string | number | boolean>;
 }
 
 export interface Answer {
@@ -86,7 +89,11 @@ export interface CandidateKind<Config = unknown> {
   /** Whether it cannot work without a training split. */
   supervised?(config: Config): boolean;
   /** Finds what would stop a run, without loading a model or using the network. */
-  check?(config: Config, setting: Setting): Promise<Problem[]>;
+  check?(config: Config, setting: Setting, states: readonly State[]): Promise<Problem[]>;
+  /** What this machine lacks, such as a key. It stops a run, but not a lock. */
+  lacks?(config: Config, setting: Setting): Problem[];
+  /** A guess at the USD that one call costs, where the price is known. */
+  estimateCost?(config: Config, setting: Setting, state: State): number | undefined;
   /** At lock time, fixes whatever could move, such as a hub revision. The lock stores the result. */
   pin?(config: Config, setting: Setting): Promise<Config>;
   /** The SHA-256 of each input that its answers depend on, by a name that holds no absolute path. */

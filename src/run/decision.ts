@@ -45,6 +45,7 @@ export const decisionSchema = z.object({
   model: z.string().optional().describe('The model that answered.'),
   truncated: z.boolean().optional(),
   warnings: z.array(z.string()).optional(),
+  provider: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional(),
 });
 
 export type Decision = z.infer<typeof decisionSchema>;

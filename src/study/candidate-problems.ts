@@ -49,8 +49,13 @@ export async function candidateProblems(
     if (loaded && own.length === 0) {
       const study = { file, spec: { seed, questions: loaded.questions }, items: loaded.items };
       own.push(
-        ...((await collecting(own, () => kind.check?.(config, settingOf(study, name, progress)))) ??
-          []),
+        ...((await collecting(own, () =>
+          kind.check?.(
+            config,
+            settingOf(study, name, progress),
+            loaded.items.test.map((item) => item.state),
+          ),
+        )) ?? []),
       );
     }
     for (const problem of own) {
