@@ -1,0 +1,23 @@
+import type { Endpoint } from './endpoint.js';
+
+/** The longest delay that a timer takes. The runner's signal ends a call, not an SDK's clock. */
+export const NO_TIMEOUT = 2 ** 31 - 1;
+
+/** The SDKs insist on a key. This one never leaves the process. */
+export const NO_KEY = 'none';
+
+const NEUTRAL_HEADERS = new Set(['accept', 'content-type', 'user-agent']);
+
+/**
+ * The fetch that an SDK is given. SDKs add headers from the environment, such as an organisation
+ * or a gateway's token; these go to the provider alone. A redirect is not followed, since the
+ * server is a part of the lock.
+ */
+export function endpointFetch({ key, hosted }: Endpoint): typeof fetch {
+  return (url, init) => {
+    const given = [...new Headers(init?.headers)];
+    const headers = new Headers(given.filter(([name]) => hosted || NEUTRAL_HEADERS.has(name)));
+    if (key !== undefined) headers.set('authorization', `Bearer ${key}`);
+    return fetch(url, { ...init, headers, redirect: 'manual' });
+  };
+}

@@ -1,0 +1,82 @@
+import { InputError, type Problem } from '../../support/errors.js';
+import { readKey } from '../../support/secrets.js';
+import type { Setting } from '../contract.js';
+import type { RemoteConfig } from './remote-fields.js';
+
+/** A hosted API, and the environment variables that its SDK reads. */
+export interface Provider {
+  url: string;
+  keyVariable: string;
+  urlVariable: string;
+}
+
+export const OPENAI: Provider = {
+  url: 'https://api.openai.com/v1',
+  keyVariable: 'OPENAI_API_KEY',
+  urlVariable: 'OPENAI_BASE_URL',
+};
+
+export const TYPESAFE: Provider = {
+  url: 'https://api.typesafe.ai',
+  keyVariable: 'TYPESAFE_API_KEY',
+  urlVariable: 'TYPESAFE_BASE_URL',
+};
+
+export interface Endpoint {
+  url: string;
+  key?: string;
+  /** It is the provider's own API, so the provider's prices and limits hold. */
+  hosted: boolean;
+}
+
+type Address = Pick<RemoteConfig, 'base_url' | 'api_key_env'>;
+type Place = Pick<Setting, 'folder'>;
+
+const withoutEndSlash = (url: string): string => url.replace(/\/+$/, '');
+
+export function isHosted({ base_url }: Address, provider: Provider): boolean {
+  return base_url === undefined || withoutEndSlash(base_url) === provider.url;
+}
+
+/** Another server gets a key only where the spec names one. */
+function keyVariableOf(config: Address, provider: Provider): string | undefined {
+  return config.api_key_env ?? (isHosted(config, provider) ? provider.keyVariable : undefined);
+}
+
+/** For `CandidateKind.lacks`: a key that is missing, or an environment that expects another host. */
+export function lacksKey(config: Address, provider: Provider, { folder }: Place): Problem[] {
+  const problems: Problem[] = [];
+  const variable = keyVariableOf(config, provider);
+  const key = variable && readKey(variable, folder);
+  if (variable && !key) {
+    problems.push({
+      message: `${variable} is not set`,
+      hint: 'Set it in the environment, or in a .env file beside the spec.',
+    });
+  } else if (key && /[^ -~]/.test(key)) {
+    problems.push({
+      message: `${variable} holds a character that no key has`,
+      hint: 'Copy the key again.',
+    });
+  }
+  // Obeying it would change a locked spec; ignoring it would send a gateway's data elsewhere.
+  const redirect = process.env[provider.urlVariable]?.trim();
+  if (config.base_url === undefined && redirect && withoutEndSlash(redirect) !== provider.url) {
+    problems.push({
+      message: `${provider.urlVariable} is set, but only the spec may choose the server`,
+      hint: `Give the candidate a base_url, or unset ${provider.urlVariable}.`,
+    });
+  }
+  return problems;
+}
+
+export function resolveEndpoint(config: Address, provider: Provider, setting: Place): Endpoint {
+  const problems = lacksKey(config, provider, setting);
+  if (problems.length > 0) throw new InputError(problems);
+  const variable = keyVariableOf(config, provider);
+  return {
+    url: withoutEndSlash(config.base_url ?? provider.url),
+    key: variable && readKey(variable, setting.folder),
+    hosted: isHosted(config, provider),
+  };
+}
