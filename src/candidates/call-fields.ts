@@ -7,6 +7,8 @@ export function callFields(defaults: { concurrency: number; timeout: string; ret
   timeout: z.ZodDefault<typeof durationSchema>;
   retries: z.ZodDefault<z.ZodInt>;
   rate: z.ZodOptional<z.ZodString>;
+  repeats: z.ZodOptional<z.ZodInt>;
+  warmup: z.ZodOptional<z.ZodInt>;
 } {
   return {
     concurrency: z
@@ -27,5 +29,7 @@ export function callFields(defaults: { concurrency: number; timeout: string; ret
       .regex(/^(?!0*\.?0*\s*\/)\d*\.?\d+\s*\/\s*(s|min)$/, 'A rate is written as 10/s or 500/min.')
       .optional()
       .describe('The most attempts in a time, such as 10/s or 500/min.'),
+    repeats: z.int().min(1).max(100).optional().describe("Replaces the spec's own `repeats`."),
+    warmup: z.int().min(0).max(100).optional().describe('Untimed calls on non-test items, first.'),
   };
 }

@@ -26,6 +26,8 @@ export interface ResolvedSpec {
   dataset: DatasetSpec;
   questions: Record<string, LabelledQuestion>;
   candidates: Record<string, CandidateConfig>;
+  repeats: number;
+  max_cost?: number;
   /** `level` is the coverage of every interval, such as 0.95. */
   intervals: { level: number; resamples: number };
   measures: Record<string, Measure>;

@@ -30,6 +30,13 @@ export const specSchema = z.strictObject({
   dataset: datasetSchema,
   questions: z.record(name, questionSchema).optional().describe('May be left out with `use:`.'),
   candidates: z.record(name, candidateSchema),
+  repeats: z
+    .int()
+    .min(1)
+    .max(100)
+    .default(1)
+    .describe('How often each test item is asked. Only the first answer is scored.'),
+  max_cost: z.number().positive().optional().describe('USD. The run pauses before it spends more.'),
   intervals: z
     .strictObject({
       level: z.number().min(0.5).max(0.9999).default(0.95),

@@ -86,9 +86,10 @@ export async function openStudy(
   }
 
   const warnings = refuseErrors(file, problems);
-  const { id, title = id, intervals, measures, hypotheses } = specSchema.parse(mended);
+  const { id, title = id, repeats, max_cost, intervals, measures, hypotheses } = specSchema.parse(mended);
   const spec = {
     ...{ id, title, seed, dataset: dataset!, questions, candidates, intervals, hypotheses },
+    ...{ repeats, ...(max_cost !== undefined && { max_cost }) },
     measures: mapValues(measures, (measure) => resolveMeasure(measure, questions)),
   };
   return { study: { file, spec, items: loaded!.items }, warnings };
