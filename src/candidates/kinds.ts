@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { CandidateConfig } from '../spec/resolved.js';
 import { InputError } from '../support/errors.js';
+import { chat } from './chat/chat.js';
 import type { CandidateKind } from './contract.js';
 import { encoder } from './encoder.js';
 import { lexical } from './lexical.js';
@@ -12,6 +13,7 @@ const KINDS: Record<string, CandidateKind> = {
   majority,
   lexical,
   encoder,
+  chat,
   recorded,
 };
 

@@ -1,0 +1,55 @@
+import type { State } from '../../data/item.js';
+import { stateText } from '../../data/state-text.js';
+import type { Setting } from '../contract.js';
+import { estimateTokens } from '../remote/estimate-tokens.js';
+import { costOf } from '../remote/remote-fields.js';
+import { reasons, type ChatConfig } from './config.js';
+import { drawExamples, examplesText, promptPieces, readTemplate } from './prompt.js';
+import { requestBody } from './request-body.js';
+
+/** The keys, punctuation and confidence around one answer. */
+const TOKENS_AROUND_ANSWER = 20;
+
+interface Counts {
+  config: ChatConfig;
+  input: number;
+  output: number;
+  /** How often the prompt shows the item. */
+  states: number;
+}
+
+/** An estimate is asked for each item, and all but the item is the same. */
+const counted = new WeakMap<Setting, Counts>();
+
+export function estimateCost(
+  config: ChatConfig,
+  setting: Setting,
+  state: State,
+): number | undefined {
+  if (config.price === undefined) return undefined;
+  if (counted.get(setting)?.config !== config) counted.set(setting, count(config, setting));
+  const { input, output, states } = counted.get(setting)!;
+  const replies = config.votes ?? 1;
+  return costOf(config.price, {
+    input_tokens: replies * (input + states * estimateTokens(stateText(state))),
+    output_tokens: replies * output,
+  });
+}
+
+function count(config: ChatConfig, setting: Setting): Counts {
+  const { questions, folder } = setting;
+  const examples = examplesText(drawExamples(config.examples, setting), questions);
+  const pieces = promptPieces(readTemplate(config, folder), config, questions, examples);
+  const answers = questions.reduce(
+    (sum, { options }) => sum + TOKENS_AROUND_ANSWER + Math.max(...options.map(estimateTokens)),
+    0,
+  );
+  return {
+    config,
+    // The schema is billed as input too.
+    input: estimateTokens(pieces.join('') + JSON.stringify(requestBody(config, questions))),
+    // Nobody knows how long a model will reason, so it is taken to use all that it may.
+    output: reasons(config) ? config.max_tokens! : answers,
+    states: pieces.length - 1,
+  };
+}

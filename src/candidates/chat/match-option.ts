@@ -1,0 +1,34 @@
+import type { Question } from '../../spec/question.js';
+
+export type OptionMatcher = (given: unknown) => string | undefined;
+
+const TRUTH = new Map([
+  ['true', 'yes'],
+  ['false', 'no'],
+]);
+
+/** Finds the option that a value names. Case and spacing may differ where only one option fits. */
+export function optionMatcher({ type, options }: Question): OptionMatcher {
+  const exact = new Set(options);
+  const folded = new Map<string, string | undefined>();
+  for (const option of options) {
+    const key = fold(option);
+    folded.set(key, folded.has(key) ? undefined : option);
+  }
+  return (given) => {
+    if (typeof given !== 'string' && typeof given !== 'boolean') return undefined;
+    const text = String(given);
+    if (exact.has(text)) return text;
+    const key = fold(text);
+    return folded.get(key) ?? (type === 'noul' ? TRUTH.get(key) : undefined);
+  };
+}
+
+/** A hyphen counts as a space only between letters, so that -1 is never 1. */
+export function fold(text: string): string {
+  return text
+    .normalize('NFC')
+    .toLowerCase()
+    .replace(/[\s_]+|(?<=\p{L})-(?=\p{L})/gu, ' ')
+    .trim();
+}

@@ -1,0 +1,97 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { stateText } from '../../data/state-text.js';
+import type { Question } from '../../spec/question.js';
+import { seededRandom } from '../../stats/random.js';
+import { shuffled } from '../../stats/shuffled.js';
+import { groupBy } from '../../support/records.js';
+import { unreadable } from '../../support/unreadable.js';
+import type { Example, Setting } from '../contract.js';
+import type { ChatConfig } from './config.js';
+
+export const PLACEHOLDERS = ['state', 'questions', 'format', 'examples'];
+const PLACEHOLDER = /\{\{\s*([\w.-]+)\s*\}\}/;
+
+/** Line ends are made alike, so that a checkout on Windows sends and locks the same prompt. */
+export function readTemplate({ prompt, prompt_file }: ChatConfig, folder: string): string {
+  if (prompt_file === undefined) return prompt!;
+  const path = resolve(folder, prompt_file);
+  try {
+    return readFileSync(path, 'utf8')
+      .replace(/^\uFEFF/, '')
+      .replaceAll('\r\n', '\n');
+  } catch (error) {
+    throw unreadable(path, error, 'Paths are relative to the spec.', prompt_file);
+  }
+}
+
+export function placeholdersIn(template: string): string[] {
+  return template.split(PLACEHOLDER).filter((_, at) => at % 2 === 1);
+}
+
+/**
+ * The prompt as the pieces around each {{state}}, so that a call only joins them. What is filled
+ * in is never searched again, so an item may itself hold braces.
+ */
+export function promptPieces(
+  template: string,
+  config: ChatConfig,
+  questions: readonly Question[],
+  examples: string,
+): string[] {
+  const fills: Record<string, string> = {
+    questions: questions.map(questionText).join('\n\n'),
+    format: formatText(config, questions),
+    examples,
+  };
+  const pieces = [''];
+  template.split(PLACEHOLDER).forEach((part, at) => {
+    if (at % 2 === 1 && part === 'state') pieces.push('');
+    else pieces[pieces.length - 1] += at % 2 === 1 ? fills[part]! : part;
+  });
+  return pieces;
+}
+
+function questionText({ name, type, instructions, options, descriptions }: Question): string {
+  const lines = options.map((option, at) => {
+    const description = descriptions[at];
+    return `- ${JSON.stringify(option)}${description ? `: ${description}` : ''}`;
+  });
+  const heading = type === 'score' ? 'Options, from low to high:' : 'Options:';
+  return [`Question ${JSON.stringify(name)}: ${instructions}`, heading, ...lines].join('\n');
+}
+
+function formatText({ confidence }: ChatConfig, questions: readonly Question[]): string {
+  const stated = confidence === 'verbalized';
+  const value = stated ? '{"answer": <option>, "confidence": <number>}' : '<option>';
+  const fields = questions.map(({ name }) => `${JSON.stringify(name)}: ${value}`);
+  const form = `Reply with JSON only, in this form: {${fields.join(', ')}}`;
+  return stated
+    ? `${form}\nThe confidence is the probability, from 0 to 1, that the answer is right.`
+    : form;
+}
+
+/** Labels are shown as plain lines: a JSON reply would need a confidence, which the model would copy. */
+export function examplesText(examples: readonly Example[], questions: readonly Question[]): string {
+  return examples
+    .map(({ state, labels }) => {
+      const right = questions.map(({ name }) => `${name} is ${JSON.stringify(labels[name])}`);
+      return `Example:\n${stateText(state)}\nRight answers: ${right.join('; ')}\n\n`;
+    })
+    .join('');
+}
+
+/** A seeded draw that takes the first question's labels in turn, so that few rows show many. */
+export function drawExamples(
+  count: number,
+  { train, seed, questions }: Pick<Setting, 'train' | 'seed' | 'questions'>,
+): Example[] {
+  if (count === 0) return [];
+  // The candidate's name is left out, so that rivals see the same examples.
+  const random = seededRandom(seed, 'chat examples');
+  const byLabel = groupBy(shuffled(train, random), ({ labels }) => labels[questions[0]!.name]);
+  const inTurn = [...byLabel.values()]
+    .flatMap((rows) => rows.map((row, turn) => ({ row, turn })))
+    .sort((a, b) => a.turn - b.turn);
+  return shuffled(inTurn.slice(0, count), random).map(({ row }) => row);
+}
