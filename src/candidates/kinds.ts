@@ -2,17 +2,23 @@ import { z } from 'zod';
 import type { CandidateConfig } from '../spec/resolved.js';
 import { InputError } from '../support/errors.js';
 import { chat } from './chat/chat.js';
+import { classifier } from './classifier.js';
 import type { CandidateKind } from './contract.js';
 import { encoder } from './encoder.js';
 import { lexical } from './lexical.js';
+import { localLlm } from './local-llm.js';
 import { majority } from './majority.js';
 import { recorded } from './recorded.js';
+import { zeroShot } from './zero-shot.js';
 
 /** Every `kind:` of the spec. */
 const KINDS: Record<string, CandidateKind> = {
   majority,
   lexical,
   encoder,
+  'zero-shot': zeroShot,
+  classifier,
+  'local-llm': localLlm,
   chat,
   recorded,
 };

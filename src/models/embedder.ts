@@ -1,7 +1,7 @@
-import type { Tensor } from 'onnxruntime-node';
 import { InputError, messageOf } from '../support/errors.js';
 import { hashJson } from '../support/hash.js';
 import type { EmbedderConfig } from './embedder-fields.js';
+import { paddedInputs } from './inputs.js';
 import { loadModel, type LoadedModel } from './runtime.js';
 import { hashModelFiles, modelFiles, type ModelSetting } from './source.js';
 import { batchesByLength, truncatingEncoder } from './tokens.js';
@@ -97,26 +97,6 @@ async function embedRows(
     const pooled = pooling === 'cls' ? 1 : ids.length;
     return unitMean(data.subarray(start, start + pooled * size), size);
   });
-}
-
-function paddedInputs(
-  { ort, session, tokenizer }: LoadedModel,
-  rows: number[][],
-): Record<string, Tensor> {
-  const width = Math.max(1, ...rows.map((ids) => ids.length));
-  const cells = rows.length * width;
-  const ids = new BigInt64Array(cells).fill(BigInt(tokenizer.pad_token_id ?? 0));
-  const mask = new BigInt64Array(cells);
-  rows.forEach((tokens, row) => {
-    ids.set(tokens.map(BigInt), row * width);
-    mask.fill(1n, row * width, row * width + tokens.length);
-  });
-  const inputs = { input_ids: ids, attention_mask: mask, token_type_ids: new BigInt64Array(cells) };
-  return Object.fromEntries(
-    Object.entries(inputs)
-      .filter(([name]) => session.inputNames.includes(name))
-      .map(([name, data]) => [name, new ort.Tensor('int64', data, [rows.length, width])]),
-  );
 }
 
 /** The mean of consecutive vectors, scaled to length 1, which makes dividing by the count needless. */

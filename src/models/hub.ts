@@ -59,7 +59,11 @@ export async function resolveCommit(model: string, revision = 'main'): Promise<s
 }
 
 /** Fetches the files that the cache lacks, and gives their folder. */
-export async function downloadModel(snapshot: Snapshot, progress?: Progress): Promise<string> {
+export async function downloadModel(
+  snapshot: Snapshot,
+  progress?: Progress,
+  extra: readonly string[] = [],
+): Promise<string> {
   const { model, commit, dtype } = snapshot;
   const folder = cachePath('models', model, commit);
 
@@ -88,7 +92,7 @@ export async function downloadModel(snapshot: Snapshot, progress?: Progress): Pr
   };
 
   const graph = (await findGraph(folder, dtype)) ?? (await fetchOneOf(graphNames(dtype)));
-  for (const name of [...SETTINGS_FILES, ...(await externalDataFiles(folder, graph))]) {
+  for (const name of [...SETTINGS_FILES, ...extra, ...(await externalDataFiles(folder, graph))]) {
     if (!(await isFile(join(folder, name)))) await fetchOneOf([name]);
   }
   return folder;

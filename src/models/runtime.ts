@@ -48,6 +48,19 @@ export async function loadModel(files: ModelFiles, threads?: number): Promise<Lo
   return { ort, session, tokenizer, config, tokenLimit: Math.min(...limits) };
 }
 
+/** Builds on a loaded model, and frees it if that fails. */
+export async function closingOnError<T>(
+  model: { close(): Promise<void> },
+  build: () => T | Promise<T>,
+): Promise<T> {
+  try {
+    return await build();
+  } catch (error) {
+    await model.close();
+    throw error;
+  }
+}
+
 async function importRuntime(): Promise<{
   ort: LoadedModel['ort'];
   transformers: typeof import('@huggingface/transformers');
@@ -65,7 +78,10 @@ async function importRuntime(): Promise<{
   }
 }
 
-function readSettings(files: ModelFiles, name: string): Promise<Record<string, unknown>> {
+export function readSettings(
+  files: Pick<ModelFiles, 'folder'>,
+  name: string,
+): Promise<Record<string, unknown>> {
   return loading(files, name, async () => {
     const parsed: unknown = JSON.parse(await readFile(join(files.folder, name), 'utf8'));
     if (!isRecord(parsed)) throw new Error('it is not a JSON object');
@@ -73,7 +89,11 @@ function readSettings(files: ModelFiles, name: string): Promise<Record<string, u
   });
 }
 
-async function loading<T>(files: ModelFiles, name: string, load: () => T | Promise<T>): Promise<T> {
+async function loading<T>(
+  files: Pick<ModelFiles, 'folder'>,
+  name: string,
+  load: () => T | Promise<T>,
+): Promise<T> {
   try {
     return await load();
   } catch (error) {

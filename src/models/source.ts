@@ -2,10 +2,11 @@ import { readFile } from 'node:fs/promises';
 import { isAbsolute, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { collecting, InputError, type Problem } from '../support/errors.js';
+import { cachePath } from '../support/files.js';
 import { hashFile, sha256 } from '../support/hash.js';
 import type { Progress } from '../support/progress.js';
 import { downloadModel, resolveCommit } from './hub.js';
-import { DTYPES, isFolder, listModelFiles, type ModelFiles } from './layout.js';
+import { DTYPES, isFile, isFolder, listModelFiles, type ModelFiles } from './layout.js';
 
 /** The keys of every candidate that runs an ONNX model. */
 export const modelFields = {
@@ -53,11 +54,30 @@ export async function pinModel<Config extends ModelConfig>(
 }
 
 /** The absolute folder that holds the model, after downloading whatever the cache lacks. */
-export async function modelFolder(config: ModelConfig, setting: ModelSetting): Promise<string> {
+export async function modelFolder(
+  config: ModelConfig,
+  setting: ModelSetting,
+  extra: readonly string[] = [],
+): Promise<string> {
   const folder = await localFolder(config, setting);
   if (folder !== undefined) return folder;
   const commit = await resolveCommit(config.model, config.revision);
-  return downloadModel({ model: config.model, commit, dtype: config.dtype }, setting.progress);
+  return downloadModel(
+    { model: config.model, commit, dtype: config.dtype },
+    setting.progress,
+    extra,
+  );
+}
+
+/** The model's folder, where it can be had without the network and cannot be out of date. */
+export async function folderAtHand(
+  config: ModelConfig,
+  setting: ModelSetting,
+): Promise<string | undefined> {
+  const folder = await localFolder(config, setting);
+  if (folder !== undefined || config.revision === undefined) return folder;
+  const cached = cachePath('models', config.model, config.revision);
+  return (await isFile(join(cached, 'config.json'))) ? cached : undefined;
 }
 
 export async function modelFiles(config: ModelConfig, setting: ModelSetting): Promise<ModelFiles> {

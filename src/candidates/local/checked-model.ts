@@ -1,0 +1,44 @@
+import { readSettings } from '../../models/runtime.js';
+import {
+  checkModel,
+  folderAtHand,
+  modelFolder,
+  pinModel,
+  type ModelConfig,
+} from '../../models/source.js';
+import { InputError, type Problem } from '../../support/errors.js';
+import type { Setting } from '../contract.js';
+
+/** Finds what in a model's config.json does not fit a study. */
+type Inspect = (modelConfig: Record<string, unknown>) => Problem[];
+
+/** Checks the files, and config.json where it can be had without the network. */
+export async function checkAtHand(
+  config: ModelConfig,
+  setting: Setting,
+  inspect: Inspect,
+): Promise<Problem[]> {
+  const problems = await checkModel(config, setting);
+  const folder = problems.length === 0 ? await folderAtHand(config, setting) : undefined;
+  return folder === undefined ? problems : inspect(await readSettings({ folder }, 'config.json'));
+}
+
+/** A hub model is first seen at lock time, and one that does not fit must not be locked. */
+export async function pinChecked<Config extends ModelConfig>(
+  config: Config,
+  setting: Setting,
+  inspect: Inspect,
+): Promise<Config> {
+  const pinned = await pinModel(config, setting);
+  const folder = await modelFolder(pinned, setting);
+  refuse(inspect(await readSettings({ folder }, 'config.json')), setting);
+  return pinned;
+}
+
+export function refuse(problems: readonly Problem[], { name }: Setting): void {
+  const errors = problems.filter(({ warning }) => !warning);
+  if (errors.length === 0) return;
+  throw new InputError(
+    errors.map(({ message, hint }) => ({ message: `candidate "${name}": ${message}`, hint })),
+  );
+}

@@ -1,0 +1,52 @@
+import { softmax } from '../../learn/linear.js';
+import { loadEmbedder } from '../../models/embedder.js';
+import { closingOnError } from '../../models/runtime.js';
+import { InputError } from '../../support/errors.js';
+import type { Candidate, Setting } from '../contract.js';
+import type { ZeroShotConfig } from '../zero-shot.js';
+import { deciding } from './deciding.js';
+import { optionTexts, OTHERWISE } from './option-texts.js';
+
+/** A softmax of the scaled cosines between the state and each option. */
+export async function similarityCandidate(
+  config: ZeroShotConfig,
+  setting: Setting,
+): Promise<Candidate> {
+  const { prefix, option_prefix = prefix, scale } = config;
+  const embedder = await loadEmbedder({ ...config, prefix: '' }, setting);
+  const options = new Map<string, Float32Array[]>();
+  await closingOnError(embedder, async () => {
+    for (const question of setting.questions) {
+      const texts = optionTexts(question);
+      if (texts.length < question.options.length) texts.unshift(OTHERWISE);
+      const vectors: Float32Array[] = [];
+      for (const [at, text] of texts.entries()) {
+        const { vector, truncated } = await embedder.embed(option_prefix + text);
+        if (truncated) {
+          throw new InputError({
+            message: `candidate "${setting.name}": the option "${question.options[at]}" of "${question.name}" is too long for the model`,
+            hint: 'Shorten its description, or raise max_tokens.',
+          });
+        }
+        vectors.push(vector);
+      }
+      options.set(question.name, vectors);
+    }
+  });
+
+  return {
+    decide: deciding(async (text) => {
+      const { vector, truncated } = await embedder.embed(prefix + text);
+      return ({ name }) => {
+        const distribution = Float64Array.from(
+          options.get(name)!,
+          (option) => scale * option.reduce((sum, value, at) => sum + value * vector[at]!, 0),
+        );
+        softmax(distribution);
+        return { distribution, truncated };
+      };
+    }),
+    details: { method: 'similarity', scale },
+    close: () => embedder.close(),
+  };
+}

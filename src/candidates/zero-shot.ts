@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { embedderFields } from '../models/embedder-fields.js';
+import { modelFields, modelInputs } from '../models/source.js';
+import type { CandidateKind } from './contract.js';
+import { checkAtHand, pinChecked } from './local/checked-model.js';
+import { crossEncoderCandidate, headProblems } from './local/cross-encoder.js';
+import { weakTexts } from './local/option-texts.js';
+import { similarityCandidate } from './local/similarity.js';
+
+const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2';
+const template = z.string().regex(/\{option\}/, 'it must hold {option}');
+
+const schema = z.strictObject({
+  kind: z.literal('zero-shot'),
+  method: z
+    .enum(['similarity', 'nli', 'reranker'])
+    .default('similarity')
+    .describe('How a state is compared with each option.'),
+  ...modelFields,
+  model: modelFields.model.default(DEFAULT_MODEL),
+  ...embedderFields,
+  option_prefix: z
+    .string()
+    .optional()
+    .describe('similarity: put before each option. Left out, it is the prefix.'),
+  scale: z
+    .number()
+    .positive()
+    .default(20)
+    .describe('similarity: cosines are multiplied by it before the softmax.'),
+  template: template
+    .default('This example is about {option}.')
+    .describe("nli: makes a statement of a choice's option."),
+  score_template: template
+    .default('This example is {option}.')
+    .describe("nli: makes a statement of a score's level."),
+});
+
+export type ZeroShotConfig = z.infer<typeof schema>;
+
+/** Compares a state with the options' descriptions, and learns from no label. */
+export const zeroShot: CandidateKind<ZeroShotConfig> = {
+  schema,
+  runs: 'local',
+  async check(config, setting) {
+    const { method, model } = config;
+    if (method !== 'similarity' && model === DEFAULT_MODEL) {
+      return [
+        {
+          path: ['method'],
+          message: `the method ${method} needs a model of its own`,
+          hint: `Set "model" to an ONNX export of ${method === 'nli' ? 'an NLI model' : 'a cross-encoder'}.`,
+        },
+      ];
+    }
+    return [
+      ...(await checkAtHand(config, setting, (found) => headProblems(method, found))),
+      ...setting.questions.flatMap((question) => weakTexts(question, method !== 'nli')),
+    ];
+  },
+  pin: (config, setting) =>
+    pinChecked(config, setting, (found) => headProblems(config.method, found)),
+  inputs: modelInputs,
+  create: (config, setting) =>
+    (config.method === 'similarity' ? similarityCandidate : crossEncoderCandidate)(config, setting),
+};
