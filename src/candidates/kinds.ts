@@ -8,7 +8,9 @@ import { encoder } from './encoder.js';
 import { lexical } from './lexical.js';
 import { localLlm } from './local-llm.js';
 import { majority } from './majority.js';
+import { openaiDecisions } from './openai-decisions.js';
 import { recorded } from './recorded.js';
+import { systemone } from './systemone.js';
 import { zeroShot } from './zero-shot.js';
 
 /** Every `kind:` of the spec. */
@@ -19,6 +21,8 @@ const KINDS: Record<string, CandidateKind> = {
   'zero-shot': zeroShot,
   classifier,
   'local-llm': localLlm,
+  systemone,
+  'openai-decisions': openaiDecisions,
   chat,
   recorded,
 };

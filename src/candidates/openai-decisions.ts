@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import type { Question } from '../spec/question.js';
+import type { Problem } from '../support/errors.js';
+import type { CandidateKind } from './contract.js';
+import { estimateUsage, limitProblems, stateJson } from './decision-models/limits.js';
+import { decisionsBody, decisionsQuestion, decisionsReply } from './decision-models/openai-wire.js';
+import { checkedCall } from './remote/call-fault.js';
+import { aliasWarnings, disclose } from './remote/disclosure.js';
+import { isHosted, lacksKey, OPENAI, resolveEndpoint } from './remote/endpoint.js';
+import { openaiClient } from './remote/openai-client.js';
+import { costOf, remoteFields } from './remote/remote-fields.js';
+
+const schema = z.strictObject({ kind: z.literal('openai-decisions'), ...remoteFields });
+
+export type OpenaiDecisionsConfig = z.infer<typeof schema>;
+
+const LUNA = { model: 'gpt-6-luna', price: { input: 0.1, output: 0 } };
+const LIMITS = { of: 'the Decisions API', options: 255, levels: Infinity, questions: 400 };
+/** Others report this limit, but OpenAI's SDK does not state it, so it only warns. */
+const REPORTED_LEVELS = 10;
+
+function priceOf(config: OpenaiDecisionsConfig): OpenaiDecisionsConfig['price'] {
+  const listed = isHosted(config, OPENAI) && config.model === LUNA.model;
+  return config.price ?? (listed ? LUNA.price : undefined);
+}
+
+function doubts(config: OpenaiDecisionsConfig, questions: readonly Question[]): Problem[] {
+  const messages = questions
+    .filter(({ type, options }) => type === 'score' && options.length > REPORTED_LEVELS)
+    .map(({ name }) => `question "${name}" has over ${REPORTED_LEVELS} levels, and may be refused`);
+  if (isHosted(config, OPENAI) && config.model !== LUNA.model)
+    messages.push(`the Decisions API is only known to serve ${LUNA.model}`);
+  const hint = 'Try it with `prereg check --live` before you lock.';
+  return messages.map((message) => ({ message, hint, warning: true }));
+}
+
+/** OpenAI's Decisions API. */
+export const openaiDecisions: CandidateKind<OpenaiDecisionsConfig> = {
+  schema,
+  runs: 'remote',
+  check: (config, { questions }) =>
+    Promise.resolve([
+      ...limitProblems(questions, LIMITS),
+      ...doubts(config, questions),
+      ...aliasWarnings(config),
+    ]),
+  lacks: (config, setting) => lacksKey(config, OPENAI, setting),
+  estimateCost: (config, { questions }, state) =>
+    costOf(priceOf(config), estimateUsage(questions, state)),
+  pin(config) {
+    const price = priceOf(config);
+    return Promise.resolve(price ? { ...config, price } : config);
+  },
+  async create(config, setting) {
+    const endpoint = resolveEndpoint(config, OPENAI, setting);
+    const sdk = await openaiClient(endpoint);
+    return {
+      async decide({ state, questions, signal }) {
+        const asked = {
+          model: config.model,
+          input: stateJson(state),
+          questions: questions.map(decisionsQuestion),
+        };
+        const call = (): PromiseLike<unknown> => sdk.client.decisions.create(asked, { signal });
+        const reply = decisionsReply(await checkedCall(call, decisionsBody, signal), questions);
+        return { ...reply, cost_usd: costOf(priceOf(config), reply.usage) };
+      },
+      details: disclose(config, endpoint, sdk),
+    };
+  },
+};

@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import type { Problem } from '../support/errors.js';
+import type { CandidateKind } from './contract.js';
+import { jevProblems } from './decision-models/jev-limits.js';
+import { LAYA_CHECKPOINTS, layaProblems } from './decision-models/laya-limits.js';
+import { estimateUsage } from './decision-models/limits.js';
+import { systemoneClient } from './decision-models/systemone-client.js';
+import { systemoneBody, systemoneReply } from './decision-models/systemone-reply.js';
+import { checkedCall } from './remote/call-fault.js';
+import { aliasWarnings, disclose } from './remote/disclosure.js';
+import { isHosted, lacksKey, resolveEndpoint, TYPESAFE } from './remote/endpoint.js';
+import { costOf, remoteFields } from './remote/remote-fields.js';
+
+const tokens = z.int().min(1).max(8192).optional();
+
+const schema = z.strictObject({
+  kind: z.literal('systemone'),
+  ...remoteFields,
+  server: z
+    .enum(['jev', 'laya', 'other'])
+    .optional()
+    .describe('Whose limits to check. By default it follows from the other settings.'),
+  max_len: tokens.describe("Laya's window, in tokens."),
+  head_max_len: tokens.describe("The part of Laya's window for a question and its options."),
+  tournament: z.boolean().optional().describe('The Laya server has LAYA_TOURNAMENT_GROUP set.'),
+});
+
+export type SystemoneConfig = z.infer<typeof schema>;
+
+const JEV_PRICE = { input: 0.042, output: 0 };
+const PRICED_MODELS = /^jev-1\.1[34]\.\d+$/;
+
+function priceOf(config: SystemoneConfig): SystemoneConfig['price'] {
+  const listed = isHosted(config, TYPESAFE) && PRICED_MODELS.test(config.model);
+  return config.price ?? (listed ? JEV_PRICE : undefined);
+}
+
+function serverOf(config: SystemoneConfig): NonNullable<SystemoneConfig['server']> {
+  const { server, model, max_len, head_max_len, tournament } = config;
+  if (server) return server;
+  if (LAYA_CHECKPOINTS.includes(model) || max_len || head_max_len || tournament) return 'laya';
+  return isHosted(config, TYPESAFE) || /(^|\/)jev-/.test(model) ? 'jev' : 'other';
+}
+
+function addressProblems(config: SystemoneConfig): Problem[] {
+  if (/\/v1(\/systemone)?\/*$/.test(config.base_url ?? '')) {
+    const hint = 'End it before /v1: the client adds /v1/systemone.';
+    return [{ message: 'base_url holds a part of the route', hint, path: ['base_url'] }];
+  }
+  if (serverOf(config) !== 'laya' || !isHosted(config, TYPESAFE)) return [];
+  return [
+    {
+      message: "these settings are Laya's, but the calls would go to TypeSafe",
+      hint: 'Give the base_url of your Laya server, such as http://127.0.0.1:8000.',
+    },
+  ];
+}
+
+/** POST /v1/systemone: Jev, Laya and servers like them. */
+export const systemone: CandidateKind<SystemoneConfig> = {
+  schema,
+  runs: 'remote',
+  check(config, { questions }, states) {
+    const server = serverOf(config);
+    return Promise.resolve([
+      ...addressProblems(config),
+      ...aliasWarnings(config),
+      ...(server === 'jev' ? jevProblems(questions, states) : []),
+      ...(server === 'laya' ? layaProblems(config, questions, states) : []),
+    ]);
+  },
+  lacks: (config, setting) => lacksKey(config, TYPESAFE, setting),
+  estimateCost: (config, { questions }, state) =>
+    costOf(priceOf(config), estimateUsage(questions, state)),
+  pin(config) {
+    const price = priceOf(config);
+    return Promise.resolve(price ? { ...config, price } : config);
+  },
+  async create(config, setting) {
+    const { model, max_len, head_max_len } = config;
+    const endpoint = resolveEndpoint(config, TYPESAFE, setting);
+    const client = await systemoneClient(endpoint, { model, max_len, head_max_len });
+    return {
+      async decide(request) {
+        const body = await checkedCall(() => client.ask(request), systemoneBody, request.signal);
+        const reply = systemoneReply(body, request.questions);
+        return { ...reply, cost_usd: costOf(priceOf(config), reply.usage) };
+      },
+      details: {
+        ...disclose(config, endpoint, client),
+        ...(max_len && { max_len }),
+        ...(head_max_len && { head_max_len }),
+      },
+    };
+  },
+};
