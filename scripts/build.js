@@ -11,7 +11,7 @@ execFileSync(process.execPath, [tsc], { stdio: 'inherit' });
 for (const bin of ['prereg', 'eval']) chmodSync(`dist/cli/${bin}.js`, 0o755);
 
 const schemas = {
-  spec: (await import('../dist/spec/schema.js')).specSchema,
+  spec: (await import('../dist/spec/editor-schema.js')).editorSchema,
   decision: (await import('../dist/run/decision.js')).decisionSchema,
 };
 mkdirSync('schema', { recursive: true });

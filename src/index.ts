@@ -4,6 +4,15 @@ export { lockSpec, type LockResult } from './lock/lock-spec.js';
 export { runSpec, type RunOptions, type RunResult } from './run/run-spec.js';
 export type { Summary } from './analysis/summary.js';
 export type { Decision } from './run/decision.js';
+export type {
+  ModuleAnswer,
+  ModuleAnswers,
+  ModuleDecide,
+  ModuleQuestion,
+  ModuleReply,
+  ModuleSetup,
+  ModuleState,
+} from './candidates/own/types.js';
 export type { Progress } from './support/progress.js';
 export {
   InputError,

@@ -9,6 +9,8 @@ import { lexical } from './lexical.js';
 import { localLlm } from './local-llm.js';
 import { majority } from './majority.js';
 import { openaiDecisions } from './openai-decisions.js';
+import { command } from './own/command.js';
+import { ownModule } from './own/module.js';
 import { recorded } from './recorded.js';
 import { systemone } from './systemone.js';
 import { zeroShot } from './zero-shot.js';
@@ -24,6 +26,8 @@ const KINDS: Record<string, CandidateKind> = {
   systemone,
   'openai-decisions': openaiDecisions,
   chat,
+  module: ownModule,
+  command,
   recorded,
 };
 

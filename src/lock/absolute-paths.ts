@@ -1,4 +1,5 @@
 import { posix, win32 } from 'node:path';
+import { expandMatrix } from '../spec/expand-matrix.js';
 import { compareText, isRecord, type JsonObject } from '../support/json.js';
 
 const PATH_KEYS = new Set([
@@ -8,6 +9,7 @@ const PATH_KEYS = new Set([
   'file',
   'model',
   'command',
+  'path',
   'sources',
   'prompt_file',
 ]);
@@ -29,7 +31,14 @@ export function pathMask(written: JsonObject): {
       standIns.set(value, `<absolute path ${standIns.size + 1}>`);
     }
   };
-  visit([written.dataset, written.candidates], false);
+  visit(written.dataset, false);
+  const { candidates } = expandMatrix(written).spec;
+  const configs = isRecord(candidates) ? candidates : {};
+  for (const name of Object.keys(configs).sort(compareText)) {
+    const settings = configs[name];
+    // No content is locked for a value in a user's `config`, so hiding it would let it change.
+    if (isRecord(settings)) visit({ ...settings, config: null }, false);
+  }
   const paths = new Map([...standIns].map(([path, standIn]) => [standIn, path]));
   return { hide: (value) => replaced(value, standIns), reveal: (value) => replaced(value, paths) };
 }

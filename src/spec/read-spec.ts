@@ -4,6 +4,8 @@ import { LineCounter, parseDocument } from 'yaml';
 import { InputError, type Problem } from '../support/errors.js';
 import { isRecord, type JsonObject } from '../support/json.js';
 import { unreadable } from '../support/unreadable.js';
+import { expandMatrix } from './expand-matrix.js';
+import { writtenPath } from './variant-problems.js';
 import { yamlToJson } from './yaml-to-json.js';
 
 export interface SpecFile {
@@ -47,6 +49,7 @@ export async function readSpec(path: string): Promise<SpecFile> {
     const hint = 'A spec starts with `prereg: 1`. Write one with `prereg init`.';
     throw new InputError({ file: path, line: 1, message: 'this is not a spec', hint });
   }
+  const { origins } = expandMatrix(value);
   return {
     path,
     folder: dirname(resolve(path)),
@@ -55,6 +58,6 @@ export async function readSpec(path: string): Promise<SpecFile> {
     locate: (problem) =>
       problem.file !== undefined
         ? problem
-        : { ...problem, file: path, line: lineAt(offsetOf(problem.path ?? [])) },
+        : { ...problem, file: path, line: lineAt(offsetOf(writtenPath(problem.path ?? [], origins))) },
   };
 }

@@ -9,7 +9,7 @@ const MAX_VALUES = 200_000;
 
 /** Under these keys `no`, `010` and `1.10` are text, whatever YAML makes of them. */
 const TEXT_KEYS = new Set([
-  ...['id', 'title', 'claim', 'instructions', 'model', 'revision', 'command'],
+  ...['id', 'title', 'claim', 'instructions', 'model', 'revision', 'command', 'path', 'sources'],
   ...['options', 'levels', 'option', 'positive'],
   ...['label', 'state', 'group', 'columns', 'where'],
 ]);
@@ -87,6 +87,8 @@ export function yamlToJson(
 /** The keys of the spec's own vocabulary on a path. A `config:` is the user's, and stays YAML. */
 function ownKeys(path: Path): string[] {
   const keys = path.slice(NAMED_SECTIONS.has(String(path[0])) ? 2 : 0).map(String);
+  // A matrix holds settings, each with an index or a short name before its value.
+  if (path[0] === 'candidates' && keys[0] === 'matrix') keys.splice(0, 3, ...keys.slice(1, 2));
   return keys.includes('config') ? [] : keys;
 }
 

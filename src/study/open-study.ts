@@ -6,6 +6,7 @@ import { datasetSchema, type DatasetSpec } from '../data/dataset-schema.js';
 import { loadDataset } from '../data/load-dataset.js';
 import { resolveDataset } from '../data/resolve-dataset.js';
 import { whereProblems } from '../data/where-problems.js';
+import { expandMatrix } from '../spec/expand-matrix.js';
 import { questionSchema } from '../spec/question-schema.js';
 import { readSpec, type SpecFile } from '../spec/read-spec.js';
 import { resolveQuestion } from '../spec/resolve-question.js';
@@ -13,6 +14,7 @@ import type { LabelledQuestion } from '../spec/resolved.js';
 import { ruleProblems } from '../spec/rule-problems.js';
 import { hypothesisSchema, specSchema } from '../spec/schema.js';
 import { shapeProblems } from '../spec/shape-problems.js';
+import { foldVariants, presumedVariants } from '../spec/variant-problems.js';
 import { collecting, InputError, type Problem } from '../support/errors.js';
 import { isRecord, type JsonObject } from '../support/json.js';
 import type { Progress } from '../support/progress.js';
@@ -29,7 +31,9 @@ export async function openStudy(
   progress: Progress,
 ): Promise<{ study: Study; warnings: Problem[] }> {
   const file = await readSpec(path);
-  const { problems, mended } = shapeProblems(specSchema, file.written);
+  const expansion = expandMatrix(file.written);
+  const { problems, mended } = shapeProblems(specSchema, expansion.spec);
+  problems.push(...expansion.problems);
   const seed = specSchema.shape.seed.safeParse(mended.seed).data ?? 0;
 
   const { dataset, asked } = await declarations(mended, problems);
@@ -44,7 +48,7 @@ export async function openStudy(
   const questions = loaded?.questions ?? asked;
 
   const candidates = soundEntries(mended.candidates, candidateSchema);
-  if (isRecord(mended.candidates) && namesIn(mended.candidates).length === 0) {
+  if (isRecord(mended.candidates) && namesIn(file.written.candidates ?? mended.candidates).length === 0) {
     problems.push({
       path: ['candidates'],
       message: 'there is no candidate',
@@ -59,7 +63,8 @@ export async function openStudy(
   if (allAsked && Object.keys(questions).length > 0) {
     const hasCalibration =
       dataset === undefined || (dataset.calibration ?? dataset.split?.calibration) !== undefined;
-    const known = { candidates: namesIn(mended.candidates), questions, hasCalibration };
+    const names = [...namesIn(mended.candidates), ...presumedVariants(mended.measures, expansion)];
+    const known = { candidates: names, questions, hasCalibration };
     for (const [name, measure] of Object.entries(soundEntries(mended.measures, measureSchema))) {
       const own = [
         ...measureProblems(measure, known),
@@ -85,7 +90,7 @@ export async function openStudy(
     }
   }
 
-  const warnings = refuseErrors(file, problems);
+  const warnings = refuseErrors(file, foldVariants(problems, expansion.origins));
   const { id, title = id, repeats, max_cost, intervals, measures, hypotheses } = specSchema.parse(mended);
   const spec = {
     ...{ id, title, seed, dataset: dataset!, questions, candidates, intervals, hypotheses },

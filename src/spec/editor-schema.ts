@@ -1,0 +1,21 @@
+import { z } from 'zod';
+import { candidateSchema } from '../candidates/kinds.js';
+import { specSchema } from './schema.js';
+
+const matrix = z
+  .record(z.string(), z.union([z.array(z.unknown()).min(1), z.record(z.string(), z.unknown())]))
+  .describe('For each setting to vary: a list of values, or a map from a short name to a value.');
+
+// Any setting may have moved into the matrix, so none is required beside it.
+const matrixEntries = (candidateSchema as unknown as z.ZodUnion<z.ZodObject[]>).options.map(
+  ({ shape }) => z.strictObject(shape).partial().extend({ matrix }),
+);
+
+/** The spec as it is written, for editors. `specSchema` holds once each matrix is expanded. */
+export const editorSchema = z.strictObject({
+  ...specSchema.shape,
+  candidates: z.record(
+    specSchema.shape.candidates.keyType,
+    z.union([candidateSchema, ...matrixEntries]),
+  ),
+});
