@@ -58,6 +58,10 @@ export async function readSpec(path: string): Promise<SpecFile> {
     locate: (problem) =>
       problem.file !== undefined
         ? problem
-        : { ...problem, file: path, line: lineAt(offsetOf(writtenPath(problem.path ?? [], origins))) },
+        : {
+            ...problem,
+            file: path,
+            line: lineAt(offsetOf(writtenPath(problem.path ?? [], origins))),
+          },
   };
 }

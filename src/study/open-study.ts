@@ -48,7 +48,10 @@ export async function openStudy(
   const questions = loaded?.questions ?? asked;
 
   const candidates = soundEntries(mended.candidates, candidateSchema);
-  if (isRecord(mended.candidates) && namesIn(file.written.candidates ?? mended.candidates).length === 0) {
+  if (
+    isRecord(mended.candidates) &&
+    namesIn(file.written.candidates ?? mended.candidates).length === 0
+  ) {
     problems.push({
       path: ['candidates'],
       message: 'there is no candidate',
@@ -91,7 +94,15 @@ export async function openStudy(
   }
 
   const warnings = refuseErrors(file, foldVariants(problems, expansion.origins));
-  const { id, title = id, repeats, max_cost, intervals, measures, hypotheses } = specSchema.parse(mended);
+  const {
+    id,
+    title = id,
+    repeats,
+    max_cost,
+    intervals,
+    measures,
+    hypotheses,
+  } = specSchema.parse(mended);
   const spec = {
     ...{ id, title, seed, dataset: dataset!, questions, candidates, intervals, hypotheses },
     ...{ repeats, ...(max_cost !== undefined && { max_cost }) },
