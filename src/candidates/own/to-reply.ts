@@ -78,7 +78,7 @@ function optionIn(value: unknown, question: Question): string | undefined {
 
 function distributionIn(given: unknown, question: Question): number[] | Failure {
   if (question.type === 'noul' && typeof given === 'number') {
-    if (!isShare(given)) return invalid(`P(yes) is ${given}, which is not between 0 and 1`);
+    if (!isShare(given)) return invalid(`P(yes) is ${shown(given)}, not between 0 and 1`);
     // 1 - 0.8 is not 0.2 in floats, and a broken tie would move AUROC.
     return [Number((1 - given).toFixed(15)), given];
   }
