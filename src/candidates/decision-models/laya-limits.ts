@@ -88,7 +88,10 @@ function windowProblems(
     else if (needed > head_max_len)
       warn(`Laya may cut the instructions of "${question.name}"`, more);
     else if (sizes.some((size) => size > OPTION_TOKENS))
-      warn(`Laya may cut options of "${question.name}" to ${OPTION_TOKENS} tokens`, 'Shorten them.');
+      warn(
+        `Laya may cut options of "${question.name}" to ${OPTION_TOKENS} tokens`,
+        'Shorten them.',
+      );
   }
   const cut = states.filter((state) => estimateTokens(stateJson(state)) > max_len - longestHead);
   if (cut.length > 0) {

@@ -36,7 +36,9 @@ export function stateJson(state: State): string {
 
 /** Each option as a model reads it. */
 export function optionTexts({ options, descriptions }: Question): string[] {
-  return options.map((option, at) => (descriptions[at] ? `${option}: ${descriptions[at]}` : option));
+  return options.map((option, at) =>
+    descriptions[at] ? `${option}: ${descriptions[at]}` : option,
+  );
 }
 
 export function questionText(question: Question): string {

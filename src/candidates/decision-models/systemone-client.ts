@@ -59,7 +59,9 @@ function onWire(question: Question, mark: string): WireQuestion {
   if (type === 'score')
     return { type, instructions, criteria: optionTexts(question) as [string, string] };
   if (type === 'choice') {
-    const criteria = options.map((option, at) => [mark + option, descriptions[at] ?? null] as const);
+    const criteria = options.map(
+      (option, at) => [mark + option, descriptions[at] ?? null] as const,
+    );
     return { type, instructions, criteria: Object.fromEntries(criteria) };
   }
   const [no, yes] = descriptions;

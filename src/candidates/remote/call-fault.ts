@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { codeOf, messageOf } from '../../support/errors.js';
 import { redact } from '../../support/secrets.js';
-import { CallError } from '../call-error.js';
+import { CallError, UNREACHABLE } from '../call-error.js';
 
 const LONGEST_MESSAGE = 300;
 /** Rate limits speak of quotas too, so only the words for spent credit count. */
@@ -11,12 +11,16 @@ const SPENT =
 const REFUSAL = /\brefusal\b|refused to answer|content_filter|content_policy_violation/i;
 const WRONG_SETUP = /model_not_found|invalid_api_key|(unknown|invalid|unsupported) model\b/i;
 
-/** What the errors of both SDKs have in common. */
+const NO_SERVER = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH)$|CERT|SSL|LEAF_SIGNATURE/;
+
+/** An error of either SDK that has a status. */
 interface HttpError extends Error {
   status: number;
   headers?: Headers;
   code?: unknown;
   type?: unknown;
+  /** TypeSafe's SDK leaves the code in the body. */
+  body?: { error?: { code?: unknown } } | null;
 }
 
 /** Makes one call, and gives its body as `schema` reads it. Whatever goes wrong is a CallError. */
@@ -55,7 +59,7 @@ export function callFault(error: unknown, signal?: AbortSignal): CallError {
     return new CallError('the reply was cut off', { outcome: 'cut body', then: 'retry' });
   const root = causes.at(-1);
   return new CallError(serverText(`the connection failed: ${messageOf(root) || codeOf(root)}`), {
-    outcome: 'connection',
+    outcome: NO_SERVER.test(codeOf(root) ?? '') ? UNREACHABLE : 'connection',
     then: 'retry',
   });
 }
@@ -83,8 +87,8 @@ function isHttpError(error: unknown): error is HttpError {
   return error instanceof Error && 'status' in error && typeof error.status === 'number';
 }
 
-function httpFault({ status, headers, message, code, type }: HttpError): CallError {
-  const said = [message, code, type].join(' ');
+function httpFault({ status, headers, message, code, type, body }: HttpError): CallError {
+  const said = [message, code, type, body?.error?.code].join(' ');
   const fault = (facts: Omit<CallError['facts'], 'outcome'>): CallError =>
     new CallError(serverText(`HTTP ${message}`), { outcome: `http ${status}`, ...facts });
 

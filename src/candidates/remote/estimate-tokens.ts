@@ -8,7 +8,7 @@ const PIECES = /[A-Za-z0-9]+|\s+|[^]/gu;
 export function estimateTokens(text: string): number {
   let tokens = 0;
   for (const [piece] of text.matchAll(PIECES)) tokens += tokensIn(piece);
-  return tokens;
+  return Math.ceil(tokens);
 }
 
 function tokensIn(piece: string): number {
@@ -17,5 +17,6 @@ function tokensIn(piece: string): number {
   if (/^\s|^([A-Z]?[a-z]{1,20})$/.test(piece)) return Math.ceil(piece.length / 4);
   if (/^[A-Za-z]+$/.test(piece)) return Math.ceil(piece.length / 1.5);
   if (/^[A-Za-z0-9]/.test(piece)) return piece.length + 1;
-  return Math.max(1, Buffer.byteLength(piece) - 1);
+  // Tokenizers that know little of a script fall back on its bytes.
+  return (Buffer.byteLength(piece) + 1) / 2;
 }
