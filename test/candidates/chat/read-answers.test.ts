@@ -1,0 +1,64 @@
+import { expect, test } from 'vitest';
+import { answerReader } from '../../../src/candidates/chat/read-answers.js';
+import { tally } from '../../../src/candidates/chat/votes.js';
+import { anger, question, topic, urgent } from './fixtures.js';
+
+// Expected values are what a reader takes each reply to say.
+const read = (text, asked = topic) => answerReader([asked])(text)[0];
+
+test.each([
+  ['```json\n{"topic": {"answer": "login", "confidence": 0.7}}\n```', 'login', 0.7],
+  [
+    'Sure {thing}! {"Topic": {"answer": " Card Lost", "confidence": "70%"}} Done.',
+    'card_lost',
+    0.7,
+  ],
+  ['<think>{"topic": "billing"}</think>{"topic": "login"}', 'login', undefined],
+  ['{"topic": "billing"}?</think>login', 'login', undefined],
+  ['{"topic": <option>} gives {"topic": "login", "confidence": 85%}', 'login', 0.85],
+  ['{"answer": "login", "why": "a } \\" 5%", "confidence": 85}', 'login', 0.85],
+  ['{"answer": "login", "confidence": 0.5%}', 'login', 0.005],
+  ['{"answer": "login", "confidence": 0}', 'login', 0],
+  ['{"answer": "login", "confidence": 8}', 'login', undefined],
+  ['{"answer": "login", "confidence": -0.2}', 'login', undefined],
+  ['{"answer": "login", "confidence": 150}', 'login', undefined],
+  ['**Billing**.', 'billing', undefined],
+])('reads %j', (text, answer, stated) => expect(read(text)).toEqual({ answer, stated }));
+
+test.each([
+  '',
+  'It is not billing.',
+  'billing or login',
+  '{"topic": "card"}',
+  '{"topic": ["billing", "login"]}',
+  '{"topic": "billing"} or {"topic": "login"}',
+  '<think>{"topic": "billing"}',
+  '{"topic": {"answer": "billing"',
+])('does not guess at %j', (text) => expect(read(text)).toMatchObject({ failure: 'invalid' }));
+
+test('options that look alike stay apart', () => {
+  const alike = question('topic', ['US', 'us', '1.1', '1.10', '1']);
+  const answers = ['"us"', '"Us"', '1.10', '-1'].map((v) => read(`{"topic": ${v}}`, alike).answer);
+  expect(answers).toEqual(['us', undefined, '1.10', undefined]);
+});
+
+test('each question stands alone, and shares no confidence', () => {
+  const text = '{"urgent": false, "anger": 3, "topic": "other", "confidence": 0.9}';
+  expect(answerReader([topic, urgent, anger])(text)).toEqual([
+    expect.objectContaining({ failure: 'invalid' }),
+    { answer: 'no' },
+    { answer: '3' },
+  ]);
+});
+
+test('a tie goes to the earliest vote, and a spoilt vote lowers the confidence', () => {
+  const spoilt = { failure: 'refusal', message: 'no' };
+  const votes = [{ answer: 'login' }, spoilt, { answer: 'billing' }, spoilt];
+  expect(tally(topic, votes)).toEqual({
+    answer: 'login',
+    probabilities: [0.5, 0.5, 0],
+    confidence: 0.25,
+  });
+  expect(tally(urgent, [{ answer: 'no' }, { answer: 'yes' }]).answer).toBe('yes');
+  expect(tally(topic, [spoilt, spoilt])).toBe(spoilt);
+});
