@@ -1,6 +1,7 @@
 import type { Dataset } from '../data/item.js';
 import type { Lock } from '../lock/lock.js';
 import type { Decision } from '../run/decision.js';
+import { repeatsOf } from '../run/plan-calls.js';
 import type { RunRecord } from '../run/record.js';
 import { InputError, IntegrityError } from '../support/errors.js';
 import { compareText } from '../support/json.js';
@@ -59,23 +60,27 @@ export async function analyse({
     locked_at: lock.locked_at,
     seed: spec.seed,
     intervals: { level, resamples },
-    dataset: sizes,
+    dataset: { ...sizes, ...(spec.dataset.credit && { credit: spec.dataset.credit }) },
     questions,
     run: {
       started_at: record.started_at,
       finished_at: record.finished_at ?? null,
       machines: record.machines,
+      ...(record.merged_shards && { merged_shards: record.merged_shards }),
+      ...(record.pauses && { pauses: record.pauses }),
     },
     measures,
     hypotheses: mapValues(spec.hypotheses, (hypothesis) => judge(hypothesis, measures)),
     candidates: mapValues(spec.candidates, ({ kind }, name) => ({
       kind,
       ...record.candidates[name],
-      models: [...study.folded.remarks.get(name)!.models].sort(compareText),
+      models: [...study.folded.remarks.get(name)!.models.keys()].sort(compareText),
+      repeats: repeatsOf(spec, name),
+      calls: study.folded.remarks.get(name)!.calls(),
       questions: mapValues(questions, ({ majority }, question) =>
         summariseCandidate(study, name, question, majority.accuracy),
       ),
     })),
-    warnings: warningsOf(study, sizes),
+    warnings: warningsOf(study, sizes, record),
   };
 }

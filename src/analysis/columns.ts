@@ -19,7 +19,12 @@ export interface Columns {
   probability: Float64Array;
   confidence: Float64Array;
   latency: Float64Array;
+  /** All attempts and back-off. */
+  wait: Float64Array;
   cost: Float64Array;
+  /** Over all repeats: how many were answered, and whether those answers differ. */
+  answers: Uint8Array;
+  flipped: Uint8Array;
 }
 
 export function emptyColumns(label: Int32Array): Columns {
@@ -34,7 +39,10 @@ export function emptyColumns(label: Int32Array): Columns {
     probability: absent(),
     confidence: absent(),
     latency: absent(),
+    wait: absent(),
     cost: absent(),
+    answers: new Uint8Array(rows),
+    flipped: new Uint8Array(rows),
   };
 }
 
@@ -51,6 +59,7 @@ export function writeRow(columns: Columns, row: number, decision: Decision, answ
   columns.probability[row] = decision.probabilities?.[answer] ?? decision.probability ?? NaN;
   columns.confidence[row] = decision.confidence ?? NaN;
   columns.latency[row] = decision.latency_ms ?? NaN;
+  columns.wait[row] = decision.wait_ms ?? decision.latency_ms ?? NaN;
 }
 
 /** `rows` must ascend without repeats. */

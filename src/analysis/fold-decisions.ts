@@ -5,15 +5,9 @@ import type { ResolvedSpec } from '../spec/resolved.js';
 import { IntegrityError, type Problem } from '../support/errors.js';
 import { listSome } from '../support/suggest.js';
 import { type Columns, emptyColumns, FAILED, OUTSIDE, writeRow } from './columns.js';
+import { emptyRemarks, type Remarks } from './remarks.js';
 
 type Place = Pick<Decision, 'candidate' | 'question' | 'split' | 'arm'>;
-
-/** What a candidate's decisions said beside their answers. */
-export interface Remarks {
-  models: Set<string>;
-  /** How many decisions carried each warning. */
-  warnings: Map<string, number>;
-}
 
 /** The scored decisions of a run. Rows follow the order of the dataset's items. */
 export interface Folded {
@@ -24,12 +18,15 @@ export interface Folded {
 interface Table {
   place: Place;
   columns: Columns;
-  seen: Uint8Array;
+  /** By repeat. */
+  seen: Uint8Array[];
+  /** Some repeat's answer, for the others to be compared with. */
+  anyAnswer: Int32Array;
 }
 
 const HINT = 'decisions.jsonl is not the whole record of a run of this lock. Run the spec again.';
 
-/** Reads the decisions once, and keeps about 40 bytes of each. */
+/** Reads the decisions once, and keeps about 60 bytes of each. */
 export async function foldDecisions(
   spec: ResolvedSpec,
   dataset: Dataset,
@@ -42,9 +39,8 @@ export async function foldDecisions(
   const optionsOf = new Map(
     Object.entries(spec.questions).map(([name, { options }]) => [name, indexOf(options)]),
   );
-  const remarks = new Map<string, Remarks>(
-    Object.keys(spec.candidates).map((name) => [name, { models: new Set(), warnings: new Map() }]),
-  );
+  const remarks = emptyRemarks(spec.candidates);
+  const [leadingQuestion] = Object.keys(spec.questions);
   const tables = new Map<string, Table>();
   const tableAt = ({ candidate, question, split, arm }: Place): Table => {
     const key = `${candidate}\0${question}\0${split}\0${arm}`;
@@ -55,7 +51,8 @@ export async function foldDecisions(
       table = {
         place: { candidate, question, split, arm },
         columns: emptyColumns(Int32Array.from(labels)),
-        seen: new Uint8Array(labels.length),
+        seen: [new Uint8Array(labels.length)],
+        anyAnswer: new Int32Array(labels.length),
       };
       tables.set(key, table);
     }
@@ -67,20 +64,17 @@ export async function foldDecisions(
     const options = optionsOf.get(decision.question);
     const remark = remarks.get(decision.candidate);
     if (row === undefined || !options || !remark) throw refusal(decision, 'is not in the lock');
-    if (decision.repeat !== 0) continue;
-    const { columns, seen } = tableAt(decision);
-    if (seen[row]) throw refusal(decision, 'is recorded twice');
-    seen[row] = 1;
-    writeRow(
-      columns,
-      row,
-      decision,
-      answerOf(decision, spec.questions[decision.question]!, options),
-    );
-    if (decision.model !== undefined) remark.models.add(decision.model);
-    for (const warning of decision.warnings ?? []) {
-      remark.warnings.set(warning, (remark.warnings.get(warning) ?? 0) + 1);
+    const { columns, seen, anyAnswer } = tableAt(decision);
+    const seenInRepeat = (seen[decision.repeat] ??= new Uint8Array(anyAnswer.length));
+    if (seenInRepeat[row]) throw refusal(decision, 'is recorded twice');
+    seenInRepeat[row] = 1;
+    const answer = answerOf(decision, spec.questions[decision.question]!, options);
+    if (decision.repeat === 0) writeRow(columns, row, decision, answer);
+    if (answer !== FAILED) {
+      if (columns.answers[row]!++ > 0 && anyAnswer[row] !== answer) columns.flipped[row] = 1;
+      anyAnswer[row] = answer;
     }
+    remark.add(decision, decision.question === leadingQuestion);
   }
 
   const gaps = Object.keys(spec.candidates).flatMap((candidate) =>
@@ -117,7 +111,8 @@ function refusal({ candidate, question, split, item }: Decision, fault: string):
   return new IntegrityError({ message, hint: HINT });
 }
 
-function missing({ place, seen }: Table, items: readonly Item[]): Problem[] {
+function missing({ place, seen: byRepeat }: Table, items: readonly Item[]): Problem[] {
+  const seen = byRepeat[0]!;
   if (!seen.includes(0)) return [];
   const ids = items.filter((_, row) => !seen[row]).map((item) => item.id);
   const message = `"${place.candidate}" has no decision on "${place.question}" for ${ids.length} of ${items.length} ${place.split} items: ${listSome(ids, 5)}.`;

@@ -1,4 +1,5 @@
 import { FAILURE_KINDS } from '../candidates/contract.js';
+import { repeatsOf } from '../run/plan-calls.js';
 import { countWhere } from './columns.js';
 import { estimateMeasure } from './estimate-measure.js';
 import { resolveMeasure } from './resolve-measure.js';
@@ -23,11 +24,12 @@ export function summariseCandidate(
   const { spec, dataset, folded } = study;
   const affordable = Math.floor(MOST_DRAWS / dataset.test.length / 100) * 100;
   const resamples = Math.min(spec.intervals.resamples, Math.max(LEAST_RESAMPLES, affordable));
+  const figureOf = (metric: string): Figure => {
+    const measure = resolveMeasure({ metric, of: candidate, question }, spec.questions);
+    return estimateMeasure(study, measure, resamples);
+  };
   const figures = Object.fromEntries(
-    DESCRIPTIVE_METRICS.map((metric) => {
-      const measure = resolveMeasure({ metric, of: candidate, question }, spec.questions);
-      return [metric, estimateMeasure(study, measure, resamples)];
-    }),
+    DESCRIPTIVE_METRICS.map((metric) => [metric, figureOf(metric)]),
   ) as Record<DescriptiveMetric, Figure>;
 
   const { failure, truncated } = folded.columns(candidate, question, 'test');
@@ -38,6 +40,7 @@ export function summariseCandidate(
   });
   return {
     ...figures,
+    ...(repeatsOf(spec, candidate) > 1 && { flip_rate: figureOf('flip_rate') }),
     failures,
     truncated: countWhere(truncated, Boolean),
     beats_majority: (figures.accuracy.estimate ?? 0) > majorityAccuracy,

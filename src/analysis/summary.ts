@@ -1,6 +1,6 @@
 import type { Failure } from '../candidates/contract.js';
 import type { Split } from '../data/item.js';
-import type { CandidateRecord, Machine } from '../run/record.js';
+import type { CandidateRecord, RunRecord } from '../run/record.js';
 import type { QuestionType } from '../spec/question.js';
 import type { Measure } from './measure-schema.js';
 
@@ -20,7 +20,9 @@ export interface Summary {
   intervals: { level: number; resamples: number };
   dataset: DatasetSummary;
   questions: Record<string, QuestionSummary>;
-  run: { started_at: string; finished_at: string | null; machines: Machine[] };
+  run: Pick<RunRecord, 'started_at' | 'machines' | 'merged_shards' | 'pauses'> & {
+    finished_at: string | null;
+  };
   measures: Record<string, MeasureResult>;
   hypotheses: Record<string, HypothesisResult>;
   candidates: Record<string, CandidateSummary>;
@@ -86,6 +88,8 @@ export interface DatasetSummary {
   groups: Record<Split, number> | null;
   /** Test rows that a sample left out. */
   unused: number;
+  /** Who made a public dataset, and under which licence. */
+  credit?: string;
 }
 
 export interface QuestionSummary {
@@ -100,7 +104,22 @@ export interface CandidateSummary extends Partial<CandidateRecord> {
   kind: string;
   /** The models that answered, where the candidate named them. */
   models: string[];
+  /** How often each test item was asked. */
+  repeats: number;
+  calls: CallsSummary;
   questions: Record<string, CandidateOnQuestion>;
+}
+
+/** Over all splits and repeats. No latency includes these waits. */
+export interface CallsSummary {
+  made: number;
+  retried: number;
+  /** The attempts that went wrong, by outcome. */
+  faults: Record<string, number>;
+  backoff_ms: number;
+  queue_ms: number;
+  /** Null where no call had a known cost. */
+  spent_usd: number | null;
 }
 
 export const DESCRIPTIVE_METRICS = [
@@ -121,6 +140,8 @@ export interface CandidateOnQuestion extends Record<DescriptiveMetric, Figure> {
   /** Only the kinds that occurred. */
   failures: Partial<Record<Failure['failure'], number>>;
   truncated: number;
+  /** Present where items were repeated. */
+  flip_rate?: Figure;
   /** Whether its accuracy, as estimated, is above that of the question's majority answer. */
   beats_majority: boolean;
 }

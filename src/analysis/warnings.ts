@@ -1,3 +1,5 @@
+import { isMovingAlias } from '../candidates/remote/disclosure.js';
+import type { RunRecord } from '../run/record.js';
 import { compareText } from '../support/json.js';
 import { countWhere, OUTSIDE } from './columns.js';
 import { FEW_GROUPS } from './interval.js';
@@ -7,7 +9,11 @@ import type { DatasetSummary } from './summary.js';
 const MOST_REMARKS = 5;
 
 /** What a reader should know before trusting any figure. */
-export function warningsOf(study: Study, { rows, groups }: DatasetSummary): string[] {
+export function warningsOf(
+  study: Study,
+  { rows, groups }: DatasetSummary,
+  record: RunRecord,
+): string[] {
   const warnings: string[] = [];
   if (groups !== null && groups.test < Math.min(FEW_GROUPS, rows.test)) {
     warnings.push(`The test rows form only ${groups.test} groups, so intervals may be too narrow.`);
@@ -16,8 +22,10 @@ export function warningsOf(study: Study, { rows, groups }: DatasetSummary): stri
     for (const question of Object.keys(study.spec.questions)) {
       warnings.push(...decisionWarnings(study, candidate, question));
     }
-    warnings.push(...remarkWarnings(study, candidate));
+    warnings.push(...remarkWarnings(study, candidate), ...driftWarnings(study, candidate, record));
   }
+  if (new Set(record.machines.map(({ cpu, cores }) => `${cpu} ${cores}`)).size > 1)
+    warnings.push('The decisions were made on different hardware, so latencies mix machines.');
   return warnings;
 }
 
@@ -44,7 +52,7 @@ function decisionWarnings({ folded }: Study, candidate: string, question: string
 }
 
 function remarkWarnings({ folded }: Study, candidate: string): string[] {
-  const { models, warnings } = folded.remarks.get(candidate)!;
+  const { warnings } = folded.remarks.get(candidate)!;
   const ranked = [...warnings].sort((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
   const lines = ranked
     .slice(0, MOST_REMARKS)
@@ -52,9 +60,20 @@ function remarkWarnings({ folded }: Study, candidate: string): string[] {
   if (ranked.length > MOST_REMARKS) {
     lines.push(`${candidate} gave further warnings, which decisions.jsonl holds.`);
   }
-  if (models.size > 1) {
-    const names = [...models].sort(compareText).join(', ');
-    lines.push(`More than one model answered for ${candidate}: ${names}.`);
-  }
   return lines;
+}
+
+function driftWarnings({ folded }: Study, candidate: string, record: RunRecord): string[] {
+  const models = [...folded.remarks.get(candidate)!.models].sort(([a], [b]) => compareText(a, b));
+  if (models.length > 1) {
+    const names = models.map(([name, count]) => `${name} (${count} decisions)`).join(', ');
+    return [`More than one model answered for ${candidate}, so its figures mix them: ${names}.`];
+  }
+  const asked = record.candidates[candidate]?.details.model_asked;
+  if (typeof asked !== 'string') return [];
+  const [answered = asked] = models[0] ?? [];
+  const alias = isMovingAlias(asked) ? 'the moving alias ' : '';
+  if (answered !== asked)
+    return [`${candidate} asked for ${alias}${asked}, and ${answered} answered.`];
+  return alias ? [`${candidate} asked for ${alias}${asked}, and no reply named a version.`] : [];
 }

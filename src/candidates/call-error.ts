@@ -1,5 +1,8 @@
 import type { Failure } from './contract.js';
 
+/** The outcome of an attempt that never reached a server, and so says nothing of the model. */
+export const UNREACHABLE = 'unreachable';
+
 interface Facts {
   /** A few words for the log of attempts, such as "http 429" or "cut body". */
   outcome: string;

@@ -8,6 +8,8 @@ import type { Progress } from '../support/progress.js';
 export interface Candidate {
   /** Makes one attempt, and throws a CallError if it goes wrong. */
   decide(request: Request): Promise<Reply>;
+  /** Awaited before each attempt, off the clock: a restart is no latency. */
+  ready?(): Promise<void>;
   /** Facts for the report, such as the prompt or the client's version. Never a key or an absolute path. */
   details?: Record<string, string | number | boolean>;
   close?(): Promise<void>;

@@ -37,10 +37,12 @@ export function printProblems(problems: readonly Problem[], level: 'error' | 'wa
     printNote(`${label}: ${formatProblem(problem).replace(/(?!\n)\p{Cc}/gu, '\uFFFD')}`);
 }
 
-export async function withProgress<T>(work: (progress: Progress) => Promise<T>): Promise<T> {
+export async function withProgress<T>(
+  work: (progress: Progress, notify: (sentence: string) => void) => Promise<T>,
+): Promise<T> {
   const view = progressView(process.stderr);
   try {
-    return await work(view.update);
+    return await work(view.update, view.note);
   } finally {
     view.close();
   }

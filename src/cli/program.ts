@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { VERSION } from '../support/version.js';
+import { usd } from './arguments.js';
 
 const EXIT_CODES = `
 Exit codes: 0 done, whatever the verdict; 1 a bug; 2 bad input; 3 no lock, or a change since
@@ -24,21 +25,30 @@ export function program(): Command {
     '--require <verdict>',
     'exit with 5 unless every verdict is GO',
   ).choices(['go']);
+  const data = new Option('--data <folder>', "the spec's folder, if it has moved since the run");
 
   command('init [template]', 'write a commented spec with sample data')
     .option('--dir <folder>', 'where to write it', '.')
     .action(lazily(() => import('./commands/init.js')));
-  command('check [spec]', 'find every problem in a spec and its data').action(
-    lazily(() => import('./commands/check.js')),
-  );
+  command('check [spec]', 'find every problem in a spec and its data')
+    .option('--live', 'also try each candidate on one item that is not from test')
+    .action(lazily(() => import('./commands/check.js')));
   command('lock [spec]', 'fix the spec, its data and its models before any result is seen').action(
     lazily(() => import('./commands/lock.js')),
   );
   command('run [spec]', 'run or resume a locked spec; also `prereg eval run`')
     .option('--out <folder>', 'the run folder (default: one under results/)')
     .option('--explore', 'run without a lock; the run is marked exploratory')
+    .option('--max-cost <usd>', "pause before more is spent (default: the spec's max_cost)", usd)
+    .option('--keep-going', 'score an outage as failures, in place of pausing')
+    .addOption(new Option('--shard <i/n>', 'run one part, such as 2/8').conflicts('require'))
     .addOption(requirement)
     .action(lazily(() => import('./commands/run.js')));
+  command('merge <shards...>', 'join the shards of a run, and analyse it')
+    .option('--out <folder>', 'the run folder (default: one under results/)')
+    .addOption(data)
+    .addOption(requirement)
+    .action(lazily(() => import('./commands/merge.js')));
   command('demo', 'lock and run a small study, with no network and no key')
     .option('--out <folder>', 'the run folder', 'prereg-demo')
     .action(lazily(() => import('./commands/demo.js')));

@@ -11,6 +11,8 @@ export interface ProgressStream {
 
 export interface ProgressView {
   update: Progress;
+  /** Prints a line that stays. */
+  note: (sentence: string) => void;
   /** Clears the line. Call it before printing anything else; later updates are ignored. */
   close(): void;
 }
@@ -60,6 +62,7 @@ export function progressView(
   };
 
   return {
+    note: (sentence) => void stream.write(`${stream.isTTY ? CLEAR_LINE : ''}${sentence}\n`),
     update({ task: name, done, total }) {
       if (closed) return;
       const time = now();

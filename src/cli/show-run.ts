@@ -25,7 +25,8 @@ export function showRun(
   process.exitCode = REQUIREMENT_NOT_MET;
 }
 
-function whyNotGo({ hypotheses }: Summary): string | undefined {
+function whyNotGo({ status, hypotheses }: Summary): string | undefined {
+  if (status === 'exploratory') return 'an exploratory run confirms nothing';
   const entries = Object.entries(hypotheses);
   if (entries.length === 0) return 'the spec declares no hypothesis';
   const others = entries.filter(([, { verdict }]) => verdict !== 'GO');

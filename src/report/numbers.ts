@@ -70,7 +70,8 @@ function written({ estimate, lower, upper }: Figure, write: (value: number) => s
 
 function decimalsFor(figure: Figure, cutoffs: readonly Cutoff[]): number {
   // Whatever the rules say, "nearly none" and "nearly all" must not read as 0 and 100%.
-  const ends = figure.unit === 'share' ? [0, 1] : [0];
+  const ends =
+    figure.unit === 'share' ? [0, 1] : figure.unit === 'score' && cutoffs.length === 0 ? [] : [0];
   const marks = [...cutoffs, ...ends.map((value): Cutoff => ({ field: 'estimate', value }))];
   const faithful = (decimals: number): boolean =>
     marks.every(({ field, value }) => {

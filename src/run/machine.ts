@@ -1,4 +1,5 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
+import { canonicalJson } from '../support/json.js';
 import { VERSION } from '../support/version.js';
 import type { Machine } from './record.js';
 
@@ -12,4 +13,9 @@ export function thisMachine(): Machine {
     cores: availableParallelism(),
     memory_gb: Math.round(totalmem() / 2 ** 30),
   };
+}
+
+/** Each distinct machine once, in the order of first appearance. */
+export function withMachines(known: readonly Machine[], more: readonly Machine[]): Machine[] {
+  return [...new Map([...known, ...more].map((one) => [canonicalJson(one), one])).values()];
 }

@@ -1,3 +1,5 @@
+import type { Shard } from './shard.js';
+
 export const RUN_FORMAT = 1;
 
 /** run.json: how a run was made. decisions.jsonl holds what it decided. */
@@ -9,12 +11,18 @@ export interface RunRecord {
   /** The spec's folder, relative to the run's. */
   spec_folder: string;
   spec_file: string;
+  /** Present where the folder holds only a part of the items. */
+  shard?: Shard;
+  /** Present where the run was merged: from how many shards. */
+  merged_shards?: number;
   started_at: string;
   /** Absent until every decision is recorded. */
   finished_at?: string;
   /** One entry for each distinct machine and version that worked on the run. */
   machines: Machine[];
   candidates: Record<string, CandidateRecord>;
+  /** Each time that a candidate stopped early. The calls that stopped it were not scored. */
+  pauses?: { at: string; candidate: string; message: string }[];
 }
 
 export interface Machine {
@@ -30,6 +38,10 @@ export interface CandidateRecord {
   runs: 'local' | 'remote' | 'recorded';
   /** How many of its calls were in flight at once, at most. */
   concurrency: number;
+  retries?: number;
+  timeout_ms?: number;
+  /** The least time between the starts of two attempts. */
+  gap_ms?: number;
   /** Loading and training, which no latency includes. */
   setup_ms: number;
   warmup_ms: number;

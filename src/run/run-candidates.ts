@@ -1,83 +1,65 @@
-import { setImmediate } from 'node:timers/promises';
+import type { Candidate } from '../candidates/contract.js';
 import { kindOf } from '../candidates/kinds.js';
-import { settingOf, type Study } from '../study/study.js';
-import { UnfinishedError } from '../support/errors.js';
+import type { State } from '../data/item.js';
 import type { Progress } from '../support/progress.js';
-import { BASE_ARM } from './decision.js';
-import type { Journal } from './journal.js';
+import { Lane, type Pause, type Shared, type Work } from './lane.js';
+import { Lockstep } from './lockstep.js';
 import type { CandidateRecord } from './record.js';
-import { toDecisions } from './to-decisions.js';
+import { startCandidate } from './start-candidate.js';
 
-const WARMUP_CALLS = 10;
-
-export interface RunContext {
-  journal: Journal;
-  signal: AbortSignal;
+export interface RunContext extends Omit<Shared, 'lockstep' | 'onDone'> {
   progress: Progress;
+  /** States to warm up on. */
+  trial: readonly State[];
   disclose: (name: string, record: CandidateRecord) => Promise<void>;
 }
 
-/** Makes every call that the journal lacks, one candidate and one item at a time. */
+/**
+ * Local candidates run one after another, so that none slows another; they go first, as their
+ * faults cost nothing. Remote ones then run side by side. Gives those that paused, by name.
+ */
 export async function runCandidates(
-  study: Study,
-  { journal, signal, progress, disclose }: RunContext,
-): Promise<void> {
-  for (const [name, config] of Object.entries(study.spec.candidates)) {
-    const kind = kindOf(config);
-    const setting = settingOf(study, name, progress);
-    const { questions } = setting;
-    const calls = (['calibration', 'test'] as const)
-      .flatMap((split) =>
-        study.items[split].map(({ id, state }) => ({
-          candidate: name,
-          item: id,
-          split,
-          repeat: 0,
-          arm: BASE_ARM,
-          state,
-        })),
-      )
-      .filter((call) => questions.some((question) => !journal.has(call, question.name)));
-    if (calls.length === 0) continue;
-
-    const started = performance.now();
-    const candidate = await kind.create(config, setting);
-    try {
-      const ready = performance.now();
-      for (const { state } of kind.runs === 'local' ? setting.train.slice(0, WARMUP_CALLS) : []) {
-        await candidate.decide({ id: 'warm-up', state, questions, signal });
-      }
-      const times = {
-        setup_ms: Math.round(ready - started),
-        warmup_ms: Math.round(performance.now() - ready),
-      };
-      await disclose(name, {
-        runs: kind.runs,
-        concurrency: 1,
-        ...times,
-        details: candidate.details ?? {},
-      });
-      for (const [done, call] of calls.entries()) {
-        await setImmediate();
-        if (signal.aborted)
-          throw new UnfinishedError({
-            message: 'The run was interrupted.',
-            hint: 'The same command resumes it.',
-          });
-        const asked = performance.now();
-        const reply = await candidate.decide({
-          id: call.item,
-          state: call.state,
-          questions,
-          signal,
-        });
-        const latency_ms = Number((performance.now() - asked).toFixed(4));
-        const timed = kind.runs !== 'recorded';
-        journal.append(toDecisions(call, questions, reply, timed ? { latency_ms } : undefined));
-        progress({ task: `${name}: deciding`, done: done + 1, total: calls.length });
-      }
-    } finally {
-      await candidate.close?.();
+  pending: readonly Work[],
+  context: RunContext,
+): Promise<Map<string, Pause>> {
+  const remote = pending.filter(({ config }) => kindOf(config).runs === 'remote');
+  const alone = pending.filter((work) => !remote.includes(work)).map((work) => [work]);
+  const pauses = new Map<string, Pause>();
+  for (const together of [...alone, remote]) {
+    if (context.signal.aborted || together.length === 0) break;
+    for (const [name, { pause }] of await runTogether(together, context)) {
+      if (pause) pauses.set(name, pause);
     }
+  }
+  return pauses;
+}
+
+async function runTogether(works: Work[], context: RunContext): Promise<Map<string, Lane>> {
+  const { progress, trial, disclose } = context;
+  const task = `${works.map(({ setting }) => setting.name).join(', ')}: deciding`;
+  const total = works.reduce((sum, { calls }) => sum + calls.length, 0);
+  let done = 0;
+  const fault = new AbortController();
+  const shared: Shared = {
+    ...context,
+    signal: AbortSignal.any([context.signal, fault.signal]),
+    lockstep: new Lockstep(),
+    onDone: () => progress({ task, done: ++done, total }),
+  };
+  const candidates: Candidate[] = [];
+  const lanes = new Map<string, Lane>();
+  try {
+    for (const work of works) {
+      const { candidate, record } = await startCandidate(work.config, work.setting, trial);
+      candidates.push(candidate);
+      await disclose(work.setting.name, record);
+      lanes.set(work.setting.name, new Lane(work, candidate, shared));
+    }
+    const stopAll = (error: unknown): void => fault.abort(error);
+    await Promise.all([...lanes.values()].map((lane) => lane.run().catch(stopAll)));
+    fault.signal.throwIfAborted();
+    return lanes;
+  } finally {
+    for (const candidate of candidates) await candidate.close?.();
   }
 }

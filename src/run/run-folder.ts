@@ -7,6 +7,7 @@ import { InputError } from '../support/errors.js';
 import { writeAtomically } from '../support/files.js';
 import { readStored, writeStored } from '../support/stored.js';
 import { RUN_FORMAT, type RunRecord } from './record.js';
+import { shardText } from './shard.js';
 
 /** The files of a run folder. */
 export const RUN_FILES = {
@@ -18,10 +19,14 @@ export const RUN_FILES = {
   markdown: 'report.md',
 } as const;
 
+/** What sets apart the runs of one lock. */
+export type RunKind = Pick<RunRecord, 'status' | 'shard'>;
+
 /** The name follows from the lock, so that the same command finds an unfinished run again. */
-export function defaultRunFolder(lock: Lock, status: RunRecord['status']): string {
+export function defaultRunFolder(lock: Lock, { status, shard }: RunKind): string {
   const suffix = status === 'exploratory' ? '-explore' : '';
-  return join('results', `${lock.resolved.id}-${lock.digest.slice(0, 8)}${suffix}`);
+  const part = shard ? `-shard-${shard.index}-of-${shard.count}` : '';
+  return join('results', `${lock.resolved.id}-${lock.digest.slice(0, 8)}${suffix}${part}`);
 }
 
 export function readRecord(folder: string): Promise<RunRecord | undefined> {
@@ -35,9 +40,9 @@ export function writeRecord(folder: string, record: RunRecord): Promise<void> {
 /** Gives the record of the run in a folder, starting one if there is none. */
 export async function openRunFolder(
   folder: string,
-  file: SpecFile,
+  file: Pick<SpecFile, 'path' | 'folder' | 'text'>,
   lock: Lock,
-  status: RunRecord['status'],
+  { status, shard }: RunKind,
 ): Promise<RunRecord> {
   const hint = 'Choose another folder with --out.';
   const existing = await readRecord(folder);
@@ -53,6 +58,12 @@ export async function openRunFolder(
       hint,
     });
   }
+  const [held, wanted] = [existing?.shard, shard].map((part) =>
+    part ? `shard ${shardText(part)}` : 'a whole run',
+  );
+  if (existing && held !== wanted) {
+    throw new InputError({ message: `${folder} holds ${held}, not ${wanted}`, hint });
+  }
   const taken = Object.values(RUN_FILES).find((name) => existsSync(join(folder, name)));
   if (!existing && taken !== undefined) {
     throw new InputError({
@@ -67,6 +78,7 @@ export async function openRunFolder(
     status,
     spec_folder: relative(resolve(folder), file.folder).split(sep).join('/') || '.',
     spec_file: relative(file.folder, resolve(file.path)),
+    ...(shard && { shard }),
     started_at: new Date().toISOString(),
     machines: [],
     candidates: {},

@@ -1,5 +1,6 @@
 import type { Reply } from '../candidates/contract.js';
 import type { Question } from '../spec/question.js';
+import { redact } from '../support/secrets.js';
 import { DECISION_FORMAT, type Decision } from './decision.js';
 import type { Call } from './journal.js';
 import { judgeAnswer } from './judge-answer.js';
@@ -14,7 +15,7 @@ export function toDecisions(
   reply: Reply,
   timing: Timing | undefined,
 ): Decision[] {
-  const { usage, model, truncated, warnings } = reply;
+  const { usage, model, truncated, warnings, provider } = reply;
   const costShare = reply.cost_usd === undefined ? undefined : reply.cost_usd / questions.length;
   return questions.map((question) => {
     const given = Object.hasOwn(reply.answers, question.name)
@@ -23,7 +24,7 @@ export function toDecisions(
     const judged = judgeAnswer(question, given, timing === undefined);
     const outcome =
       'failure' in judged
-        ? { failure: judged.failure, message: judged.message }
+        ? { failure: judged.failure, message: redact(judged.message) }
         : {
             answer: judged.answer,
             confidence: judged.confidence,
@@ -44,9 +45,10 @@ export function toDecisions(
       cost_usd: judged.cost_usd ?? costShare,
       ...{
         usage,
-        model,
+        model: model && redact(model),
         truncated: truncated || undefined,
-        warnings: warnings?.length ? warnings : undefined,
+        warnings: warnings?.length ? warnings.map(redact) : undefined,
+        provider,
       },
     };
   });

@@ -5,6 +5,7 @@ import type { SpecFile } from '../spec/read-spec.js';
 import type { CandidateConfig } from '../spec/resolved.js';
 import { collecting, type Problem } from '../support/errors.js';
 import type { Progress } from '../support/progress.js';
+import { ofCandidate } from './lacked-by.js';
 import { settingOf } from './study.js';
 
 interface Known {
@@ -58,10 +59,7 @@ export async function candidateProblems(
         )) ?? []),
       );
     }
-    for (const problem of own) {
-      const path = ['candidates', name, ...(problem.path ?? [])];
-      problems.push({ ...problem, path, message: `candidate "${name}": ${problem.message}` });
-    }
+    problems.push(...own.map((problem) => ofCandidate(name, problem)));
   }
   return problems;
 }

@@ -1,12 +1,17 @@
+import { kindOf } from '../candidates/kinds.js';
 import { besideSpec, LOCK_SUFFIX, readLock } from '../lock/lock-file.js';
 import { openLocked } from '../lock/open-locked.js';
 import type { Split } from '../data/item.js';
+import { estimateCost, type CostEstimate } from '../run/estimate-cost.js';
+import { callPlanner } from '../run/plan-calls.js';
 import type { QuestionType } from '../spec/question.js';
 import { IntegrityError, type Problem } from '../support/errors.js';
 import type { Progress } from '../support/progress.js';
 import { mapValues } from '../support/records.js';
+import { lackedBy } from './lacked-by.js';
 import { openStudy } from './open-study.js';
-import type { Study } from './study.js';
+import { settingOf, type Study } from './study.js';
+import { tryCandidates, type Trial } from './try-candidates.js';
 
 export interface CheckResult {
   id: string;
@@ -14,6 +19,10 @@ export interface CheckResult {
   rows: Record<Split, number>;
   questions: Record<string, { type: QuestionType; options: number }>;
   candidates: Record<string, { kind: string }>;
+  /** By remote candidate. */
+  cost: Record<string, CostEstimate>;
+  /** By candidate, where `live` was asked for. */
+  trials?: Record<string, Trial>;
   measures: string[];
   hypotheses: string[];
   lock: 'none' | 'current' | 'changed';
@@ -21,17 +30,28 @@ export interface CheckResult {
 }
 
 export interface CheckOptions {
+  /** Also tries each candidate on one item that is not from test. That loads models and may cost. */
+  live?: boolean;
   progress?: Progress;
 }
 
 /** Reads a spec and its data, and throws an InputError that lists every problem. No model is loaded. */
 export async function checkSpec(
   specPath: string,
-  { progress = () => {} }: CheckOptions = {},
+  { live = false, progress = () => {} }: CheckOptions = {},
 ): Promise<CheckResult> {
   const { study, warnings } = await openStudy(specPath, progress);
   const { spec, items } = study;
   const { lock, changes } = await lockState(study, progress);
+  const cost: CheckResult['cost'] = {};
+  const callsOf = callPlanner(study);
+  for (const [name, config] of Object.entries(spec.candidates)) {
+    const setting = settingOf(study, name, progress);
+    // Another machine may run what this one checks and locks.
+    for (const problem of lackedBy(config, setting))
+      warnings.push(study.file.locate({ ...problem, warning: true }));
+    if (kindOf(config).runs === 'remote') cost[name] = estimateCost(config, setting, callsOf(name));
+  }
   return {
     id: spec.id,
     title: spec.title,
@@ -45,6 +65,8 @@ export async function checkSpec(
       options: options.length,
     })),
     candidates: mapValues(spec.candidates, ({ kind }) => ({ kind })),
+    cost,
+    ...(live && { trials: await tryCandidates(study, progress) }),
     measures: Object.keys(spec.measures),
     hypotheses: Object.keys(spec.hypotheses),
     lock,

@@ -42,6 +42,8 @@ export function studyOf({
     id: 'study',
     title: 'A study',
     seed: 0,
+    dataset: {},
+    repeats: 1,
     questions,
     candidates: Object.fromEntries(
       Object.keys(answers).map((name) => [name, { kind: 'recorded' }]),

@@ -30,7 +30,8 @@ function candidate(kind, accuracy, ms, more = {}) {
     ...more,
   };
   const record = { runs: 'local', concurrency: 1, setup_ms: 61_000, warmup_ms: 40, details: {} };
-  return { kind, models: [], ...record, questions: { topic } };
+  const calls = { made: 200, retried: 0, faults: {}, backoff_ms: 0, queue_ms: 0, spent_usd: null };
+  return { kind, models: [], repeats: 1, calls, ...record, questions: { topic } };
 }
 
 /** Made-up figures that reach every kind of block. `words` stands for text that a user wrote. */

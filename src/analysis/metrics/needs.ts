@@ -14,4 +14,9 @@ export const LATENCY: Need = {
   met: ({ latency }, row) => !Number.isNaN(latency[row]),
 };
 
+export const SECOND_ANSWER: Need = {
+  name: 'second answer (see `repeats`)',
+  met: ({ answers }, row) => answers[row]! >= 2,
+};
+
 export const COST: Need = { name: 'cost', met: ({ cost }, row) => !Number.isNaN(cost[row]) };

@@ -5,6 +5,7 @@ import { completion } from './completion.js';
 import { cost } from './cost.js';
 import { ece } from './ece.js';
 import { escalationRate } from './escalation-rate.js';
+import { flipRate } from './flip-rate.js';
 import { latency } from './latency.js';
 import type { Metric } from './metric.js';
 import { recall } from './recall.js';
@@ -22,4 +23,5 @@ export const METRICS: ReadonlyMap<string, Metric> = new Map([
   ['latency_p99', latency(99)],
   ['cost', cost],
   ['escalation_rate', escalationRate],
+  ['flip_rate', flipRate],
 ]);

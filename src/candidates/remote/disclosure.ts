@@ -19,9 +19,11 @@ export function disclose(
   };
 }
 
+export const isMovingAlias = (model: string): boolean => /[-:@](latest|preview)$/.test(model);
+
 /** For `CandidateKind.check`: a lock cannot hold a name that the provider points elsewhere. */
 export function aliasWarnings({ model }: { model: string }): Problem[] {
-  if (!/[-:@](latest|preview)$/.test(model)) return [];
+  if (!isMovingAlias(model)) return [];
   return [
     {
       message: `"${model}" is an alias that moves, so a later run may measure another model`,

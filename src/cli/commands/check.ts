@@ -1,17 +1,35 @@
+import { oneLine } from '../../report/one-line.js';
+import { costSentence } from '../../run/estimate-cost.js';
 import { checkSpec, type CheckResult } from '../../study/check-spec.js';
+import type { Trial } from '../../study/try-candidates.js';
 import { findSpec } from '../find-spec.js';
 import { counted, printProblems, printResult, withProgress, type Printing } from '../output.js';
 
-export default async function check(named: string | undefined, options: Printing): Promise<void> {
+export default async function check(
+  named: string | undefined,
+  options: Printing & { live?: boolean },
+): Promise<void> {
   const path = named ?? findSpec({ locked: false });
-  const result = await withProgress((progress) => checkSpec(path, { progress }));
+  const result = await withProgress((progress) =>
+    checkSpec(path, { live: options.live, progress }),
+  );
   printProblems(result.warnings, 'warning');
   printResult(options, result, () => described(path, result));
 }
 
 function described(
   path: string,
-  { rows, questions, candidates, measures, hypotheses, lock, warnings }: CheckResult,
+  {
+    rows,
+    questions,
+    candidates,
+    cost,
+    trials = {},
+    measures,
+    hypotheses,
+    lock,
+    warnings,
+  }: CheckResult,
 ): string {
   const next = {
     none: `Next: prereg lock ${path}`,
@@ -33,6 +51,15 @@ function described(
       .map(([name, { kind }]) => `${name} (${kind})`)
       .join(', ')}`,
     `  declared    ${counted(measures.length, 'measure')}, ${counted(hypotheses.length, 'hypothesis', 'hypotheses')}`,
+    ...(Object.keys(cost).length > 0 ? [`  a run       ${costSentence(cost)}`] : []),
+    ...Object.entries(trials).map(([name, trial]) => `  tried       ${name}: ${trialText(trial)}`),
     next[lock],
   ].join('\n');
+}
+
+function trialText({ answers, ms, model, truncated, warnings }: Trial): string {
+  const said = Object.entries(answers).map(([question, answer]) => `${question} = ${answer}`);
+  const facts = [`${said.join(', ')} in ${Math.ceil(ms)} ms${model ? `, by ${model}` : ''}`];
+  if (truncated) facts.push('its input was truncated');
+  return oneLine([...facts, ...warnings].join('; '));
 }

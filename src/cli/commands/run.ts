@@ -1,22 +1,31 @@
-import { runSpec } from '../../run/run-spec.js';
+import { runShard, runSpec, type RunOptions } from '../../run/run-spec.js';
+import { parseShard } from '../../run/shard.js';
 import { findSpec } from '../find-spec.js';
 import { interruptible } from '../interruptible.js';
-import { printNote, printProblems, withProgress } from '../output.js';
+import { printNote, printProblems, printResult, withProgress } from '../output.js';
 import { showRun, type Showing } from '../show-run.js';
 
-export interface RunFlags extends Showing {
-  out?: string;
-  explore?: boolean;
+export interface RunFlags
+  extends Showing, Pick<RunOptions, 'out' | 'explore' | 'maxCost' | 'keepGoing'> {
+  shard?: string;
 }
 
 export default async function run(named: string | undefined, flags: RunFlags): Promise<void> {
   const spec = named ?? findSpec({ locked: !flags.explore });
-  const { out, explore } = flags;
+  const { out, explore, maxCost, keepGoing } = flags;
+  const shard = flags.shard === undefined ? undefined : parseShard(flags.shard);
   const result = await interruptible((signal) =>
-    withProgress((progress) => runSpec(spec, { out, explore, progress, signal })),
+    withProgress(async (progress, notify) => {
+      const options = { out, explore, maxCost, keepGoing, progress, notify, signal };
+      return shard ? await runShard(spec, shard, options) : await runSpec(spec, options);
+    }),
   );
   printProblems(result.warnings, 'warning');
-  showRun(result, flags);
+  if ('summary' in result) showRun(result, flags);
+  else {
+    const next = 'Once all shards are done: prereg merge FOLDER…';
+    printResult(flags, result, () => `Shard ${flags.shard} is in ${result.folder}.\n${next}`);
+  }
   if (result.reused)
     printNote('This run was already finished, so nothing was run. For another, give --out.');
 }

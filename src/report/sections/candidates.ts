@@ -67,8 +67,33 @@ function onQuestion(summary: Summary, name: string, question: QuestionSummary): 
     { type: 'heading', text: `${name} (${shape(question)})` },
     { type: 'table', columns, rows },
     ...notes(weak.length > 0 ? [`${weak.join(', ')} ${verb} not beat ${floor}`] : [], 'warning'),
-    ...notes([...[...results].flatMap(([who, result]) => mishaps(who, result)), ...remarks]),
+    ...notes([
+      ...[...results].flatMap(([who, result]) => mishaps(who, result)),
+      ...flips(summary, results),
+      ...remarks,
+    ]),
+    ...notes(concurrencies(summary)),
   ];
+}
+
+function flips({ candidates }: Summary, results: Map<string, CandidateOnQuestion>): string[] {
+  return [...results].flatMap(([who, { flip_rate }]) => {
+    if (!flip_rate || flip_rate.estimate === null) return [];
+    const { estimate, interval } = forReading(flip_rate);
+    const asked = `Asked ${candidates[who]!.repeats} times`;
+    return [
+      `${asked}, ${who} changed its answer on ${estimate} ${interval} of ${counted(flip_rate.n, 'item')}.`,
+    ];
+  });
+}
+
+function concurrencies({ candidates }: Summary): string[] {
+  const loaded = Object.entries(candidates)
+    .filter(([, { concurrency = 1 }]) => concurrency > 1)
+    .map(([who, { concurrency }]) => `${who} ${concurrency}`);
+  return loaded.length > 0
+    ? [`Latency is with calls in flight together: ${loaded.join(', ')}.`]
+    : [];
 }
 
 function shape({ type, options }: QuestionSummary): string {

@@ -6,12 +6,16 @@ import { count, counted, percent } from '../numbers.js';
 
 const LISTED_OPTIONS = 6;
 
-export function dataSection({ dataset: { rows, groups, unused }, questions }: Summary): Section {
+export function dataSection({
+  dataset: { rows, groups, unused, credit },
+  questions,
+}: Summary): Section {
   const counts: Record<string, typeof rows> =
     groups === null ? { Rows: rows } : { Rows: rows, Groups: groups };
   return {
     title: 'Data',
     blocks: [
+      ...(credit ? [{ type: 'paragraph', text: credit } as const] : []),
       {
         type: 'table',
         columns: [

@@ -1,9 +1,19 @@
-import type { CandidateSummary, Summary } from '../../analysis/summary.js';
+import type { CallsSummary, CandidateSummary, Summary } from '../../analysis/summary.js';
+import { dollars } from '../../run/estimate-cost.js';
 import type { Machine } from '../../run/record.js';
-import { code, type Section, type Text } from '../document.js';
-import { counted, duration } from '../numbers.js';
+import { code, notes, type Section, type Text } from '../document.js';
+import { count, counted, duration } from '../numbers.js';
 
 export function harnessSection({ run, candidates }: Summary): Section {
+  const pauses = (run.pauses ?? []).map(
+    ({ at, candidate, message }) =>
+      `${candidate} was paused at ${at}, and later resumed: ${message}`,
+  );
+  const merged = run.merged_shards
+    ? [
+        `Merged from ${counted(run.merged_shards, 'shard')}. Each had the concurrency above, and they may have run at once.`,
+      ]
+    : [];
   return {
     title: 'Machine and harness',
     blocks: [
@@ -17,6 +27,7 @@ export function harnessSection({ run, candidates }: Summary): Section {
           ]),
         ],
       },
+      ...notes([...merged, ...pauses]),
     ],
   };
 }
@@ -27,19 +38,42 @@ function machineText({ cpu, cores, memory_gb, platform, node, prereg }: Machine)
 }
 
 function howItRan(candidate: CandidateSummary): string[] {
-  const { runs, models, concurrency, setup_ms, warmup_ms, details = {} } = candidate;
+  const { runs, models, calls, details = {} } = candidate;
   const said: string[] = [];
   if (models.length > 0) said.push(`Answered by ${models.join(', ')}.`);
   if (runs === 'recorded')
     said.push('Its answers, and any latency or cost, were recorded elsewhere.');
-  else if (runs !== undefined) {
-    const facts = [runs === 'local' ? 'Ran locally' : 'Ran remotely'];
-    if (concurrency !== undefined) facts.push(`${counted(concurrency, 'call')} at a time`);
-    if (setup_ms !== undefined) facts.push(`set-up ${duration(setup_ms)}`);
-    if (warmup_ms !== undefined) facts.push(`warm-up ${duration(warmup_ms)}`);
-    said.push(`${facts.join(', ')}.`);
-  }
+  else if (runs !== undefined) said.push(policyText(candidate), callsText(calls));
   const settings = Object.entries(details).map(([key, value]) => `${key} = ${value}`);
   if (settings.length > 0) said.push(`Details: ${settings.join('; ')}.`);
   return said;
+}
+
+function policyText(candidate: CandidateSummary): string {
+  const { runs, concurrency, timeout_ms, retries, gap_ms, setup_ms, warmup_ms } = candidate;
+  const facts = [runs === 'local' ? 'Ran locally and alone' : 'Ran remotely'];
+  if (concurrency !== undefined) facts.push(`${counted(concurrency, 'call')} at a time`);
+  if (gap_ms !== undefined) facts.push(`at least ${duration(gap_ms)} apart`);
+  if (timeout_ms !== undefined) facts.push(`timeout ${duration(timeout_ms)}`);
+  if (retries) facts.push(`up to ${retries + 1} attempts with back-off or Retry-After`);
+  if (setup_ms !== undefined) facts.push(`set-up ${duration(setup_ms)}`);
+  if (warmup_ms) facts.push(`warm-up ${duration(warmup_ms)}`);
+  return `${facts.join(', ')}.`;
+}
+
+function callsText({
+  made,
+  retried,
+  faults,
+  backoff_ms,
+  queue_ms,
+  spent_usd,
+}: CallsSummary): string {
+  const facts = [counted(made, 'call')];
+  const failed = Object.entries(faults).map(([outcome, times]) => `${count(times)} × ${outcome}`);
+  if (failed.length > 0) facts.push(`${count(retried)} retried (${failed.join(', ')})`);
+  if (backoff_ms > 0) facts.push(`${duration(backoff_ms)} of back-off`);
+  if (queue_ms > 0) facts.push(`${duration(queue_ms)} in the queue`);
+  if (spent_usd !== null) facts.push(`${dollars(spent_usd)} in all`);
+  return `${facts.join(', ')}.`;
 }

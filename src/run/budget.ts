@@ -1,0 +1,33 @@
+import { Bell } from './pause.js';
+
+/** A run's cost cap. Each call sets its likely cost aside first, so that calls in flight count. */
+export class Budget {
+  readonly cap: number;
+  spent: number;
+  private reserved = 0;
+  private inFlight = 0;
+  private readonly settled = new Bell();
+
+  constructor(cap: number | undefined, spent: number) {
+    this.cap = cap ?? Infinity;
+    this.spent = spent;
+  }
+
+  /** False where the call does not fit, even once the real cost of all others is known. */
+  async reserve(usd: number): Promise<boolean> {
+    // Sums of prices carry float error, which must not cost the last call that fits.
+    while (usd > 0 && this.spent + this.reserved + usd > this.cap * (1 + 1e-9)) {
+      if (this.inFlight === 0) return false;
+      await this.settled.next();
+    }
+    this.reserved += usd;
+    this.inFlight++;
+    return true;
+  }
+
+  settle(reserved: number, paid: number): void {
+    this.reserved = --this.inFlight === 0 ? 0 : this.reserved - reserved;
+    this.spent += paid;
+    this.settled.ring();
+  }
+}

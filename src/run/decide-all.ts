@@ -1,0 +1,108 @@
+import { join } from 'node:path';
+import { kindOf } from '../candidates/kinds.js';
+import { lackedBy } from '../study/lacked-by.js';
+import { settingOf, type Study } from '../study/study.js';
+import { trialStates } from '../study/trial-states.js';
+import { InputError, UnfinishedError } from '../support/errors.js';
+import type { Progress } from '../support/progress.js';
+import { redact } from '../support/secrets.js';
+import { Budget } from './budget.js';
+import { costSentence, dollars, estimateCost } from './estimate-cost.js';
+import { Journal } from './journal.js';
+import type { Work } from './lane.js';
+import { withMachines, thisMachine } from './machine.js';
+import { callPlanner } from './plan-calls.js';
+import type { RunRecord } from './record.js';
+import { runCandidates } from './run-candidates.js';
+import { RUN_FILES, writeRecord } from './run-folder.js';
+
+export interface Deciding {
+  progress: Progress;
+  signal: AbortSignal;
+  maxCost?: number;
+  keepGoing?: boolean;
+  notify?: (sentence: string) => void;
+}
+
+/** Makes every call that a run folder lacks, or throws an UnfinishedError. It updates `record`. */
+export async function decideAll(
+  study: Study,
+  folder: string,
+  record: RunRecord,
+  options: Deciding,
+): Promise<void> {
+  const { progress, signal, keepGoing = false } = options;
+  const journal = await Journal.open(join(folder, RUN_FILES.decisions));
+  try {
+    const pending = pendingWork(study, record, journal, progress);
+    const lacking = pending.flatMap(({ config, setting }) => lackedBy(config, setting));
+    if (lacking.length > 0) throw new InputError(lacking.map(study.file.locate));
+
+    const budget = budgetOf(study, record, journal, options.maxCost);
+    announceCost(pending, budget, options.notify);
+    record.machines = withMachines(record.machines, [thisMachine()]);
+    const pauses = await runCandidates(pending, {
+      ...{ journal, budget, signal, progress, keepGoing, trial: trialStates(study) },
+      disclose: (name, candidate) => {
+        record.candidates[name] = candidate;
+        return writeRecord(folder, record);
+      },
+    });
+
+    const problems = [...pauses].map(([candidate, pause]) => {
+      const message = redact(pause.message);
+      (record.pauses ??= []).push({ at: new Date().toISOString(), candidate, message });
+      return { message: `candidate "${candidate}" stopped: ${message}`, hint: pause.hint };
+    });
+    if (problems.length > 0) await writeRecord(folder, record);
+    if (signal.aborted)
+      problems.push({ message: 'The run was interrupted.', hint: 'The same command resumes it.' });
+    if (problems.length > 0) throw new UnfinishedError(problems);
+  } finally {
+    journal.close();
+  }
+}
+
+function pendingWork(
+  study: Study,
+  record: RunRecord,
+  journal: Journal,
+  progress: Progress,
+): Work[] {
+  const callsOf = callPlanner(study, record.shard);
+  return Object.entries(study.spec.candidates)
+    .map(([name, config]) => ({
+      config,
+      setting: settingOf(study, name, progress),
+      calls: callsOf(name).filter((call) =>
+        call.questions.some((question) => !journal.has(call, question.name)),
+      ),
+    }))
+    .filter(({ calls }) => calls.length > 0);
+}
+
+/** Shards cannot see each other's spending, so each gets an equal part of the spec's cap. */
+function budgetOf({ spec }: Study, { shard }: RunRecord, journal: Journal, given?: number): Budget {
+  const spent = Object.entries(spec.candidates)
+    .filter(([, config]) => kindOf(config).runs !== 'recorded')
+    .reduce((sum, [name]) => sum + (journal.spent.get(name) ?? 0), 0);
+  return new Budget(given ?? (spec.max_cost ?? Infinity) / (shard?.count ?? 1), spent);
+}
+
+function announceCost(pending: Work[], { cap, spent }: Budget, notify: Deciding['notify']): void {
+  const estimates = pending
+    .filter(({ config }) => kindOf(config).runs === 'remote')
+    .map(
+      ({ config, setting, calls }) => [setting.name, estimateCost(config, setting, calls)] as const,
+    );
+  if (estimates.length === 0 || !notify) return;
+  const said = [`To do: ${costSentence(Object.fromEntries(estimates))}.`];
+  if (spent > 0) said.push(`Spent so far: ${dollars(spent)}.`);
+  if (cap !== Infinity) {
+    const likely = estimates.reduce((sum, [, { usd }]) => sum + (usd ?? 0), spent);
+    said.push(`The cap is ${dollars(cap)}${likely > cap ? ', so the run may pause early' : ''}.`);
+    if (estimates.some(([, { usd }]) => usd === null))
+      said.push('It cannot hold back a candidate that has no `price:`.');
+  }
+  notify(said.join(' '));
+}

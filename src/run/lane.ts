@@ -1,0 +1,152 @@
+import { setMaxListeners } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
+import { CallError, UNREACHABLE } from '../candidates/call-error.js';
+import type { Candidate, Reply, Setting } from '../candidates/contract.js';
+import { kindOf } from '../candidates/kinds.js';
+import type { CandidateConfig } from '../spec/resolved.js';
+import type { Budget } from './budget.js';
+import { callPolicy } from './call-policy.js';
+import { dollars } from './estimate-cost.js';
+import type { Journal } from './journal.js';
+import type { Lockstep } from './lockstep.js';
+import { makeCall, type Caller } from './make-call.js';
+import { Pacer } from './pacer.js';
+import type { PlannedCall } from './plan-calls.js';
+import { toDecisions } from './to-decisions.js';
+
+/** So many calls in a row whose retries all fail are an outage, not a trait of the model. */
+const OUTAGE_CALLS = 20;
+/** Local work would otherwise never let a Ctrl-C or a heartbeat through. */
+const BREATH_MS = 20;
+
+/** A candidate with the calls that it has yet to make. */
+export interface Work {
+  config: CandidateConfig;
+  setting: Setting;
+  calls: readonly PlannedCall[];
+}
+
+export interface Shared {
+  journal: Journal;
+  budget: Budget;
+  lockstep: Lockstep;
+  signal: AbortSignal;
+  /** Records an outage as failures, where the lane would otherwise pause. */
+  keepGoing: boolean;
+  onDone: () => void;
+}
+
+/** Why a candidate stopped before its calls were made. */
+export interface Pause {
+  message: string;
+  hint: string;
+}
+
+/** Makes one candidate's calls, a bounded number at a time. */
+export class Lane {
+  pause?: Pause;
+  private readonly work: Work;
+  private readonly shared: Shared;
+  private readonly caller: Caller;
+  private readonly halt = new AbortController();
+  private taken = 0;
+  private failuresInARow = 0;
+  private dearest = 0;
+
+  constructor(work: Work, candidate: Candidate, shared: Shared) {
+    this.work = work;
+    this.shared = shared;
+    const policy = callPolicy(work.config);
+    const signal = AbortSignal.any([shared.signal, this.halt.signal]);
+    setMaxListeners(0, signal);
+    this.caller = { candidate, policy, pacer: new Pacer(policy.gap_ms), signal };
+    shared.lockstep.join(this, work.calls[0]!.position);
+  }
+
+  /** Ends only once no call is in flight, so that a fault loses none that was paid for. */
+  async run(): Promise<void> {
+    const workers = Array.from({ length: this.caller.policy.concurrency }, () =>
+      this.worker().catch((error: unknown) => {
+        this.halt.abort();
+        throw error;
+      }),
+    );
+    const ended = await Promise.allSettled(workers);
+    this.shared.lockstep.leave(this);
+    for (const end of ended) if (end.status === 'rejected') throw end.reason;
+  }
+
+  private async worker(): Promise<void> {
+    const { policy, signal } = this.caller;
+    let breathed = performance.now();
+    while (!signal.aborted && this.taken < this.work.calls.length) {
+      const call = this.work.calls[this.taken++]!;
+      await this.shared.lockstep.reach(this, call.position, policy.concurrency);
+      if (signal.aborted) return;
+      await this.call(call);
+      if (performance.now() - breathed < BREATH_MS) continue;
+      await setImmediate();
+      breathed = performance.now();
+    }
+  }
+
+  private async call(call: PlannedCall): Promise<void> {
+    const { budget, journal, onDone } = this.shared;
+    const likely = this.likelyCost(call);
+    if (!(await budget.reserve(likely))) {
+      return this.stop({
+        message: `the next call would pass the cost cap of ${dollars(budget.cap)}, with ${dollars(budget.spent)} spent`,
+        hint: 'To go on, run the same command with a higher --max-cost.',
+      });
+    }
+    let paid = 0;
+    try {
+      const { item: id, state, questions } = call;
+      const made = await makeCall(this.caller, { id, state, questions });
+      const reply = made && this.replyOf(made.result, call);
+      if (!reply) return;
+      const timed = kindOf(this.work.config).runs !== 'recorded';
+      const decisions = toDecisions(call, questions, reply, timed ? made.timing : undefined);
+      if (timed) paid = decisions.reduce((sum, { cost_usd = 0 }) => sum + cost_usd, 0);
+      this.dearest = Math.max(this.dearest, paid);
+      journal.append(decisions);
+      onDone();
+    } finally {
+      budget.settle(likely, paid);
+    }
+  }
+
+  private likelyCost({ state }: PlannedCall): number {
+    const { config, setting } = this.work;
+    if (this.shared.budget.cap === Infinity) return 0;
+    return Math.max(this.dearest, kindOf(config).estimateCost?.(config, setting, state) ?? 0);
+  }
+
+  /** What to record. Undefined where the fault says nothing about the item. */
+  private replyOf(result: Reply | CallError, { questions }: PlannedCall): Reply | undefined {
+    if (!(result instanceof CallError)) {
+      this.failuresInARow = 0;
+      return result;
+    }
+    const { message, facts } = result;
+    const { keepGoing } = this.shared;
+    if (facts.then === 'stop' || (facts.outcome === UNREACHABLE && !keepGoing)) {
+      this.stop({ message, hint: 'Mend that, then run the same command to resume.' });
+      return undefined;
+    }
+    if (facts.then === 'retry' && ++this.failuresInARow >= OUTAGE_CALLS && !keepGoing) {
+      this.stop({
+        message: `${OUTAGE_CALLS} calls in a row failed, the last with: ${message}`,
+        hint: 'Resume with the same command once it is back, or add --keep-going to score further failures.',
+      });
+    }
+    const failure = { failure: facts.failure ?? 'error', message };
+    return { answers: Object.fromEntries(questions.map(({ name }) => [name, failure])) };
+  }
+
+  private stop(pause: Pause): void {
+    this.pause ??= pause;
+    this.halt.abort();
+    this.shared.lockstep.leave(this);
+  }
+}

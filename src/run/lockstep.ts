@@ -1,0 +1,29 @@
+import { Bell } from './pause.js';
+
+const LEAST_LEAD = 8;
+
+/** Keeps candidates on about the same item, so that each meets the same network at the same hour. */
+export class Lockstep {
+  private readonly positions = new Map<object, number>();
+  private readonly moved = new Bell();
+
+  join(lane: object, position: number): void {
+    this.positions.set(lane, position);
+  }
+
+  leave(lane: object): void {
+    this.positions.delete(lane);
+    this.moved.ring();
+  }
+
+  /** Resolves once no other lane is far behind this position. The hindmost lane never waits. */
+  async reach(lane: object, position: number, concurrency: number): Promise<void> {
+    if (!this.positions.has(lane)) return;
+    this.positions.set(lane, position);
+    this.moved.ring();
+    const lead = Math.max(LEAST_LEAD, 2 * concurrency);
+    while (this.positions.has(lane) && position - Math.min(...this.positions.values()) > lead) {
+      await this.moved.next();
+    }
+  }
+}

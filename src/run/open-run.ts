@@ -1,0 +1,64 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Dataset } from '../data/item.js';
+import { pathMask } from '../lock/absolute-paths.js';
+import { readLock } from '../lock/lock-file.js';
+import type { Lock } from '../lock/lock.js';
+import { lockedItems } from '../lock/locked-items.js';
+import { readSpec, type SpecFile } from '../spec/read-spec.js';
+import type { Study } from '../study/study.js';
+import { InputError, IntegrityError, UnavailableError } from '../support/errors.js';
+import type { Progress } from '../support/progress.js';
+import type { RunRecord } from './record.js';
+import { readRecord, RUN_FILES } from './run-folder.js';
+
+/** A run folder's record, and the lock that it obeys. */
+export interface StoredRun {
+  folder: string;
+  record: RunRecord;
+  lock: Lock;
+}
+
+export interface RunWithData extends StoredRun {
+  dataset: Dataset;
+}
+
+export interface OpenRunOptions {
+  /** The folder that the spec's paths are relative to, where it is not the one that the run remembers. */
+  data?: string;
+  progress?: Progress;
+}
+
+export async function readRun(folder: string): Promise<StoredRun> {
+  const record = await readRecord(folder);
+  if (!record) {
+    throw new InputError({
+      message: `${folder} is no run folder: ${existsSync(folder) ? `it has no ${RUN_FILES.record}` : 'it does not exist'}`,
+      hint: 'Name a folder that `prereg run` wrote.',
+    });
+  }
+  const file = join(folder, RUN_FILES.lock);
+  const lock = await readLock(file);
+  if (lock?.digest === record.lock) return { folder, record, lock };
+  const message = lock ? 'this is not the lock that the run was made under' : 'the lock is missing';
+  throw new IntegrityError({ file, message });
+}
+
+/** The study that a run was made of, with its rows checked against the lock. No model is needed. */
+export async function studyOfRun(
+  { folder, record, lock }: StoredRun,
+  { data, progress = () => {} }: OpenRunOptions,
+): Promise<Study> {
+  const specFolder = resolve(data ?? join(folder, record.spec_folder));
+  const copy = await readSpec(join(folder, RUN_FILES.spec));
+  const file: SpecFile = { ...copy, folder: specFolder, path: join(specFolder, record.spec_file) };
+  const spec = pathMask(file.written).reveal(lock.resolved);
+  try {
+    return { file, spec, items: await lockedItems(lock, spec, { folder: specFolder, progress }) };
+  } catch (error) {
+    if (!(error instanceof InputError) || error instanceof UnavailableError) throw error;
+    const hint = "If the data has moved, give the spec's folder with --data.";
+    const last = { message: 'The data is not what the run was made on.', hint };
+    throw new IntegrityError([...error.problems, last]);
+  }
+}

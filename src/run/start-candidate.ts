@@ -1,0 +1,41 @@
+import type { Candidate, Setting } from '../candidates/contract.js';
+import { kindOf } from '../candidates/kinds.js';
+import type { State } from '../data/item.js';
+import type { CandidateConfig } from '../spec/resolved.js';
+import { attempt } from './attempt.js';
+import { callPolicy } from './call-policy.js';
+import type { CandidateRecord } from './record.js';
+
+/** A slow model is warm after one call. */
+const LONGEST_WARMUP_MS = 3000;
+
+/** Loads or trains a candidate, and warms it up on states that are not from test. */
+export async function startCandidate(
+  config: CandidateConfig,
+  setting: Setting,
+  trial: readonly State[],
+): Promise<{ candidate: Candidate; record: CandidateRecord }> {
+  const kind = kindOf(config);
+  const { warmup, ...policy } = callPolicy(config);
+  const started = performance.now();
+  const candidate = await kind.create(config, setting);
+  const ready = performance.now();
+  try {
+    for (let call = 0; call < warmup && performance.now() - ready < LONGEST_WARMUP_MS; call++) {
+      const state = trial[call % trial.length]!;
+      const request = { id: 'warm-up', state, questions: setting.questions };
+      await attempt(candidate, request, policy.timeout_ms);
+    }
+  } catch (error) {
+    await candidate.close?.();
+    throw error;
+  }
+  const record = {
+    runs: kind.runs,
+    ...policy,
+    setup_ms: Math.round(ready - started),
+    warmup_ms: Math.round(performance.now() - ready),
+    details: candidate.details ?? {},
+  };
+  return { candidate, record };
+}

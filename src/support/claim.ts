@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, readdirSync, rmSync, statSync, utimes, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { codeOf, InputError } from './errors.js';
+import { sha256 } from './hash.js';
+
+const HEARTBEAT_MS = 10_000;
+/** Training can hold up the heartbeat for minutes. */
+const STALE_MS = 600_000;
+const HOST = sha256(hostname()).slice(0, 8);
+const held = new Set<string>();
+
+/**
+ * Does the work as the only writer of `subject` in a folder. Each writer leaves a claim and then
+ * looks for others, so two cannot both win. Unlike a lock that must go stale, the claim of a
+ * process that was killed on this machine is void at once.
+ */
+export async function withClaim<T>(
+  { folder, subject, tries = 4 }: { folder: string; subject: string; tries?: number },
+  work: () => Promise<T>,
+): Promise<T> {
+  const name = `.${subject}.${HOST}-${process.pid}-${randomUUID().slice(0, 8)}.claim`;
+  const path = join(folder, name);
+  mkdirSync(folder, { recursive: true });
+  const beat = setInterval(() => utimes(path, new Date(), new Date(), () => {}), HEARTBEAT_MS);
+  held.add(name);
+  try {
+    for (let tried = 1; ; tried++) {
+      writeFileSync(path, '');
+      const rival = readdirSync(folder).find(
+        (other) => other !== name && other.startsWith(`.${subject}.`) && stands(folder, other),
+      );
+      if (rival === undefined) return await work();
+      rmSync(path);
+      if (tried >= tries) {
+        throw new InputError({
+          message: `another process is writing to ${folder}`,
+          hint: `Wait for it to end. If it is gone, delete ${join(folder, rival)}.`,
+        });
+      }
+      // Two that started together both step back, and one returns first.
+      await setTimeout(20 + Math.random() * 80);
+    }
+  } finally {
+    clearInterval(beat);
+    held.delete(name);
+    rmSync(path, { force: true });
+  }
+}
+
+/** Whether a file is the claim of a living process. A void claim is removed. */
+function stands(folder: string, name: string): boolean {
+  const [, host, pid] = /\.(\w{8})-(\d+)-\w{8}\.claim$/.exec(name) ?? [];
+  if (host === undefined) return false;
+  const path = join(folder, name);
+  const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  const here = Number(pid) === process.pid ? held.has(name) : isRunning(Number(pid));
+  if (host === HOST ? here : age < STALE_MS) return true;
+  rmSync(path, { force: true });
+  return false;
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+}
