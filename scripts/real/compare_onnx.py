@@ -11,7 +11,11 @@ from pathlib import Path
 
 import torch
 from sentence_transformers import SentenceTransformer
-from transformers import AutoModelForCausalLM, AutoModelForSequenceClassification, AutoTokenizer
+from transformers import (
+    AutoModelForCausalLM,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+)
 
 TOLERANCE = 1e-3
 REFUND = "The customer writes about a refund."
@@ -28,18 +32,18 @@ STATEMENTS = TEXTS | {
     "topic": ["This example is about card.", "This example is about card lost.", REFUND],
 }
 ASKED = {
-    "mood": ("How is the mood?", "- negative\n- positive", [["negative"], ["positive"]]),
+    "mood": ("How is the mood?", "- negative\n- positive", ["negative", "positive"]),
     "topic": (
         "What is it about?",
         f"- card\n- card_lost\n- refund: {REFUND}",
-        [["card"], ["card_lost"], ["refund"]],
+        ["card", "card_lost", "refund"],
     ),
     "urgent": (
         "Is it urgent?",
         f"- no: {URGENT[0]}\n- yes: {URGENT[1]}",
-        [["no", "No"], ["yes", "Yes"]],
+        ["no", "yes"],
     ),
-    "happy": (HAPPY, "- no\n- yes", [["no", "No"], ["yes", "Yes"]]),
+    "happy": (HAPPY, "- no\n- yes", ["no", "yes"]),
 }
 
 
@@ -97,7 +101,7 @@ def llm(text, question):
         scores = model(ids, logits_to_keep=ids.shape[1] - start + 1).logits[0, :-1]
         return scores.log_softmax(1).gather(1, ids[0, start:, None]).sum()
 
-    totals = [torch.stack([*map(likelihood, spellings)]).logsumexp(0) for spellings in answers]
+    totals = [likelihood(answer).logaddexp(likelihood(answer.capitalize())) for answer in answers]
     return torch.stack(totals).softmax(0)
 
 

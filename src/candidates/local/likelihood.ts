@@ -18,13 +18,10 @@ export async function likelihoodScorer(
   const { chat } = model;
   const promptIds = (state: string): number[] => chat.prompt(fillPrompt(prompt, question, state));
   const spellings = question.options.flatMap((text, option) =>
-    // Chat models tend to open with "Yes", whatever they were asked to write.
-    (question.type === 'noul' ? [text, text[0]!.toUpperCase() + text.slice(1)] : [text]).map(
-      (spelling) => ({
-        option,
-        ids: chat.answer(fillPrompt(prompt, question, 'a'), spelling),
-      }),
-    ),
+    spellingsOf(text, question).map((spelling) => ({
+      option,
+      ids: chat.answer(fillPrompt(prompt, question, 'a'), spelling),
+    })),
   );
   const answers = distinct(spellings, question);
   const room = model.limit - Math.max(...answers.map(({ ids }) => ids.length));
@@ -59,6 +56,12 @@ export async function likelihoodScorer(
     // Rounding can take a sum past 1.
     return { distribution: distribution.map((probability) => Math.min(probability, 1)), truncated };
   };
+}
+
+/** Chat models tend to open with a capital, which would favour the options that have one. */
+function spellingsOf(option: string, { options }: Question): string[] {
+  const capitalised = option.replace(/^./u, (letter) => letter.toUpperCase());
+  return options.includes(capitalised) ? [option] : [option, capitalised];
 }
 
 /** One pass, so that braces in a state or a description stay as they are. */
