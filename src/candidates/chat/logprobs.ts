@@ -13,6 +13,7 @@ type Certainty = Pick<Answer, 'probability' | 'probabilities'>;
 export function logprobReader(
   question: Question,
   alone: boolean,
+  underSchema = false,
 ): (tokens: readonly Token[], answer: string) => Certainty | undefined {
   const match = optionMatcher(question);
   const name = fold(question.name);
@@ -20,7 +21,8 @@ export function logprobReader(
   // The closing quote tells "card" from "card_lost".
   const exact = question.options.map((option) => toBytes(JSON.stringify(option).slice(1)));
   const lower = exact.map(lowerCase);
-  const caseless = new Set(lower).size === lower.length;
+  // A schema forbids "B", which would otherwise fit both billing and bug and hide the distribution.
+  const caseless = !underSchema && new Set(lower).size === lower.length;
   const [spellings, spell] = caseless ? [lower, lowerCase] : [exact, String];
 
   return (tokens, answer) => {

@@ -11,11 +11,13 @@ import { tally } from './votes.js';
 
 /** Turns one item's completions, of which only votes have several, into a reply. */
 export function replyReader(
-  { confidence, price }: ChatConfig,
+  { confidence, output, price }: ChatConfig,
   questions: readonly Question[],
 ): (completions: readonly Completion[]) => Reply {
   const readAnswers = answerReader(questions);
-  const readLogprobs = questions.map((question) => logprobReader(question, questions.length === 1));
+  const readLogprobs = questions.map((question) =>
+    logprobReader(question, questions.length === 1, output === 'json_schema'),
+  );
 
   return (completions) => {
     const choices = completions.map(({ choices }) => choices[0]!);

@@ -68,3 +68,16 @@ test('another spelling gets the product of its tokens', () => {
   const tokens = [token('Card', 0.5), token(' lost', 0.8), token('.', 0.1)];
   expect(logprobReader(topic, true)(tokens, 'card_lost')).toEqual({ probability: near(0.4) });
 });
+
+test('under a schema, a token in another case fits no option', () => {
+  const tokens = [
+    token('{"topic": "'),
+    token('b', 0.6, { login: 0.2, B: 0.2 }),
+    token('illing', 0.8, { ug: 0.2 }),
+    token('"}'),
+  ];
+  const asked = question('topic', ['billing', 'bug', 'login']);
+  expect(logprobReader(asked, true, true)(tokens, 'billing')).toEqual({
+    probabilities: [near(0.6), near(0.15), near(0.25)],
+  });
+});
