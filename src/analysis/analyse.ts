@@ -46,7 +46,7 @@ export async function analyse({
     summariseQuestion(name, question, dataset),
   );
   const measures = mapValues(spec.measures, (measure) => ({
-    ...estimateMeasure(study, measure, resamples),
+    ...estimateMeasure(study, measure, spec.intervals),
     level,
     description: describeMeasure(measure, Object.keys(questions).length),
     definition: measure,

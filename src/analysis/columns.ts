@@ -18,6 +18,13 @@ export interface Columns {
   /** As given: neither stands in for the other here. */
   probability: Float64Array;
   confidence: Float64Array;
+  /** These four need a whole distribution. */
+  labelProbability: Float64Array;
+  /** Summed over all options. */
+  squaredError: Float64Array;
+  /** How many other options are more probable than the label, and how many are as probable. */
+  aboveLabel: Float32Array;
+  tiedWithLabel: Float32Array;
   latency: Float64Array;
   /** All attempts and back-off. */
   wait: Float64Array;
@@ -38,6 +45,10 @@ export function emptyColumns(label: Int32Array): Columns {
     truncated: new Uint8Array(rows),
     probability: absent(),
     confidence: absent(),
+    labelProbability: absent(),
+    squaredError: absent(),
+    aboveLabel: new Float32Array(rows).fill(NaN),
+    tiedWithLabel: new Float32Array(rows).fill(NaN),
     latency: absent(),
     wait: absent(),
     cost: absent(),
@@ -60,6 +71,25 @@ export function writeRow(columns: Columns, row: number, decision: Decision, answ
   columns.confidence[row] = decision.confidence ?? NaN;
   columns.latency[row] = decision.latency_ms ?? NaN;
   columns.wait[row] = decision.wait_ms ?? decision.latency_ms ?? NaN;
+  if (decision.probabilities) writeDistribution(columns, row, decision.probabilities);
+}
+
+/** Keeps what metrics need of a distribution, since a million of them would not fit in memory. */
+export function writeDistribution(columns: Columns, row: number, shares: ArrayLike<number>): void {
+  const label = columns.label[row]!;
+  const own = shares[label] ?? 0;
+  let [squares, above, tied] = [(1 - own) ** 2, 0, 0];
+  for (let option = 0; option < shares.length; option++) {
+    if (option === label) continue;
+    const share = shares[option]!;
+    squares += share * share;
+    if (share > own) above++;
+    else if (share === own) tied++;
+  }
+  columns.labelProbability[row] = own;
+  columns.squaredError[row] = squares;
+  columns.aboveLabel[row] = above;
+  columns.tiedWithLabel[row] = tied;
 }
 
 /** `rows` must ascend without repeats. */

@@ -3,7 +3,7 @@ import { matches, type Where } from '../data/table.js';
 import type { Groups } from '../stats/statistic.js';
 import type { Measure } from './measure-schema.js';
 import type { Metric } from './metrics/metric.js';
-import type { Study } from './study.js';
+import { columnsFor, type Study } from './study.js';
 
 export interface CountedRows {
   /** Indices of test items, ascending. */
@@ -18,13 +18,15 @@ export interface CountedRows {
  * candidates; otherwise one could win by failing on the hard items.
  */
 export function countedRows(
-  { dataset, folded }: Study,
+  study: Study,
   measure: Measure,
   metric: Metric,
   candidates: readonly string[],
 ): CountedRows {
+  const { dataset, keep } = study;
   const question = measure.question!;
   let rows = rowsWhere(dataset.test, measure.where);
+  if (keep) rows = rows.filter((row) => keep(dataset.test[row]!, row));
   const none = (reason: string): CountedRows => ({ rows, notes: [], reason });
   if (rows.length === 0)
     return none(`No test row ${measure.where ? 'matches "where"' : 'exists'}.`);
@@ -39,7 +41,7 @@ export function countedRows(
   const notes: string[] = [];
   for (const need of metric.needs(measure)) {
     for (const candidate of candidates) {
-      const columns = folded.columns(candidate, question, 'test');
+      const columns = columnsFor(study, measure, candidate, 'test');
       const before = rows.length;
       rows = rows.filter((row) => need.met(columns, row));
       const lack = `${candidate} gave no ${need.name}`;

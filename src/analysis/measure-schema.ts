@@ -11,6 +11,11 @@ export const measureSchema = z
     over: z.string().optional().describe("Divides by this candidate's figure on the same items."),
     question: z.string().optional().describe('May be left out where there is only one.'),
     where: whereSchema.optional(),
+    calibrated: z.boolean().optional().describe('Uses the recalibrated probabilities.'),
+    average: z
+      .enum(['rows', 'groups'])
+      .optional()
+      .describe('groups gives the mean of the per-group figures. The default pools the rows.'),
     option: z.string().optional().describe('For recall: the label to find. A noul takes yes.'),
     fallback: z
       .string()

@@ -10,6 +10,9 @@ export interface MeasureContext {
   /** A question with no options has options that are not known yet. */
   questions: Record<string, Question>;
   hasCalibration: boolean;
+  hasGroups: boolean;
+  /** Whether the spec has a `calibration:` of its own. */
+  recalibrates: boolean;
 }
 
 const PARAMETERS = new Set([...METRICS.values()].flatMap((metric) => metric.parameters));
@@ -39,13 +42,24 @@ export function measureProblems(measure: Measure, context: MeasureContext): Prob
       hint: `It takes a ${metric.questionTypes.join(' or ')} question.`,
     });
   }
+  return [...problems, ...undeclaredProblems(measure, context)];
+}
+
+/** What a measure needs from the rest of the spec. */
+function undeclaredProblems(measure: Measure, context: MeasureContext): Problem[] {
+  const problems: Problem[] = [];
+  const need = (key: keyof Measure, message: string, hint: string): void =>
+    void problems.push({ path: [key], message, hint });
   if (measure.threshold_from === 'calibration' && !context.hasCalibration) {
-    problems.push({
-      path: ['threshold_from'],
-      message: 'The dataset has no calibration split to take a threshold from.',
-      hint: 'Declare one under "dataset:", such as "calibration: 0.1".',
-    });
+    const hint = 'Declare one under "dataset:", such as "calibration: 0.1".';
+    need('threshold_from', 'The dataset has no calibration split to take a threshold from.', hint);
   }
+  if (measure.calibrated && !context.recalibrates) {
+    const hint = 'Add "calibration: { method: temperature }".';
+    need('calibrated', 'The spec declares no recalibration.', hint);
+  }
+  if (measure.average === 'groups' && !context.hasGroups)
+    need('average', 'The dataset has no groups.', 'Add "group: COLUMN" under "dataset:".');
   return problems;
 }
 

@@ -1,10 +1,28 @@
-import type { Dataset } from '../data/item.js';
+import type { Dataset, Item } from '../data/item.js';
+import type { Decision } from '../run/decision.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
+import type { Columns } from './columns.js';
 import type { Folded } from './fold-decisions.js';
+import type { Measure } from './measure-schema.js';
 
 /** All that a figure is computed from. */
 export interface Study {
   spec: ResolvedSpec;
   dataset: Dataset;
   folded: Folded;
+  /** The same decisions after recalibration, where the spec declares one. */
+  calibrated?: Pick<Folded, 'columns'>;
+  /** Narrows the test rows of every measure, to ask what would change without some. */
+  keep?: (item: Item, row: number) => boolean;
+}
+
+/** A candidate's decisions as a measure sees them. */
+export function columnsFor(
+  study: Study,
+  measure: Measure,
+  candidate: string,
+  split: Decision['split'],
+): Columns {
+  const source = measure.calibrated ? study.calibrated! : study.folded;
+  return source.columns(candidate, measure.question!, split);
 }

@@ -1,7 +1,7 @@
 import { FAILURE_KINDS } from '../candidates/contract.js';
 import { repeatsOf } from '../run/plan-calls.js';
 import { countWhere } from './columns.js';
-import { estimateMeasure } from './estimate-measure.js';
+import { descriptivePrecision, estimateMeasure } from './estimate-measure.js';
 import { resolveMeasure } from './resolve-measure.js';
 import type { Study } from './study.js';
 import {
@@ -11,22 +11,16 @@ import {
   type Figure,
 } from './summary.js';
 
-/** No verdict rests on these figures, so their resamples times rows are capped. */
-const MOST_DRAWS = 10_000_000;
-const LEAST_RESAMPLES = 200;
-
 export function summariseCandidate(
   study: Study,
   candidate: string,
   question: string,
   majorityAccuracy: number,
 ): CandidateOnQuestion {
-  const { spec, dataset, folded } = study;
-  const affordable = Math.floor(MOST_DRAWS / dataset.test.length / 100) * 100;
-  const resamples = Math.min(spec.intervals.resamples, Math.max(LEAST_RESAMPLES, affordable));
+  const { spec, folded } = study;
   const figureOf = (metric: string): Figure => {
     const measure = resolveMeasure({ metric, of: candidate, question }, spec.questions);
-    return estimateMeasure(study, measure, resamples);
+    return estimateMeasure(study, measure, descriptivePrecision(study));
   };
   const figures = Object.fromEntries(
     DESCRIPTIVE_METRICS.map((metric) => [metric, figureOf(metric)]),

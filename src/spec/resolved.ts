@@ -1,6 +1,6 @@
-import type { Measure } from '../analysis/measure-schema.js';
 import type { DatasetSpec } from '../data/dataset-schema.js';
 import type { Question } from './question.js';
+import type { Spec } from './schema.js';
 
 /** A question, and where the dataset holds its label. */
 export interface LabelledQuestion extends Question {
@@ -19,17 +19,8 @@ export interface Hypothesis {
 }
 
 /** A spec with nothing left to a default. */
-export interface ResolvedSpec {
-  id: string;
+export interface ResolvedSpec extends Omit<Spec, 'dataset' | 'questions'> {
   title: string;
-  seed: number;
   dataset: DatasetSpec;
   questions: Record<string, LabelledQuestion>;
-  candidates: Record<string, CandidateConfig>;
-  repeats: number;
-  max_cost?: number;
-  /** `level` is the coverage of every interval, such as 0.95. */
-  intervals: { level: number; resamples: number };
-  measures: Record<string, Measure>;
-  hypotheses: Record<string, Hypothesis>;
 }

@@ -44,6 +44,14 @@ export const specSchema = z.strictObject({
     })
     .prefault({}),
   measures: z.record(name, measureSchema).default({}),
+  checks: z
+    .array(z.string())
+    .default([])
+    .describe('Rules. If one fails, every verdict is INVALID.'),
+  correction: z
+    .enum(['none', 'bonferroni', 'holm'])
+    .optional()
+    .describe('For several hypotheses. Either name gives Bonferroni intervals and Holm p-values.'),
   hypotheses: z.record(name, hypothesisSchema).default({}),
 });
 

@@ -1,18 +1,15 @@
-import type { z } from 'zod';
-import { measureSchema } from '../analysis/measure-schema.js';
-import { measureProblems, resolveMeasure } from '../analysis/resolve-measure.js';
+import { resolveMeasure } from '../analysis/resolve-measure.js';
 import { candidateSchema } from '../candidates/kinds.js';
 import { datasetSchema, type DatasetSpec } from '../data/dataset-schema.js';
 import { loadDataset } from '../data/load-dataset.js';
 import { resolveDataset } from '../data/resolve-dataset.js';
-import { whereProblems } from '../data/where-problems.js';
+import { namesIn, soundEntries } from '../spec/entries.js';
 import { expandMatrix } from '../spec/expand-matrix.js';
 import { questionSchema } from '../spec/question-schema.js';
 import { readSpec, type SpecFile } from '../spec/read-spec.js';
 import { resolveQuestion } from '../spec/resolve-question.js';
 import type { LabelledQuestion } from '../spec/resolved.js';
-import { ruleProblems } from '../spec/rule-problems.js';
-import { hypothesisSchema, specSchema } from '../spec/schema.js';
+import { specSchema } from '../spec/schema.js';
 import { shapeProblems } from '../spec/shape-problems.js';
 import { foldVariants, presumedVariants } from '../spec/variant-problems.js';
 import { collecting, InputError, type Problem } from '../support/errors.js';
@@ -20,6 +17,7 @@ import { isRecord, type JsonObject } from '../support/json.js';
 import type { Progress } from '../support/progress.js';
 import { mapValues } from '../support/records.js';
 import { candidateProblems } from './candidate-problems.js';
+import { allMeasureProblems, allRuleProblems } from './claim-problems.js';
 import type { Study } from './study.js';
 
 /**
@@ -67,46 +65,21 @@ export async function openStudy(
     const hasCalibration =
       dataset === undefined || (dataset.calibration ?? dataset.split?.calibration) !== undefined;
     const names = [...namesIn(mended.candidates), ...presumedVariants(mended.measures, expansion)];
-    const known = { candidates: names, questions, hasCalibration };
-    for (const [name, measure] of Object.entries(soundEntries(mended.measures, measureSchema))) {
-      const own = [
-        ...measureProblems(measure, known),
-        ...(loaded ? whereProblems(measure.where ?? {}, loaded.items.test) : []),
-      ];
-      for (const problem of own) {
-        const message = `measure "${name}": ${problem.message}`;
-        problems.push({ ...problem, message, path: ['measures', name, ...(problem.path ?? [])] });
-      }
-    }
+    const known = {
+      ...{ candidates: names, questions, hasCalibration },
+      hasGroups: dataset === undefined || dataset.group !== undefined,
+      recalibrates: mended.calibration !== undefined,
+    };
+    problems.push(...allMeasureProblems(mended, known, loaded?.items.test));
   }
-  for (const [name, hypothesis] of Object.entries(
-    soundEntries(mended.hypotheses, hypothesisSchema),
-  )) {
-    for (const verdict of ['go', 'kill'] as const) {
-      problems.push(
-        ...(await ruleProblems(
-          hypothesis[verdict],
-          ['hypotheses', name, verdict],
-          namesIn(mended.measures),
-        )),
-      );
-    }
-  }
+  problems.push(...(await allRuleProblems(mended)));
 
   const warnings = refuseErrors(file, foldVariants(problems, expansion.origins));
-  const {
-    id,
-    title = id,
-    repeats,
-    max_cost,
-    intervals,
-    measures,
-    hypotheses,
-  } = specSchema.parse(mended);
+  const parsed = specSchema.parse(mended);
   const spec = {
-    ...{ id, title, seed, dataset: dataset!, questions, candidates, intervals, hypotheses },
-    ...{ repeats, ...(max_cost !== undefined && { max_cost }) },
-    measures: mapValues(measures, (measure) => resolveMeasure(measure, questions)),
+    ...parsed,
+    ...{ title: parsed.title ?? parsed.id, dataset: dataset!, questions, candidates },
+    measures: mapValues(parsed.measures, (measure) => resolveMeasure(measure, questions)),
   };
   return { study: { file, spec, items: loaded!.items }, warnings };
 }
@@ -129,19 +102,6 @@ async function declarations(
     await collecting(problems, () => (asked[name] = resolveQuestion(name, question)));
   }
   return { dataset: resolved?.dataset, asked };
-}
-
-function namesIn(section: unknown): string[] {
-  return isRecord(section) ? Object.keys(section) : [];
-}
-
-function soundEntries<T>(section: unknown, schema: z.ZodType<T>): Record<string, T> {
-  return Object.fromEntries(
-    Object.entries(isRecord(section) ? section : {}).flatMap(([name, entry]) => {
-      const parsed = schema.safeParse(entry);
-      return parsed.success ? [[name, parsed.data]] : [];
-    }),
-  );
 }
 
 /** Throws the errors, the spec's own first and in the order of its lines; returns the warnings. */

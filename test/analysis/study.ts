@@ -7,6 +7,7 @@ export function studyOf({
   answers,
   measures = {},
   hypotheses = {},
+  spec = {},
   groups = undefined,
   train = [],
   calibration = { labels: [], answers: {} },
@@ -52,7 +53,9 @@ export function studyOf({
     measures: Object.fromEntries(
       Object.entries(measures).map(([name, measure]) => [name, resolveMeasure(measure, questions)]),
     ),
+    checks: [],
     hypotheses,
+    ...spec,
   };
   return {
     lock: { digest: 'digest', locked_at: '', resolved, splits: { unused: { ids: [] } } },

@@ -7,7 +7,7 @@ import type { Unit } from '../summary.js';
 /** The keys of a measure that only some metrics take. */
 export type Parameter = Exclude<
   keyof Measure,
-  'metric' | 'of' | 'minus' | 'over' | 'question' | 'where'
+  'metric' | 'of' | 'minus' | 'over' | 'question' | 'where' | 'calibrated' | 'average'
 >;
 
 /** A `metric:` of the spec. Its methods get measures whose defaults are filled in. */

@@ -1,3 +1,4 @@
+import { InputError } from '../../support/errors.js';
 import { accuracyAnswered } from './accuracy-answered.js';
 import { accuracy } from './accuracy.js';
 import { auroc } from './auroc.js';
@@ -25,3 +26,12 @@ export const METRICS: ReadonlyMap<string, Metric> = new Map([
   ['escalation_rate', escalationRate],
   ['flip_rate', flipRate],
 ]);
+
+export function metricOf({ metric: name }: { metric: string }): Metric {
+  const metric = METRICS.get(name);
+  if (metric !== undefined) return metric;
+  throw new InputError({
+    message: `The lock uses the metric "${name}", which this version lacks.`,
+    hint: 'Use the version of prereg-eval that wrote the lock, or a later one.',
+  });
+}

@@ -1,0 +1,38 @@
+import type { Groups, Statistic } from './statistic.js';
+
+/**
+ * Turns each statistic into the mean of its values in the single groups, also known as a macro
+ * average. A group in which any of them is undefined is left out of all, so that they stay paired.
+ * The new statistics take only weights that are equal within each group.
+ *
+ * @example
+ * const groups = { of: Int32Array.of(0, 0, 0, 1), count: 2 };
+ * groupMeanStatistics([meanStatistic([1, 1, 1, 0])], groups).statistics[0].at(ones, 4); // 0.5
+ */
+export function groupMeanStatistics(
+  statistics: readonly Statistic[],
+  groups: Groups,
+): { statistics: Statistic[]; left: number } {
+  const members = Array.from({ length: groups.count }, (): number[] => []);
+  groups.of.forEach((group, row) => members[group]!.push(row));
+  const only = new Int32Array(groups.of.length);
+  const defined = members
+    .map((rows) => {
+      for (const row of rows) only[row] = 1;
+      const values = statistics.map((statistic) => statistic.at(only, rows.length));
+      for (const row of rows) only[row] = 0;
+      return { row: rows[0]!, values };
+    })
+    .filter(({ values }) => values.every(Number.isFinite));
+  const meanOf = (_: Statistic, which: number): Statistic => ({
+    at(weights) {
+      let [sum, count] = [0, 0];
+      for (const { row, values } of defined) {
+        sum += weights[row]! * values[which]!;
+        count += weights[row]!;
+      }
+      return sum / count;
+    },
+  });
+  return { statistics: statistics.map(meanOf), left: groups.count - defined.length };
+}
