@@ -9,10 +9,10 @@ import { mapValues } from '../support/records.js';
 import { describeMeasure } from './describe-measure.js';
 import { estimateMeasure } from './estimate-measure.js';
 import { foldDecisions } from './fold-decisions.js';
-import { judge } from './judge.js';
 import { summariseCandidate } from './summarise-candidate.js';
 import { summariseDataset, summariseQuestion } from './summarise-dataset.js';
 import { type Summary, SUMMARY_FORMAT } from './summary.js';
+import { precisionOf, verdictsOf } from './verdicts.js';
 import { warningsOf } from './warnings.js';
 
 export interface AnalysisInput {
@@ -70,7 +70,7 @@ export async function analyse({
       ...(record.pauses && { pauses: record.pauses }),
     },
     measures,
-    hypotheses: mapValues(spec.hypotheses, (hypothesis) => judge(hypothesis, measures)),
+    ...verdictsOf(spec, measures),
     candidates: mapValues(spec.candidates, ({ kind }, name) => ({
       kind,
       ...record.candidates[name],

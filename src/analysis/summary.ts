@@ -24,6 +24,7 @@ export interface Summary {
     finished_at: string | null;
   };
   measures: Record<string, MeasureResult>;
+  checks: CheckResult[];
   hypotheses: Record<string, HypothesisResult>;
   candidates: Record<string, CandidateSummary>;
   /** Whole sentences. */
@@ -80,6 +81,10 @@ export interface HypothesisResult {
 export interface RuleResult {
   rule: string;
   held: boolean;
+}
+
+export interface CheckResult extends RuleResult {
+  measures: string[];
 }
 
 export interface DatasetSummary {
