@@ -6,13 +6,15 @@ import type { RunRecord } from '../run/record.js';
 import { InputError, IntegrityError } from '../support/errors.js';
 import { compareText } from '../support/json.js';
 import { mapValues } from '../support/records.js';
-import { describeMeasure } from './describe-measure.js';
-import { estimateMeasure } from './estimate-measure.js';
+import { declaredMeasures } from './declared-measures.js';
+import { familyOf } from './family.js';
 import { foldDecisions } from './fold-decisions.js';
+import { winnersWithoutGroups } from './leave-groups-out.js';
+import { withSensitivity } from './sensitivity.js';
 import { summariseCandidate } from './summarise-candidate.js';
 import { summariseDataset, summariseQuestion } from './summarise-dataset.js';
 import { type Summary, SUMMARY_FORMAT } from './summary.js';
-import { precisionOf, verdictsOf } from './verdicts.js';
+import { verdictsOf } from './verdicts.js';
 import { warningsOf } from './warnings.js';
 
 export interface AnalysisInput {
@@ -42,20 +44,19 @@ export async function analyse({
   const { level, resamples } = spec.intervals;
 
   const sizes = summariseDataset(dataset, lock.splits.unused.ids.length);
-  const questions = mapValues(spec.questions, (question, name) =>
-    summariseQuestion(name, question, dataset),
-  );
-  const measures = mapValues(spec.measures, (measure) => ({
-    ...estimateMeasure(study, measure, spec.intervals),
-    level,
-    description: describeMeasure(measure, Object.keys(questions).length),
-    definition: measure,
-  }));
+  const questions = mapValues(spec.questions, (question, name) => {
+    const winners = winnersWithoutGroups(study, name);
+    return { ...summariseQuestion(name, question, dataset), ...(winners && { winners }) };
+  });
+  const measures = declaredMeasures(study);
+  const { checks, hypotheses } = verdictsOf(spec, measures);
+  const family = familyOf(spec);
   return {
     format: SUMMARY_FORMAT,
     id: spec.id,
     title: spec.title,
-    status: record.status,
+    status: record.stopped && record.status !== 'exploratory' ? 'stopped' : record.status,
+    ...(record.stopped && { stopped: record.stopped }),
     lock: lock.digest,
     locked_at: lock.locked_at,
     seed: spec.seed,
@@ -70,7 +71,9 @@ export async function analyse({
       ...(record.pauses && { pauses: record.pauses }),
     },
     measures,
-    ...verdictsOf(spec, measures),
+    ...(family && { family }),
+    checks,
+    hypotheses: withSensitivity(study, measures, hypotheses),
     candidates: mapValues(spec.candidates, ({ kind }, name) => ({
       kind,
       ...record.candidates[name],

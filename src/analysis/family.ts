@@ -10,7 +10,9 @@ export interface Family {
   measures: string[];
 }
 
-export function familyOf(spec: Pick<ResolvedSpec, 'hypotheses' | 'correction'>): Family | undefined {
+export function familyOf(
+  spec: Pick<ResolvedSpec, 'hypotheses' | 'correction'>,
+): Family | undefined {
   const hypotheses = Object.values(spec.hypotheses);
   if ((spec.correction ?? 'none') === 'none' || hypotheses.length === 0) return undefined;
   const rules = hypotheses.flatMap(({ go, kill }) => [parseRule(go), parseRule(kill)]);

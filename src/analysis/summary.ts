@@ -2,6 +2,7 @@ import type { Failure } from '../candidates/contract.js';
 import type { Split } from '../data/item.js';
 import type { CandidateRecord, RunRecord } from '../run/record.js';
 import type { QuestionType } from '../spec/question.js';
+import type { Family } from './family.js';
 import type { Measure } from './measure-schema.js';
 
 export const SUMMARY_FORMAT = 1;
@@ -12,6 +13,7 @@ export interface Summary {
   id: string;
   title: string;
   status: 'confirmatory' | 'amended' | 'exploratory' | 'stopped';
+  stopped?: RunRecord['stopped'];
   /** The lock's digest. */
   lock: string;
   locked_at: string;
@@ -24,6 +26,8 @@ export interface Summary {
     finished_at: string | null;
   };
   measures: Record<string, MeasureResult>;
+  /** Present where a correction is declared. */
+  family?: Family;
   checks: CheckResult[];
   hypotheses: Record<string, HypothesisResult>;
   candidates: Record<string, CandidateSummary>;
@@ -63,6 +67,38 @@ export interface MeasureResult extends Figure {
   level: number;
   /** For `minus` and `over`: the estimate of each side, by candidate. */
   parts?: Record<string, number | null>;
+  /** For a difference of two proportions. */
+  mcnemar?: McNemar;
+  /** Present where there are 2 to 30 groups. */
+  by_group?: GroupFigure[];
+}
+
+export interface McNemar {
+  /** The rows that are hits for just one of the two candidates. */
+  first_only: number;
+  second_only: number;
+  /** Exact and two-sided. Null, with a reason, where the test does not hold. */
+  p: number | null;
+  reason?: string;
+  /** Present where a correction is declared and a hypothesis uses the measure. */
+  p_holm?: number;
+}
+
+export type BareFigure = Pick<Figure, 'estimate' | 'lower' | 'upper' | 'n' | 'reason'>;
+
+export interface GroupFigure extends BareFigure {
+  group: string;
+}
+
+/** What a hypothesis would have given, had one thing been otherwise. */
+export interface Variation {
+  /** Such as "margin 0 in place of 0.01". */
+  change: string;
+  verdict: Verdict;
+  /** The measures that the change touches. */
+  measures: Record<string, BareFigure>;
+  /** The differences among them that now favour the other candidate. */
+  sign_changes: string[];
 }
 
 export type Verdict = 'GO' | 'KILL' | 'AMBIGUOUS' | 'INVALID';
@@ -76,6 +112,14 @@ export interface HypothesisResult {
   measures: string[];
   /** One sentence on why this is the verdict. */
   reason: string;
+  /** Absent where the verdict is INVALID. */
+  sensitivity?: Variation[];
+  /** `changes` lists the groups without which the verdict, or the sign of a difference, changes. */
+  without_group?: {
+    groups: number;
+    tried: number;
+    changes: (Omit<Variation, 'change'> & { group: string })[];
+  };
 }
 
 export interface RuleResult {
@@ -103,6 +147,12 @@ export interface QuestionSummary {
   options: string[];
   /** The most common label of `from`, and the test accuracy of always giving it. */
   majority: { answer: string; from: 'train' | 'test'; accuracy: number };
+  /** With groups: the most accurate candidates, and some groups without which others would be. */
+  winners?: {
+    overall: string[];
+    changed_by: number;
+    changes: { group: string; winners: string[] }[];
+  };
 }
 
 export interface CandidateSummary extends Partial<CandidateRecord> {

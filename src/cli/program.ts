@@ -41,7 +41,11 @@ export function program(): Command {
     .option('--explore', 'run without a lock; the run is marked exploratory')
     .option('--max-cost <usd>', "pause before more is spent (default: the spec's max_cost)", usd)
     .option('--keep-going', 'score an outage as failures, in place of pausing')
-    .addOption(new Option('--shard <i/n>', 'run one part, such as 2/8').conflicts('require'))
+    .addOption(
+      new Option('--shard <i/n>', 'run one part, such as 2/8').conflicts(['require', 'stop']),
+    )
+    .option('--stop', 'close an unfinished run for good, and report on what it reached')
+    .option('--reason <text>', 'why it is stopped')
     .addOption(requirement)
     .action(lazily(() => import('./commands/run.js')));
   command('merge <shards...>', 'join the shards of a run, and analyse it')

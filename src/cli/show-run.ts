@@ -25,8 +25,7 @@ export function showRun(
   process.exitCode = REQUIREMENT_NOT_MET;
 }
 
-function whyNotGo({ status, hypotheses }: Summary): string | undefined {
-  if (status === 'exploratory') return 'an exploratory run confirms nothing';
+function whyNotGo({ hypotheses }: Summary): string | undefined {
   const entries = Object.entries(hypotheses);
   if (entries.length === 0) return 'the spec declares no hypothesis';
   const others = entries.filter(([, { verdict }]) => verdict !== 'GO');

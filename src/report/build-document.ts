@@ -1,8 +1,10 @@
 import type { Summary } from '../analysis/summary.js';
 import type { ReportDocument, Section } from './document.js';
 import { candidatesSection } from './sections/candidates.js';
+import { checksSection } from './sections/checks.js';
 import { dataSection } from './sections/data.js';
 import { descriptiveSection } from './sections/descriptive.js';
+import { groupsSection } from './sections/groups.js';
 import { harnessSection } from './sections/harness.js';
 import { measuresSection } from './sections/measures.js';
 import { methodsSection } from './sections/methods.js';
@@ -22,10 +24,12 @@ interface Entry {
 const SECTIONS: readonly Entry[] = [
   { build: statusSection, glance: 1 },
   { build: verdictsSection, glance: 3 },
+  { build: checksSection, glance: 3.5 },
   { build: measuresSection, glance: 4 },
   { build: warningsSection, glance: 5 },
   { build: candidatesSection, glance: 2 },
   { build: descriptiveSection },
+  { build: groupsSection },
   { build: dataSection },
   { build: provenanceSection },
   { build: harnessSection },

@@ -41,6 +41,8 @@ export interface VerdictBlock {
 export type Block =
   | { type: 'heading'; text: string }
   | { type: 'paragraph'; text: Text }
+  /** Text whose lines and spaces matter, such as a prompt. */
+  | { type: 'verbatim'; text: string }
   /** What a reader must not miss. */
   | { type: 'banner'; label: string; text: string }
   | { type: 'facts'; facts: [label: string, value: Text][] }

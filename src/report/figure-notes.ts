@@ -30,11 +30,18 @@ export function gridRemarks(
   return groupedRemarks(
     metrics.flatMap(({ title, remarks }) =>
       groupedRemarks(
-        candidates.flatMap((name) => remarks(name).map((said): Remark => [name, said])),
+        candidates.flatMap((name) =>
+          remarks(name).map((said): Remark => [name, unnamed(name, said)]),
+        ),
       ).map((line): Remark => [title, line]),
     ),
     ' of ',
   );
+}
+
+/** Without its subject's name, one sentence can serve several candidates. */
+function unnamed(name: string, said: string): string {
+  return said.replace(new RegExp(`^(Undefined\\. )?${name} `), '$1The candidate ');
 }
 
 function sentence(text = ''): string {

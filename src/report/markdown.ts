@@ -19,6 +19,11 @@ function render(block: Block): string {
       return `### ${markdownText(block.text)}`;
     case 'paragraph':
       return markdownLine(block.text);
+    case 'verbatim': {
+      const longest = Math.max(2, ...(block.text.match(/`+/g) ?? []).map((run) => run.length));
+      const fence = '`'.repeat(longest + 1);
+      return `${fence}text\n${block.text}\n${fence}`;
+    }
     case 'banner':
       return `> ${markdownText([strong(`${block.label}.`), ` ${block.text}`])}`;
     case 'facts':

@@ -3,7 +3,15 @@ import { comparisonsIn } from '../rules/comparisons-in.js';
 import { parseRule } from '../rules/parse-rule.js';
 import { code, muted, notes, strong, type Block } from './document.js';
 import { groupedRemarks, whyNoEstimate, whyNoInterval, type Remark } from './figure-notes.js';
-import { DASH, inRuleUnits, levelText, plainNumber, sampleSize } from './numbers.js';
+import {
+  count,
+  counted,
+  DASH,
+  inRuleUnits,
+  levelText,
+  plainNumber,
+  sampleSize,
+} from './numbers.js';
 
 const UNIT_WORDS: Partial<Record<Unit, string>> = {
   ms: ', in ms',
@@ -16,6 +24,7 @@ export function measureTable(summary: Summary, names: readonly string[]): Block[
   // The cutoffs of every hypothesis count, so that a measure reads the same wherever it is shown.
   const comparisons = Object.values(summary.hypotheses)
     .flatMap(({ go, kill }) => [go, kill])
+    .concat(summary.checks)
     .flatMap(({ rule }) => comparisonsIn(parseRule(rule)));
   const measures = names.map((name) => ({ name, ...summary.measures[name]! }));
   const levels = [...new Set(measures.map(({ level }) => levelText(level)))];
@@ -27,10 +36,12 @@ export function measureTable(summary: Summary, names: readonly string[]): Block[
     return [code(figure.name), ...cells, muted(meaning(figure))];
   });
   const remarks = measures.flatMap((figure) =>
-    [...whyNoEstimate(figure), ...whyNoInterval(figure), ...figure.notes].map((said): Remark => [
-      figure.name,
-      said,
-    ]),
+    [
+      ...whyNoEstimate(figure),
+      ...whyNoInterval(figure),
+      ...figure.notes,
+      ...mcnemarText(figure),
+    ].map((said): Remark => [figure.name, said]),
   );
   return [
     {
@@ -46,6 +57,18 @@ export function measureTable(summary: Summary, names: readonly string[]): Block[
     },
     ...notes(groupedRemarks(remarks)),
   ];
+}
+
+function mcnemarText({ mcnemar, definition }: MeasureResult): string[] {
+  if (!mcnemar) return [];
+  const { first_only, second_only, p, p_holm, reason } = mcnemar;
+  const rows = `${counted(first_only, 'row')} count only for ${definition.of}, ${count(second_only)} only for ${definition.minus}`;
+  if (p === null) return [`${rows}. There is no McNemar test, since ${reason}.`];
+  const pText = (value: number): string =>
+    value < 1e-4 ? '< 0.0001' : `= ${Number(value.toPrecision(4))}`;
+  const holm =
+    p_holm === undefined || p_holm === p ? '' : `, and by Holm's correction p ${pText(p_holm)}`;
+  return [`${rows}: exact McNemar p ${pText(p)}${holm}.`];
 }
 
 function meaning({ description, unit, parts = {} }: MeasureResult): string {

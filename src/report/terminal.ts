@@ -60,6 +60,8 @@ function render(block: Block, screen: Screen): string[] {
       return wrapped(painted(strong(block.text), screen), screen.width);
     case 'paragraph':
       return wrapped(painted(block.text, screen), screen.width);
+    case 'verbatim':
+      return block.text.split('\n').map((line) => painted(line, screen));
     case 'banner': {
       const label = badge(painted(block.label, screen), yellow, screen);
       return hanging(`${label} `, yellow(painted(block.text, screen)), screen);

@@ -18,6 +18,8 @@ export interface RunRecord {
   started_at: string;
   /** Absent until every decision is recorded. */
   finished_at?: string;
+  /** Present where the run was closed early. `planned` is the test items that it should have had. */
+  stopped?: { reason: string; planned: number };
   /** One entry for each distinct machine and version that worked on the run. */
   machines: Machine[];
   candidates: Record<string, CandidateRecord>;

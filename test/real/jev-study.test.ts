@@ -53,6 +53,11 @@ for (const [name, spec, explore] of [
     expect(accuracy_gain.upper).toBeCloseTo(0.125, 2);
     expect(jev_oos_recall).toMatchObject({ estimate: 25 / 35, n: 35 });
     expect(summary.candidates.jev.questions.intent.accuracy.lower).toBeCloseTo(0.8163, 4);
+    expect(accuracy_gain.mcnemar.p).toBeCloseTo(0.004077, 6);
+    expect(summary.hypotheses.H1.sensitivity[0]).toMatchObject({
+      change: 'margin 0 in place of 0.01',
+      sign_changes: ['saving'],
+    });
     expect(summary.hypotheses.H1.verdict).toBe('AMBIGUOUS');
   });
 }

@@ -72,6 +72,7 @@ export function exampleSummary(words = 'Does an encoder beat Jev on our tickets?
         notes: [words],
       }),
     },
+    checks: [],
     hypotheses: {
       H1: {
         verdict: 'GO',

@@ -1,5 +1,7 @@
 import { runShard, runSpec, type RunOptions } from '../../run/run-spec.js';
 import { parseShard } from '../../run/shard.js';
+import { stopRun } from '../../run/stop-run.js';
+import { InputError } from '../../support/errors.js';
 import { findSpec } from '../find-spec.js';
 import { interruptible } from '../interruptible.js';
 import { printNote, printProblems, printResult, withProgress } from '../output.js';
@@ -8,15 +10,19 @@ import { showRun, type Showing } from '../show-run.js';
 export interface RunFlags
   extends Showing, Pick<RunOptions, 'out' | 'explore' | 'maxCost' | 'keepGoing'> {
   shard?: string;
+  stop?: boolean;
+  reason?: string;
 }
 
 export default async function run(named: string | undefined, flags: RunFlags): Promise<void> {
   const spec = named ?? findSpec({ locked: !flags.explore });
   const { out, explore, maxCost, keepGoing } = flags;
   const shard = flags.shard === undefined ? undefined : parseShard(flags.shard);
+  if (flags.reason !== undefined && !flags.stop) throw new InputError('--reason is for --stop');
   const result = await interruptible((signal) =>
     withProgress(async (progress, notify) => {
       const options = { out, explore, maxCost, keepGoing, progress, notify, signal };
+      if (flags.stop) return await stopRun(spec, flags.reason ?? '', options);
       return shard ? await runShard(spec, shard, options) : await runSpec(spec, options);
     }),
   );

@@ -1,7 +1,7 @@
 import type { CallsSummary, CandidateSummary, Summary } from '../../analysis/summary.js';
 import { dollars } from '../../run/estimate-cost.js';
 import type { Machine } from '../../run/record.js';
-import { code, notes, type Section, type Text } from '../document.js';
+import { code, notes, type Block, type Section, type Text } from '../document.js';
 import { count, counted, duration } from '../numbers.js';
 
 export function harnessSection({ run, candidates }: Summary): Section {
@@ -28,6 +28,14 @@ export function harnessSection({ run, candidates }: Summary): Section {
         ],
       },
       ...notes([...merged, ...pauses]),
+      ...Object.entries(candidates).flatMap(([name, { details: { prompt } = {} }]): Block[] =>
+        prompt === undefined
+          ? []
+          : [
+              { type: 'heading', text: `The prompt of ${name}` },
+              { type: 'verbatim', text: String(prompt) },
+            ],
+      ),
     ],
   };
 }
@@ -44,7 +52,9 @@ function howItRan(candidate: CandidateSummary): string[] {
   if (runs === 'recorded')
     said.push('Its answers, and any latency or cost, were recorded elsewhere.');
   else if (runs !== undefined) said.push(policyText(candidate), callsText(calls));
-  const settings = Object.entries(details).map(([key, value]) => `${key} = ${value}`);
+  const settings = Object.entries(details)
+    .filter(([key]) => key !== 'prompt')
+    .map(([key, value]) => `${key} = ${value}`);
   if (settings.length > 0) said.push(`Details: ${settings.join('; ')}.`);
   return said;
 }

@@ -4,7 +4,8 @@ import { measureTable } from '../measure-table.js';
 
 /** The declared measures that no verdict has shown. */
 export function measuresSection(summary: Summary): Section {
-  const shown = new Set(Object.values(summary.hypotheses).flatMap(({ measures }) => measures));
+  const rules = [...Object.values(summary.hypotheses), ...summary.checks];
+  const shown = new Set(rules.flatMap(({ measures }) => measures));
   const others = Object.keys(summary.measures).filter((name) => !shown.has(name));
   const kind = summary.status === 'exploratory' ? 'Exploratory' : 'Pre-registered';
   return {

@@ -1,14 +1,14 @@
 import type { Summary } from '../../analysis/summary.js';
 import { code, muted, strong, type Block, type Section } from '../document.js';
-import { counted } from '../numbers.js';
+import { count, counted } from '../numbers.js';
 
 const CAUTIONS: Record<Exclude<Summary['status'], 'confirmatory'>, string> = {
   exploratory: 'This run was not bound by a lock, so its verdicts confirm nothing.',
   amended: 'The plan was changed after it was first locked.',
-  stopped: 'This run ended early. It covers only the items that every candidate reached.',
+  stopped: 'This run ended early. Its intervals hold only if no result led to that.',
 };
 
-export function statusSection({ status, id, lock, dataset }: Summary): Section {
+export function statusSection({ status, stopped, id, lock, dataset }: Summary): Section {
   const facts = [code(id), muted(` · ${counted(dataset.rows.test, 'test row')}`)];
   if (status !== 'exploratory') facts.push(muted(' · lock '), code(lock.slice(0, 12)));
   const blocks: Block[] =
@@ -18,5 +18,10 @@ export function statusSection({ status, id, lock, dataset }: Summary): Section {
           { type: 'paragraph', text: facts },
           { type: 'banner', label: status.toUpperCase(), text: CAUTIONS[status] },
         ];
+  if (stopped) {
+    const reach = `${count(dataset.rows.test)} of ${counted(stopped.planned, 'test item')}`;
+    const text = `It covers the ${reach} that every candidate reached. Why it was stopped: ${stopped.reason}`;
+    blocks.push({ type: 'paragraph', text });
+  }
   return { blocks };
 }

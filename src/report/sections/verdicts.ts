@@ -1,6 +1,8 @@
 import type { Summary } from '../../analysis/summary.js';
-import type { Section, VerdictBlock } from '../document.js';
+import { notes, type Section, type VerdictBlock } from '../document.js';
 import { measureTable } from '../measure-table.js';
+import { levelText } from '../numbers.js';
+import { robustness } from '../robustness.js';
 
 export function verdictsSection(summary: Summary): Section {
   const blocks = Object.entries(summary.hypotheses).map(
@@ -14,8 +16,25 @@ export function verdictsSection(summary: Summary): Section {
         { name: 'GO', ...go },
         { name: 'KILL', ...kill },
       ],
-      evidence: measureTable(summary, measures),
+      evidence: [
+        ...measureTable(summary, measures),
+        ...robustness(summary, summary.hypotheses[name]!),
+      ],
     }),
   );
-  return { title: summary.status === 'exploratory' ? 'Exploratory verdicts' : 'Verdicts', blocks };
+  return {
+    title: summary.status === 'exploratory' ? 'Exploratory verdicts' : 'Verdicts',
+    blocks: [...blocks, ...notes(multiplicity(summary))],
+  };
+}
+
+function multiplicity({ family, hypotheses, intervals }: Summary): string[] {
+  const count = Object.keys(hypotheses).length;
+  if (!family)
+    return count > 1 ? [`The ${count} hypotheses are not corrected for their number.`] : [];
+  if (family.size === 1) return [];
+  const together = `so that they hold together at ${levelText(intervals.level)}`;
+  return [
+    `Intervals are widened by Bonferroni's rule for ${family.size} chances of a false GO, ${together}.`,
+  ];
 }

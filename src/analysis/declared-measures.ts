@@ -1,0 +1,56 @@
+import { holmAdjusted } from '../stats/holm-adjusted.js';
+import { mcnemarExact } from '../stats/mcnemar-exact.js';
+import { mapValues } from '../support/records.js';
+import { countWhere } from './columns.js';
+import { describeMeasure } from './describe-measure.js';
+import { estimateMeasure } from './estimate-measure.js';
+import { familyOf } from './family.js';
+import { figuresByGroup } from './figures-by-group.js';
+import type { Measure } from './measure-schema.js';
+import { measureTarget } from './measure-target.js';
+import type { Study } from './study.js';
+import type { McNemar, MeasureResult } from './summary.js';
+import { precisionOf } from './verdicts.js';
+
+/** The figures that the spec asks for. */
+export function declaredMeasures(study: Study): Record<string, MeasureResult> {
+  const { spec } = study;
+  const measures = mapValues(spec.measures, (measure, name): MeasureResult => {
+    const precision = precisionOf(spec, name);
+    const mcnemar = mcnemarOf(study, measure);
+    const by_group = figuresByGroup(study, measure);
+    return {
+      ...estimateMeasure(study, measure, precision),
+      level: precision.level,
+      description: describeMeasure(measure, Object.keys(spec.questions).length),
+      definition: measure,
+      ...(mcnemar && { mcnemar }),
+      ...(by_group && { by_group }),
+    };
+  });
+
+  const family = familyOf(spec);
+  const tests = (family?.measures ?? [])
+    .map((name) => measures[name]!.mcnemar)
+    .filter((test): test is McNemar & { p: number } => typeof test?.p === 'number');
+  const size = Math.max(tests.length, family?.size ?? 0);
+  holmAdjusted(
+    tests.map(({ p }) => p),
+    size,
+  ).forEach((p, at) => (tests[at]!.p_holm = p));
+  return measures;
+}
+
+/** For a difference of two proportions. */
+function mcnemarOf(study: Study, measure: Measure): McNemar | undefined {
+  if (measure.minus === undefined) return undefined;
+  const { target, rows, groups } = measureTarget(study, measure, study.spec.intervals.level);
+  const { hits, minus } = ('proportion' in target && target.proportion) || {};
+  if (!hits || !minus) return undefined;
+  const first_only = countWhere(hits, (hit, row) => hit && !minus[row]);
+  const second_only = countWhere(hits, (hit, row) => !hit && minus[row]);
+  const counts = { first_only, second_only };
+  if (groups && groups.count < rows.length)
+    return { ...counts, p: null, reason: 'rows that share a group are not independent' };
+  return { ...counts, p: mcnemarExact(first_only, second_only) };
+}

@@ -1,0 +1,46 @@
+import type { HypothesisResult, Summary, Variation } from '../analysis/summary.js';
+import { listSome } from '../support/suggest.js';
+import { notes, type Block } from './document.js';
+import { counted, inRuleUnits } from './numbers.js';
+
+const LISTED = 4;
+
+/** Whether a verdict survives other choices. What shakes it is a warning; the rest is one line. */
+export function robustness(summary: Summary, result: HypothesisResult): Block[] {
+  const { verdict, sensitivity, without_group } = result;
+  if (!sensitivity) return [];
+  const outcome = (found: Omit<Variation, 'change'>): string => {
+    const figures = Object.entries(found.measures).map(([name, moved]) => {
+      const { estimate, interval } = inRuleUnits({ ...summary.measures[name]!, ...moved });
+      const sign = found.sign_changes.includes(name) ? 'changes sign to' : 'is';
+      return `${name} ${sign} ${estimate} (${interval})`;
+    });
+    const change = found.verdict === verdict ? 'stays' : 'becomes';
+    return `${figures.join(', ')}, and the verdict ${change} ${found.verdict}.`;
+  };
+  const shakes = (found: Variation): boolean =>
+    found.verdict !== verdict || found.sign_changes.length > 0;
+  const shaken = sensitivity
+    .filter(shakes)
+    .map((found) => `With ${found.change}, ${outcome(found)}`);
+  const steady = sensitivity
+    .filter((found) => !shakes(found))
+    .map((found) => `With ${found.change}, ${outcome(found)}`);
+
+  if (without_group) {
+    const { groups, tried, changes } = without_group;
+    shaken.push(
+      ...changes
+        .slice(0, LISTED)
+        .map((found) => `Without the group "${found.group}", ${outcome(found)}`),
+    );
+    const more = changes.slice(LISTED).map(({ group }) => group);
+    if (more.length > 0) shaken.push(`Leaving out one of these shakes it too: ${listSome(more)}.`);
+    const which = tried === groups ? 'the' : `the ${tried} most influential of`;
+    if (changes.length === 0)
+      steady.push(`It stays ${verdict} without any one of ${which} ${counted(groups, 'group')}.`);
+  }
+  if (shaken.length + steady.length === 0)
+    steady.push('Sensitivity: there is no margin, bin count or failure to vary.');
+  return [...notes(shaken, 'warning'), ...notes(steady)];
+}

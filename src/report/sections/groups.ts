@@ -1,0 +1,40 @@
+import type { Summary } from '../../analysis/summary.js';
+import { muted, notes, type Block, type Column, type Section } from '../document.js';
+import { counted, inRuleUnits } from '../numbers.js';
+
+export function groupsSection({ measures, questions }: Summary): Section {
+  const listed = Object.entries(measures).filter(([, { by_group }]) => by_group);
+  const table: Block[] =
+    listed.length === 0
+      ? []
+      : [
+          {
+            type: 'table',
+            columns: [
+              { title: 'Group', wraps: true },
+              ...listed.map(([title]): Column => ({ title, align: 'right' })),
+            ],
+            rows: listed[0]![1].by_group!.map(({ group }, at) => [
+              group,
+              ...listed.map(([, measure]) => {
+                const own = measure.by_group![at]!;
+                const { estimate, interval } = inRuleUnits({ ...measure, ...own });
+                return own.lower === null ? estimate : [estimate, muted(` (${interval})`)];
+              }),
+            ]),
+          },
+          ...notes(['Each interval speaks of its own group, and takes its rows as independent.']),
+        ];
+  const winners = Object.entries(questions).flatMap(([question, { winners }]) => {
+    if (!winners) return [];
+    const lead = `The most accurate on ${question}: ${winners.overall.join(' and ')}.`;
+    const [first] = winners.changes;
+    if (!first) return [`${lead} Leaving out any one group does not change that.`];
+    const example = `without "${first.group}" it is ${first.winners.join(' and ')}`;
+    return [`${lead} That hangs on ${counted(winners.changed_by, 'group')}: ${example}.`];
+  });
+  return {
+    title: 'By group (descriptive, not pre-registered)',
+    blocks: [...table, ...notes(winners)],
+  };
+}
