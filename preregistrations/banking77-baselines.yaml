@@ -21,4 +21,4 @@ hypotheses:
   H1:
     claim: The encoder is more accurate than the lexical model, and decides within 50 ms.
     go: gain.lower > 0 and encoder_p95 <= 50
-    kill: gain.upper < 0.005 or encoder_p95.lower > 50
+    kill: (gain.lower <= 0 and gain.upper < 0.005) or encoder_p95.lower > 50

@@ -34,6 +34,7 @@ measures:
   jev_over_nano: { metric: accuracy, of: jev, minus: nano }
   jev_time: { metric: latency_p50, of: jev, over: nano }
 
+correction: bonferroni
 hypotheses:
   H1:
     claim: The encoder is more accurate than every decision model.

@@ -18,11 +18,12 @@ measures:
   lexical_oos_recall: { metric: recall, of: lexical, option: oos }
   encoder_oos_recall: { metric: recall, of: encoder, option: oos }
 
+correction: bonferroni
 hypotheses:
   H1:
     claim: In scope, the encoder is more accurate than the lexical model.
     go: in_scope_gain.lower > 0
-    kill: in_scope_gain.upper < 0.005
+    kill: in_scope_gain.lower <= 0 and in_scope_gain.upper < 0.005
   H2:
     claim: The encoder notices more out-of-scope requests than the 52.3% published for BERT.
     go: encoder_oos_recall.lower > 0.523

@@ -33,6 +33,9 @@ candidates:
   floor: { kind: majority }
   words: { kind: lexical }
 
+# A fit needs 50 answers, so the three questions pool their 24 calibration rows.
+calibration: { method: temperature, by: global }
+
 measures:
   topic_gain: { metric: accuracy, of: words, minus: floor, question: topic }
   speed: { metric: latency_p95, of: words, question: topic }
@@ -40,6 +43,7 @@ measures:
   urgent_ece: { metric: ece, of: words, question: urgent }
   anger_accuracy: { metric: accuracy, of: words, question: anger }
 
+correction: bonferroni
 hypotheses:
   H1:
     claim: Word counts beat the majority topic by 20 points, within 50 ms.

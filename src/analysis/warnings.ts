@@ -1,4 +1,5 @@
 import { isMovingAlias } from '../candidates/remote/disclosure.js';
+import { seenRowsWarning } from '../leakage/leakage-warnings.js';
 import type { RunRecord } from '../run/record.js';
 import { compareText } from '../support/json.js';
 import { countWhere, OUTSIDE } from './columns.js';
@@ -14,7 +15,7 @@ export function warningsOf(
   { rows, groups }: DatasetSummary,
   record: RunRecord,
 ): string[] {
-  const warnings: string[] = [];
+  const warnings = seenRowsWarning(study.dataset);
   if (groups !== null && groups.test < Math.min(FEW_GROUPS, rows.test)) {
     warnings.push(`The test rows form only ${groups.test} groups, so intervals may be too narrow.`);
   }

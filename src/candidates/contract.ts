@@ -77,6 +77,8 @@ export interface Setting {
   seed: number;
   questions: readonly Question[];
   train: readonly Example[];
+  /** On a learning curve: the states of its largest size, so that features are computed once. */
+  pool?: readonly State[];
   /** The ids of the test items. */
   testIds: readonly string[];
   progress: Progress;

@@ -10,6 +10,7 @@ import {
   type QuestionHead,
 } from '../learn/heads.js';
 import { denseIndices } from '../learn/linear.js';
+import { shotsFields } from '../learn/shots.js';
 import { whiten } from '../learn/whiten.js';
 import { embedderFields } from '../models/embedder-fields.js';
 import type { Embedder } from '../models/embedder.js';
@@ -22,6 +23,7 @@ const schema = z.strictObject({
   ...modelFields,
   ...embedderFields,
   ...headFields,
+  ...shotsFields,
 });
 
 export type EncoderConfig = z.infer<typeof schema>;
@@ -40,14 +42,17 @@ export function fitEncoder(
 ): Promise<EncoderModel> {
   const { key, size } = embedder;
   const texts = setting.train.map(({ state }) => stateText(state));
+  const pool = setting.pool?.map(stateText) ?? texts;
   const report = (done: number): void =>
-    setting.progress({ task: `${setting.name}: embedding`, done, total: texts.length });
-  return cached('heads', [key, c, texts, trainingInputs(setting)], async () => {
-    const vectors = await cached('embeddings', [key, texts], () =>
-      embedder.embedAll(texts, report),
+    setting.progress({ task: `${setting.name}: embedding`, done, total: pool.length });
+  return cached('heads', [key, c, texts, pool, trainingInputs(setting)], async () => {
+    const vectors = await cached('embeddings', [key, pool], () =>
+      embedder.embedAll(pool, report),
     );
     const indices = denseIndices(size);
-    const rows = vectors.map((values) => ({ indices, values }));
+    const byText = new Map(pool.map((text, at) => [text, vectors[at]!]));
+    const own = pool.length === texts.length ? vectors : texts.map((text) => byText.get(text)!);
+    const rows = own.map((values) => ({ indices, values }));
     return {
       embedder: key,
       heads: fitHeads({ rows, features: size, prepare: whiten }, c, setting),

@@ -9,6 +9,7 @@ import {
   trainingInputs,
   type QuestionHead,
 } from '../learn/heads.js';
+import { shotsFields } from '../learn/shots.js';
 import { featureCount, fitTfidf, vectoriser, type Tfidf } from '../learn/tfidf.js';
 import type { Candidate, CandidateKind, Setting } from './contract.js';
 
@@ -27,6 +28,7 @@ const schema = z.strictObject({
     .default(100_000)
     .describe('How many word terms, and how many character terms, are kept.'),
   ...headFields,
+  ...shotsFields,
 });
 
 export type LexicalConfig = z.infer<typeof schema>;

@@ -28,7 +28,9 @@ export function chooseC(
   seed: number,
 ): Choice {
   const folds = makeFolds(set.labels, groups, FOLDS, seededRandom(seed, 'folds'));
-  if (folds.length < 2) return { c: GRID[START]!, held_out: 0 };
+  // With one row for each label, a held-out label is never in training, and the least c would win.
+  const noneRepeats = new Set(set.labels).size === set.labels.length;
+  if (folds.length < 2 || noneRepeats) return { c: GRID[START]!, held_out: 0 };
   const judges: ((c: number) => number)[] = [];
   let heldOut = 0;
   for (const fold of folds) {

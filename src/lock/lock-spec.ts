@@ -1,3 +1,6 @@
+import { findLeakage } from '../leakage/find-leakage.js';
+import { leakageWarnings } from '../leakage/leakage-warnings.js';
+import { powerWarnings } from '../plan/power-warnings.js';
 import { readSpec } from '../spec/read-spec.js';
 import { openStudy } from '../study/open-study.js';
 import { IntegrityError, type Problem } from '../support/errors.js';
@@ -35,6 +38,8 @@ export async function lockSpec(
     return { path, digest: existing.digest, created: false, warnings: [] };
   }
   const { study, warnings } = await openStudy(specPath, progress);
+  warnings.push(...leakageWarnings(findLeakage(study.items, study.spec)).map(study.file.locate));
+  warnings.push(...powerWarnings(study));
   const lock = await makeLock(study, progress);
   await writeStored(path, lock);
   return { path, digest: lock.digest, created: true, warnings };

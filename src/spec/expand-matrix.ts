@@ -1,6 +1,7 @@
 import { posix, win32 } from 'node:path';
 import type { Problem } from '../support/errors.js';
 import { compareText, isRecord, type Json, type JsonObject } from '../support/json.js';
+import { expandShots } from './expand-shots.js';
 
 const MOST_VARIANTS = 100;
 const LONGEST_LABEL = 64;
@@ -31,7 +32,7 @@ export interface Expansion {
 
 type Refuse = (path: (string | number)[], message: string, hint: string) => void;
 
-/** Expands each candidate that has a `matrix` into one for every combination of its axes. */
+/** Expands each candidate that has a `matrix` into one for every combination of its axes, then its `shots`. */
 export function expandMatrix(written: JsonObject): Expansion {
   const expansion: Expansion = { spec: written, origins: new Map(), broken: [], problems: [] };
   if (!isRecord(written.candidates)) return expansion;
@@ -67,7 +68,8 @@ export function expandMatrix(written: JsonObject): Expansion {
     if (problems.length > 0) expansion.broken.push(entry);
     expansion.problems.push(...problems);
   }
-  return { ...expansion, spec: { ...written, candidates: Object.fromEntries(candidates) } };
+  const spec = { ...written, candidates: Object.fromEntries(candidates) };
+  return expandShots({ ...expansion, spec });
 }
 
 function hasMatrix(config: Json): config is JsonObject & { matrix: Json } {

@@ -6,6 +6,7 @@ import type { CandidateConfig } from '../spec/resolved.js';
 import { collecting, type Problem } from '../support/errors.js';
 import type { Progress } from '../support/progress.js';
 import { ofCandidate } from './lacked-by.js';
+import { shotsProblems } from './shots-problems.js';
 import { settingOf } from './study.js';
 
 interface Known {
@@ -25,7 +26,7 @@ export async function candidateProblems(
   const problems: Problem[] = [];
   for (const [name, config] of Object.entries(candidates)) {
     const kind = kindOf(config);
-    const own: Problem[] = [];
+    const own = shotsProblems(config, loaded && Object.keys(loaded.questions));
     if (
       dataset &&
       kind.supervised?.(config) &&
@@ -48,7 +49,7 @@ export async function candidateProblems(
       });
     }
     if (loaded && own.length === 0) {
-      const study = { file, spec: { seed, questions: loaded.questions }, items: loaded.items };
+      const study = { file, spec: { seed, questions: loaded.questions, candidates }, items: loaded.items };
       own.push(
         ...((await collecting(own, () =>
           kind.check?.(

@@ -1,4 +1,7 @@
 import { kindOf } from '../candidates/kinds.js';
+import { findLeakage } from '../leakage/find-leakage.js';
+import { leakageWarnings } from '../leakage/leakage-warnings.js';
+import type { Leakage } from '../leakage/leakage.js';
 import { besideSpec, LOCK_SUFFIX, readLock } from '../lock/lock-file.js';
 import { openLocked } from '../lock/open-locked.js';
 import type { Split } from '../data/item.js';
@@ -25,6 +28,7 @@ export interface CheckResult {
   trials?: Record<string, Trial>;
   measures: string[];
   hypotheses: string[];
+  leakage: Leakage;
   lock: 'none' | 'current' | 'changed';
   warnings: Problem[];
 }
@@ -43,6 +47,8 @@ export async function checkSpec(
   const { study, warnings } = await openStudy(specPath, progress);
   const { spec, items } = study;
   const { lock, changes } = await lockState(study, progress);
+  const leakage = findLeakage(items, spec);
+  warnings.push(...leakageWarnings(leakage).map(study.file.locate));
   const cost: CheckResult['cost'] = {};
   const callsOf = callPlanner(study);
   for (const [name, config] of Object.entries(spec.candidates)) {
@@ -69,6 +75,7 @@ export async function checkSpec(
     ...(live && { trials: await tryCandidates(study, progress) }),
     measures: Object.keys(spec.measures),
     hypotheses: Object.keys(spec.hypotheses),
+    leakage,
     lock,
     warnings: [...warnings, ...changes],
   };

@@ -2,11 +2,13 @@ import { measureSchema } from '../analysis/measure-schema.js';
 import { measureProblems, type MeasureContext } from '../analysis/resolve-measure.js';
 import type { Item } from '../data/item.js';
 import { whereProblems } from '../data/where-problems.js';
+import { parseRule, type Rule } from '../rules/parse-rule.js';
 import { namesIn, soundEntries } from '../spec/entries.js';
 import { ruleProblems } from '../spec/rule-problems.js';
 import { hypothesisSchema } from '../spec/schema.js';
 import type { Problem } from '../support/errors.js';
 import type { JsonObject } from '../support/json.js';
+import { clashWarnings, domainOf, foregoneWarnings, overlapWarnings } from './logic-warnings.js';
 
 /** `test` is absent where the dataset has faults of its own. */
 export function allMeasureProblems(
@@ -26,19 +28,33 @@ export function allMeasureProblems(
   );
 }
 
-export async function allRuleProblems(spec: JsonObject): Promise<Problem[]> {
+/** `testRows` is absent where the dataset has faults of its own. */
+export async function allRuleProblems(spec: JsonObject, testRows = Infinity): Promise<Problem[]> {
   const hypotheses = Object.entries(soundEntries(spec.hypotheses, hypothesisSchema));
   const measures = namesIn(spec.measures);
+  const sound = soundEntries(spec.measures, measureSchema);
+  const domains = Object.fromEntries(
+    measures.map((name) => [name, domainOf(sound[name], testRows)]),
+  );
   const problems: Problem[] = [];
-  for (const [name, hypothesis] of hypotheses) {
-    for (const verdict of ['go', 'kill'] as const) {
-      const path = ['hypotheses', name, verdict];
-      problems.push(...(await ruleProblems(hypothesis[verdict], path, measures)));
-    }
+  /** Gives the rule only where nothing was said against it, so that one slip is reported once. */
+  const read = async (text: string, path: (string | number)[]): Promise<Rule | undefined> => {
+    const own = await ruleProblems(text, path, measures);
+    if (own.length === 0) own.push(...foregoneWarnings(parseRule(text), path, domains));
+    problems.push(...own);
+    return own.length === 0 ? parseRule(text) : undefined;
+  };
+
+  const checks: Rule[] = [];
+  for (const [at, text] of (Array.isArray(spec.checks) ? spec.checks : []).entries()) {
+    const check = typeof text === 'string' ? await read(text, ['checks', at]) : undefined;
+    if (check) checks.push(check);
   }
-  for (const [at, check] of (Array.isArray(spec.checks) ? spec.checks : []).entries()) {
-    if (typeof check === 'string')
-      problems.push(...(await ruleProblems(check, ['checks', at], measures)));
+  problems.push(...clashWarnings(checks, domains));
+  for (const [name, hypothesis] of hypotheses) {
+    const go = await read(hypothesis.go, ['hypotheses', name, 'go']);
+    const kill = await read(hypothesis.kill, ['hypotheses', name, 'kill']);
+    if (go && kill) problems.push(...overlapWarnings(name, [go, kill], checks, domains));
   }
   if (hypotheses.length > 1 && spec.correction === undefined) {
     problems.push({

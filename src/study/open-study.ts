@@ -1,8 +1,10 @@
 import { resolveMeasure } from '../analysis/resolve-measure.js';
+import { calibrationProblems } from '../calibration/calibration-problems.js';
 import { candidateSchema } from '../candidates/kinds.js';
 import { datasetSchema, type DatasetSpec } from '../data/dataset-schema.js';
 import { loadDataset } from '../data/load-dataset.js';
 import { resolveDataset } from '../data/resolve-dataset.js';
+import { planProblems } from '../plan/plan-problems.js';
 import { namesIn, soundEntries } from '../spec/entries.js';
 import { expandMatrix } from '../spec/expand-matrix.js';
 import { questionSchema } from '../spec/question-schema.js';
@@ -43,6 +45,7 @@ export async function openStudy(
       ['dataset'],
     ));
   problems.push(...(loaded?.warnings ?? []));
+  problems.push(...calibrationProblems(mended.calibration, dataset, loaded));
   const questions = loaded?.questions ?? asked;
 
   const candidates = soundEntries(mended.candidates, candidateSchema);
@@ -71,8 +74,9 @@ export async function openStudy(
       recalibrates: mended.calibration !== undefined,
     };
     problems.push(...allMeasureProblems(mended, known, loaded?.items.test));
+    problems.push(...planProblems(mended.plan, known, loaded?.items.test));
   }
-  problems.push(...(await allRuleProblems(mended)));
+  problems.push(...(await allRuleProblems(mended, loaded?.items.test.length)));
 
   const warnings = refuseErrors(file, foldVariants(problems, expansion.origins));
   const parsed = specSchema.parse(mended);

@@ -1,6 +1,8 @@
 import type { Setting } from '../candidates/contract.js';
 import type { Item } from '../data/item.js';
+import { drawShots } from '../learn/shots.js';
 import type { LockedSplitName } from '../lock/lock.js';
+import { curvesOf, type CurvePoint } from '../spec/curves.js';
 import type { SpecFile } from '../spec/read-spec.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
 import type { Progress } from '../support/progress.js';
@@ -14,16 +16,24 @@ export interface Study {
 
 /** What a candidate may know of a study. Only training labels pass through here. */
 export function settingOf(
-  study: Omit<Study, 'spec'> & { spec: Pick<ResolvedSpec, 'seed' | 'questions'> },
+  study: Omit<Study, 'spec'> & { spec: Pick<ResolvedSpec, 'seed' | 'questions' | 'candidates'> },
   name: string,
   progress: Progress,
 ): Setting {
+  const isOwn = ({ candidate }: CurvePoint): boolean => candidate === name;
+  const curve = [...curvesOf(study.spec).values()].find((points) => points.some(isOwn));
+  const drawn = ({ shots, question }: CurvePoint): readonly Item[] =>
+    drawShots(study.items.train, shots, question, study.spec.seed);
+  const own = curve?.find(isOwn);
+  const largest = curve?.findLast(({ question }) => question === own?.question);
+  const train = own ? drawn(own) : study.items.train;
   return {
     name,
     folder: study.file.folder,
     seed: study.spec.seed,
     questions: Object.values(study.spec.questions),
-    train: study.items.train.map(({ state, labels, group }) => ({ state, labels, group })),
+    train: train.map(({ state, labels, group }) => ({ state, labels, group })),
+    ...(largest && { pool: drawn(largest).map(({ state }) => state) }),
     testIds: study.items.test.map((item) => item.id),
     progress,
   };

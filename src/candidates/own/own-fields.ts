@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { z } from 'zod';
+import { shotsFields } from '../../learn/shots.js';
 import type { Question } from '../../spec/question.js';
 import type { Problem } from '../../support/errors.js';
 import { callFields } from '../call-fields.js';
@@ -18,6 +19,7 @@ export const ownFields = {
     .default([])
     .describe('Further files or folders that the answers depend on. They are locked.'),
   train: z.boolean().default(false).describe('Whether your code is given the training rows.'),
+  ...shotsFields,
   ...callFields({ concurrency: 1, timeout: '60s', retries: 1 }),
 };
 

@@ -1,3 +1,4 @@
+import type { Leakage } from '../../leakage/leakage.js';
 import { oneLine } from '../../report/one-line.js';
 import { costSentence } from '../../run/estimate-cost.js';
 import { checkSpec, type CheckResult } from '../../study/check-spec.js';
@@ -27,6 +28,7 @@ function described(
     trials = {},
     measures,
     hypotheses,
+    leakage,
     lock,
     warnings,
   }: CheckResult,
@@ -51,10 +53,25 @@ function described(
       .map(([name, { kind }]) => `${name} (${kind})`)
       .join(', ')}`,
     `  declared    ${counted(measures.length, 'measure')}, ${counted(hypotheses.length, 'hypothesis', 'hypotheses')}`,
+    `  leakage     ${leakageText(leakage)}`,
     ...(Object.keys(cost).length > 0 ? [`  a run       ${costSentence(cost)}`] : []),
     ...Object.entries(trials).map(([name, trial]) => `  tried       ${name}: ${trialText(trial)}`),
     next[lock],
   ].join('\n');
+}
+
+function leakageText(leakage: Leakage): string {
+  const total = (findings: { count: number }[]): number =>
+    findings.reduce((sum, { count }) => sum + count, 0);
+  const counts: [number, string, string?][] = [
+    [total(leakage.duplicates), 'duplicate'],
+    [total(leakage.near_duplicates), 'near-duplicate'],
+    [total(leakage.crossing_groups), 'shared group'],
+    [total(leakage.conflicting_labels), 'label conflict'],
+    [leakage.label_in_state.length, 'label in the state', 'labels in the state'],
+  ];
+  const found = counts.filter(([count]) => count > 0).map((entry) => counted(...entry));
+  return found.join(', ') || 'none found';
 }
 
 function trialText({ answers, ms, model, truncated, warnings }: Trial): string {

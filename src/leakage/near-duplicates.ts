@@ -1,0 +1,92 @@
+import { eachShingle, mixed, similarity } from './shingles.js';
+
+/** Texts at least this similar are near-duplicates. */
+export const NEAR = 0.8;
+
+const BINS = 64;
+/** A band is four bins of one byte each, so it is read as one 32-bit number. */
+const BANDS = BINS / 4;
+/** Rows from one template fill a bucket, and looking at them all would be quadratic. */
+const MOST_PROBES = 12;
+/** Three standard errors of a sketch below NEAR. */
+const WORTH_COMPARING = 0.62;
+const NONE = -1;
+
+/**
+ * For each text that has one, the place of a near-duplicate among the sources. Sketches only
+ * propose pairs, and each is then compared in full: a pair may be missed, but none is false.
+ * The work is linear in the length of all texts.
+ */
+export function nearDuplicates(
+  texts: readonly string[],
+  sources: readonly string[],
+): Map<number, number> {
+  const found = new Map<number, number>();
+  if (texts.length === 0 || sources.length === 0) return found;
+  const [own, theirs] = [sketches(texts), sketches(sources)];
+  const [ownBands, theirBands] = [new Int32Array(own.buffer), new Int32Array(theirs.buffer)];
+  // A text is compared only with a source that looks closer than all before, which few do.
+  const closest = new Float64Array(texts.length).fill(WORTH_COMPARING);
+  const heads = new Int32Array(2 ** Math.ceil(Math.log2(2 * sources.length)));
+  const next = new Int32Array(sources.length);
+  const slotOf = (key: number): number => mixed(key) & (heads.length - 1);
+
+  for (let band = 0; band < BANDS; band++) {
+    heads.fill(NONE);
+    for (let source = sources.length - 1; source >= 0; source--) {
+      const slot = slotOf(theirBands[source * BANDS + band]!);
+      next[source] = heads[slot]!;
+      heads[slot] = source;
+    }
+    for (let row = 0; row < texts.length; row++) {
+      const key = ownBands[row * BANDS + band]!;
+      if (key === 0 || found.has(row)) continue;
+      let source = heads[slotOf(key)]!;
+      for (let probe = 0; probe < MOST_PROBES && source !== NONE; probe++, source = next[source]!) {
+        if (theirBands[source * BANDS + band] !== key) continue;
+        const guess = agreement(own, row, theirs, source);
+        if (guess <= closest[row]!) continue;
+        closest[row] = guess;
+        if (similarity(texts[row]!, sources[source]!) < NEAR) continue;
+        found.set(row, source);
+        break;
+      }
+    }
+  }
+  return found;
+}
+
+/**
+ * One-permutation MinHash (Li, Owen and Zhang, 2012): a shingle falls in one bin, and each bin
+ * keeps a byte of its least hash, or 0 where it is empty.
+ */
+function sketches(texts: readonly string[]): Uint8Array {
+  const bytes = new Uint8Array(texts.length * BINS);
+  const least = new Int32Array(BINS);
+  const EMPTY = 2 ** 30;
+  const keep = (hash: number): void => {
+    const [bin, rank] = [hash & (BINS - 1), hash >>> 6];
+    if (rank < least[bin]!) least[bin] = rank;
+  };
+  texts.forEach((text, row) => {
+    least.fill(EMPTY);
+    eachShingle(text, keep);
+    for (let bin = 0; bin < BINS; bin++)
+      if (least[bin] !== EMPTY) bytes[row * BINS + bin] = 1 + (least[bin]! % 255);
+  });
+  return bytes;
+}
+
+/** Estimates the similarity of two texts from their sketches. */
+function agreement(own: Uint8Array, row: number, theirs: Uint8Array, source: number): number {
+  let filled = 0;
+  let equal = 0;
+  for (let bin = 0; bin < BINS; bin++) {
+    const a = own[row * BINS + bin]!;
+    const b = theirs[source * BINS + bin]!;
+    if ((a | b) === 0) continue;
+    filled++;
+    if (a === b) equal++;
+  }
+  return equal / filled;
+}
