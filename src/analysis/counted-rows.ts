@@ -51,9 +51,17 @@ export function countedRows(
         const sides = candidates.length > 1 ? ' on both sides' : '';
         notes.push(
           `${lack} on ${before - rows.length} of ${before} rows, which are left out${sides}.`,
+          ...(need.caveat ? [need.caveat] : []),
         );
       }
     }
+  }
+
+  const scope = metric.scope?.(measure, study.spec.questions[question]!);
+  if (scope) {
+    const columns = columnsFor(study, measure, measure.of, 'test');
+    rows = rows.filter((row) => scope.holds(columns, row));
+    if (rows.length === 0) return { rows, notes, reason: scope.whyEmpty };
   }
   return { rows, notes };
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { whereSchema } from '../data/where-schema.js';
+import { INTERVAL_CHOICES } from './interval-choice.js';
 import { METRICS } from './metrics/table.js';
 
 export const measureSchema = z
@@ -12,11 +13,23 @@ export const measureSchema = z
     question: z.string().optional().describe('May be left out where there is only one.'),
     where: whereSchema.optional(),
     calibrated: z.boolean().optional().describe('Uses the recalibrated probabilities.'),
+    interval: z
+      .enum(INTERVAL_CHOICES)
+      .optional()
+      .describe('A method for the interval in place of the default, for few rows or groups.'),
     average: z
       .enum(['rows', 'groups'])
       .optional()
       .describe('groups gives the mean of the per-group figures. The default pools the rows.'),
-    option: z.string().optional().describe('For recall: the label to find. A noul takes yes.'),
+    option: z
+      .string()
+      .optional()
+      .describe('For recall, precision and false_alarm_rate: the label to find. A noul takes yes.'),
+    k: z
+      .int()
+      .min(1)
+      .optional()
+      .describe('For top_k_accuracy: how many of the most probable options count.'),
     fallback: z
       .string()
       .optional()
@@ -34,11 +47,11 @@ export const measureSchema = z
       .min(1)
       .max(1000)
       .optional()
-      .describe('For ece: the number of equal bins. The default is 15.'),
+      .describe('For ece and its variants: the number of bins. The default is 15.'),
     answered_only: z
       .boolean()
       .optional()
-      .describe('For accuracy and recall: leaves failures out. By default they are misses.'),
+      .describe('For accuracy, recall and macro_f1: leaves failures out, which else are misses.'),
     threshold_from: z
       .enum(['test', 'calibration'])
       .optional()

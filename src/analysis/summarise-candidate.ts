@@ -1,6 +1,7 @@
 import { FAILURE_KINDS } from '../candidates/contract.js';
 import { repeatsOf } from '../run/plan-calls.js';
 import { countWhere } from './columns.js';
+import { diagnose } from './diagnose.js';
 import { descriptivePrecision, estimateMeasure } from './estimate-measure.js';
 import { resolveMeasure } from './resolve-measure.js';
 import type { Study } from './study.js';
@@ -38,5 +39,6 @@ export function summariseCandidate(
     failures,
     truncated: countWhere(truncated, Boolean),
     beats_majority: (figures.accuracy.estimate ?? 0) > majorityAccuracy,
+    diagnostics: diagnose(study, candidate, question),
   };
 }

@@ -1,8 +1,11 @@
+import type { RecalibrationSummary } from '../calibration/summarise-recalibration.js';
 import type { Failure } from '../candidates/contract.js';
 import type { Split } from '../data/item.js';
 import type { CandidateRecord, RunRecord } from '../run/record.js';
 import type { QuestionType } from '../spec/question.js';
 import type { Family } from './family.js';
+import type { Diagnostics } from './diagnostics.js';
+import type { LearningCurve } from './learning-curves.js';
 import type { Measure } from './measure-schema.js';
 
 export const SUMMARY_FORMAT = 1;
@@ -31,6 +34,8 @@ export interface Summary {
   checks: CheckResult[];
   hypotheses: Record<string, HypothesisResult>;
   candidates: Record<string, CandidateSummary>;
+  /** Present where a candidate lists `shots`. */
+  learning_curves?: Record<string, LearningCurve>;
   /** Whole sentences. */
   warnings: string[];
 }
@@ -39,7 +44,7 @@ export interface Summary {
 export type Unit = 'share' | 'score' | 'ms' | 'usd_per_1000' | 'ratio';
 
 export type IntervalMethod =
-  'wilson' | 'bootstrap' | 'bias-corrected bootstrap' | 'clopper-pearson' | 'none';
+  'wilson' | 'bootstrap' | 'bias-corrected bootstrap' | 'clopper-pearson' | 'tango' | 'order statistics' | 'jackknife' | 'widened bootstrap' | 'none';
 
 /** An estimate with its interval. */
 export interface Figure {
@@ -155,7 +160,7 @@ export interface QuestionSummary {
   };
 }
 
-export interface CandidateSummary extends Partial<CandidateRecord> {
+export interface CandidateSummary extends Partial<CandidateRecord>, RecalibrationSummary {
   kind: string;
   /** The models that answered, where the candidate named them. */
   models: string[];
@@ -199,4 +204,5 @@ export interface CandidateOnQuestion extends Record<DescriptiveMetric, Figure> {
   flip_rate?: Figure;
   /** Whether its accuracy, as estimated, is above that of the question's majority answer. */
   beats_majority: boolean;
+  diagnostics?: Diagnostics;
 }

@@ -5,10 +5,13 @@ import { checksSection } from './sections/checks.js';
 import { dataSection } from './sections/data.js';
 import { descriptiveSection } from './sections/descriptive.js';
 import { groupsSection } from './sections/groups.js';
+import { diagnosticsSection } from './sections/diagnostics.js';
 import { harnessSection } from './sections/harness.js';
+import { learningCurvesSection } from './sections/learning-curves.js';
 import { measuresSection } from './sections/measures.js';
 import { methodsSection } from './sections/methods.js';
 import { provenanceSection } from './sections/provenance.js';
+import { recalibrationGlance, recalibrationSection } from './sections/recalibration.js';
 import { statusSection } from './sections/status.js';
 import { verdictsSection } from './sections/verdicts.js';
 import { warningsSection } from './sections/warnings.js';
@@ -18,6 +21,8 @@ interface Entry {
   build: (summary: Summary) => Section;
   /** Its place in the view that is read at a glance. Without one, it is in full reports only. */
   glance?: number;
+  /** A shorter form for that view. */
+  brief?: Entry['build'];
 }
 
 /** In the order of a full report. */
@@ -28,7 +33,10 @@ const SECTIONS: readonly Entry[] = [
   { build: measuresSection, glance: 4 },
   { build: warningsSection, glance: 5 },
   { build: candidatesSection, glance: 2 },
+  { build: learningCurvesSection, glance: 4.5 },
   { build: descriptiveSection },
+  { build: recalibrationSection, glance: 2.5, brief: recalibrationGlance },
+  { build: diagnosticsSection },
   { build: groupsSection },
   { build: dataSection },
   { build: provenanceSection },
@@ -41,6 +49,6 @@ export function buildDocument(summary: Summary, view: 'full' | 'glance'): Report
     view === 'full'
       ? SECTIONS
       : SECTIONS.filter(({ glance }) => glance !== undefined).sort((a, b) => a.glance! - b.glance!);
-  const sections = entries.map(({ build }) => build(summary));
+  const sections = entries.map(({ build, brief = build }) => (view === 'full' ? build : brief)(summary));
   return { title: summary.title, sections: sections.filter(({ blocks }) => blocks.length > 0) };
 }

@@ -4,7 +4,8 @@ import type { Groups, Statistic, Weights } from './statistic.js';
 
 /**
  * The expected calibration error: the sum over bins of |d|, where d is a bin's right answers minus
- * its probabilities, over all rows. See Naeini, Cooper and Hauskrecht (2015).
+ * its probabilities, over all rows. See Naeini, Cooper and Hauskrecht (2015). The bins are of
+ * equal width, unless `binOf` gives each row's.
  *
  * Noise makes |d| positive where the true gap is 0, so plain percentiles lie too high. The lower
  * bound instead takes from the estimate what a resample's noise would add to it, with each gap
@@ -17,10 +18,13 @@ import type { Groups, Statistic, Weights } from './statistic.js';
 export function eceStatistic(
   probabilities: ArrayLike<number>,
   right: ArrayLike<number>,
-  { bins, level, groups }: { bins: number; level: number; groups?: Groups },
+  options: { bins: number; binOf?: Int32Array; level: number; groups?: Groups },
 ): Statistic {
   const rows = probabilities.length;
-  const binOf = Int32Array.from(probabilities, (probability) => probabilityBin(probability, bins));
+  const { bins, level, groups } = options;
+  const binOf =
+    options.binOf ??
+    Int32Array.from(probabilities, (probability) => probabilityBin(probability, bins));
   const residuals = Float64Array.from(
     probabilities,
     (probability, row) => right[row]! - probability,

@@ -7,7 +7,7 @@ import type { Unit } from '../summary.js';
 /** The keys of a measure that only some metrics take. */
 export type Parameter = Exclude<
   keyof Measure,
-  'metric' | 'of' | 'minus' | 'over' | 'question' | 'where' | 'calibrated' | 'average'
+  'metric' | 'of' | 'minus' | 'over' | 'question' | 'where' | 'calibrated' | 'average' | 'interval'
 >;
 
 /** A `metric:` of the spec. Its methods get measures whose defaults are filled in. */
@@ -24,6 +24,8 @@ export interface Metric {
   label?(measure: Measure): string;
   /** A row counts only where every candidate in the measure has all of these. */
   needs(measure: Measure): readonly Need[];
+  /** Narrows those rows to a proportion's denominator, as the candidate `of` sees them. */
+  scope?(measure: Measure, question: Question): Scope | undefined;
   build(sample: Sample): Estimator;
 }
 
@@ -31,6 +33,14 @@ export interface Need {
   /** Completes "gave no …". */
   name: string;
   met(columns: Columns, row: number): boolean;
+  /** A sentence to add where only some rows have it. */
+  caveat?: string;
+}
+
+export interface Scope {
+  holds(columns: Columns, row: number): boolean;
+  /** Why the figure is undefined where it holds for no row. */
+  whyEmpty: string;
 }
 
 /** One candidate on the test rows that count, of which there is at least one. */

@@ -20,3 +20,14 @@ export const SECOND_ANSWER: Need = {
 };
 
 export const COST: Need = { name: 'cost', met: ({ cost }, row) => !Number.isNaN(cost[row]) };
+
+export const LEVEL: Need = {
+  name: 'answer among the levels',
+  met: ({ answer }, row) => answer[row]! >= 0,
+};
+
+export const DISTRIBUTION: Need = {
+  name: 'whole distribution',
+  met: ({ labelProbability }, row) => !Number.isNaN(labelProbability[row]),
+  caveat: 'The rows that have one may be easier or harder than the rest.',
+};

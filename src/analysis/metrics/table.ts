@@ -1,15 +1,28 @@
 import { InputError } from '../../support/errors.js';
 import { accuracyAnswered } from './accuracy-answered.js';
 import { accuracy } from './accuracy.js';
+import { aurc } from './aurc.js';
+import { aurocLabel } from './auroc-label.js';
 import { auroc } from './auroc.js';
+import { brier } from './brier.js';
 import { completion } from './completion.js';
 import { cost } from './cost.js';
+import { eceDebiased } from './ece-debiased.js';
+import { eceEqualMass } from './ece-equal-mass.js';
+import { eceFloor } from './ece-floor.js';
 import { ece } from './ece.js';
 import { escalationRate } from './escalation-rate.js';
+import { falseAlarmRate } from './false-alarm-rate.js';
 import { flipRate } from './flip-rate.js';
 import { latency } from './latency.js';
+import { macroF1 } from './macro-f1.js';
+import { mae } from './mae.js';
 import type { Metric } from './metric.js';
+import { nll } from './nll.js';
+import { precision } from './precision.js';
 import { recall } from './recall.js';
+import { tiedAtTop } from './tied-at-top.js';
+import { topKAccuracy } from './top-k-accuracy.js';
 
 /** By the name that a spec uses. */
 export const METRICS: ReadonlyMap<string, Metric> = new Map([
@@ -17,8 +30,21 @@ export const METRICS: ReadonlyMap<string, Metric> = new Map([
   ['accuracy_answered', accuracyAnswered],
   ['completion', completion],
   ['recall', recall],
+  ['precision', precision],
+  ['false_alarm_rate', falseAlarmRate],
+  ['macro_f1', macroF1],
+  ['mae', mae],
+  ['top_k_accuracy', topKAccuracy],
   ['auroc', auroc],
+  ['auroc_label', aurocLabel],
+  ['aurc', aurc],
+  ['tied_at_top', tiedAtTop],
   ['ece', ece],
+  ['ece_equal_mass', eceEqualMass],
+  ['ece_debiased', eceDebiased],
+  ['ece_floor', eceFloor],
+  ['nll', nll],
+  ['brier', brier],
   ['latency_p50', latency(50)],
   ['latency_p95', latency(95)],
   ['latency_p99', latency(99)],

@@ -5,6 +5,7 @@ import {
   type Summary,
 } from '../../analysis/summary.js';
 import { METRIC_TITLES, resultsOn, worthShowing } from '../descriptive-metrics.js';
+import { diagnosticNotes } from '../diagnostic-notes.js';
 import { muted, notes, type Block, type Column, type Section, type Text } from '../document.js';
 import { gridRemarks, whyNoEstimate, whyNoInterval } from '../figure-notes.js';
 import { count, counted, forReading, levelText, percent } from '../numbers.js';
@@ -70,6 +71,7 @@ function onQuestion(summary: Summary, name: string, question: QuestionSummary): 
     ...notes([
       ...[...results].flatMap(([who, result]) => mishaps(who, result)),
       ...flips(summary, results),
+      ...diagnosticNotes(summary, results),
       ...remarks,
     ]),
     ...notes(concurrencies(summary)),

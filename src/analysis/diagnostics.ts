@@ -1,0 +1,49 @@
+import type { RiskCoveragePoint } from '../stats/risk-coverage-curve.js';
+import type { ReliabilityBin } from './reliability-bins.js';
+import type { Figure } from './summary.js';
+
+export const DIAGNOSTIC_METRICS = [
+  'macro_f1',
+  'nll',
+  'brier',
+  'ece_floor',
+  'aurc',
+  'tied_at_top',
+] as const;
+
+export type DiagnosticMetric = (typeof DIAGNOSTIC_METRICS)[number];
+
+/** An estimate alone. Declaring the metric as a measure gives it an interval. */
+export type PointFigure = Pick<Figure, 'estimate' | 'n' | 'reason' | 'notes'>;
+
+/** Where and how a candidate errs on a question, before any recalibration. Nothing is per item. */
+export interface Diagnostics extends Record<DiagnosticMetric, PointFigure> {
+  /** Whether the ECE is at most two standard deviations above `ece_floor`. Null without an ECE. */
+  ece_at_floor: boolean | null;
+  reliability: ReliabilityBin[];
+  /** Over the answers that have a confidence, from the most confident down. */
+  risk_coverage: RiskCoveragePoint[];
+  /** In locked order, without those that are neither a label nor an answer. */
+  options: OptionFigures[];
+  /** The most frequent first. */
+  confusions: Confusion[];
+}
+
+export interface OptionFigures {
+  option: string;
+  /** The rows that have it as their label, failures included. */
+  support: number;
+  /** The rows that have it as their answer. */
+  given: number;
+  recall: number | null;
+  precision: number | null;
+  f1: number;
+  /** Why recall or precision is null. */
+  reason?: string;
+}
+
+export interface Confusion {
+  label: string;
+  answer: string;
+  n: number;
+}

@@ -1,0 +1,17 @@
+import { meanStatistic } from '../../stats/mean-statistic.js';
+import { flooredNotes } from './floored.js';
+import { ANY_QUESTION, type Metric } from './metric.js';
+import { ANSWER, DISTRIBUTION } from './needs.js';
+
+export const brier: Metric = {
+  unit: 'score',
+  range: [0, 2],
+  questionTypes: ANY_QUESTION,
+  parameters: [],
+  describe: () => 'Brier score',
+  needs: () => [ANSWER, DISTRIBUTION],
+  build: (sample) => ({
+    statistic: meanStatistic(sample.columns.squaredError),
+    notes: flooredNotes(sample, 'which the Brier score takes as given, with no floor'),
+  }),
+};

@@ -1,0 +1,15 @@
+import { debiasedEceStatistic } from '../../stats/debiased-ece-statistic.js';
+import { certainty } from './certainty.js';
+import { ece } from './ece.js';
+import type { Metric } from './metric.js';
+
+export const eceDebiased: Metric = {
+  ...ece,
+  describe: ({ bins }) => `debiased calibration error (ECE, ${bins} bins)`,
+  build(sample) {
+    const { columns, measure, level, groups } = sample;
+    const { values, notes } = certainty('probability', sample);
+    const options = { bins: measure.bins!, level, groups };
+    return { statistic: debiasedEceStatistic(values, columns.right, options), notes };
+  },
+};

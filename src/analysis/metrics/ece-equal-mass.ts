@@ -1,0 +1,24 @@
+import { eceStatistic } from '../../stats/ece-statistic.js';
+import { equalMassBins } from '../../stats/equal-mass-bins.js';
+import { certainty } from './certainty.js';
+import { ece } from './ece.js';
+import type { Metric } from './metric.js';
+
+export const eceEqualMass: Metric = {
+  ...ece,
+  describe: ({ bins }) => `calibration error (ECE, ${bins} bins of equal mass)`,
+  build(sample) {
+    const { columns, measure, level, groups } = sample;
+    const { values, notes } = certainty('probability', sample);
+    const bins = measure.bins!;
+    const binOf = equalMassBins(values, bins);
+    const filled = new Set(binOf).size;
+    if (filled < Math.min(bins, values.length)) {
+      notes.push(`Ties stay together, so ${sample.candidate} fills ${filled} of ${bins} bins.`);
+    }
+    return {
+      statistic: eceStatistic(values, columns.right, { bins, binOf, level, groups }),
+      notes,
+    };
+  },
+};

@@ -1,0 +1,20 @@
+import { eceFloorStatistic } from '../../stats/ece-floor.js';
+import { certainty } from './certainty.js';
+import { ece } from './ece.js';
+import type { Metric } from './metric.js';
+
+export const eceFloor: Metric = {
+  ...ece,
+  describe: ({ bins }) => `ECE under perfect calibration (${bins} bins)`,
+  build(sample) {
+    const { measure, groups } = sample;
+    if (measure.average === 'groups') {
+      return { reason: 'The floor belongs to the pooled ECE, so it has no mean over groups.' };
+    }
+    const { values, notes } = certainty('probability', sample);
+    if (groups && groups.count < values.length) {
+      notes.push('The floor takes rows as independent. Where a group errs together, it is higher.');
+    }
+    return { statistic: eceFloorStatistic(values, measure.bins!), notes };
+  },
+};

@@ -1,0 +1,23 @@
+import { ANY_QUESTION, type Metric } from './metric.js';
+import { ANSWER } from './needs.js';
+
+export const falseAlarmRate: Metric = {
+  unit: 'share',
+  range: [0, 1],
+  questionTypes: ANY_QUESTION,
+  parameters: ['option'],
+  defaults: (type) => (type === 'noul' ? { option: 'yes' } : {}),
+  describe: ({ option }) => `false alarm rate for "${option}"`,
+  needs: () => [ANSWER],
+  scope(measure, { options }) {
+    const option = options.indexOf(measure.option!);
+    return {
+      holds: ({ label }, row) => label[row] !== option,
+      whyEmpty: `Every answered row has the label "${measure.option}", so no alarm can be false.`,
+    };
+  },
+  build({ columns, measure, question }) {
+    const option = question.options.indexOf(measure.option!);
+    return { hits: Uint8Array.from(columns.answer, (answer) => (answer === option ? 1 : 0)) };
+  },
+};

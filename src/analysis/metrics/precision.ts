@@ -1,0 +1,42 @@
+import { contrastStatistic } from '../../stats/contrast-statistic.js';
+import { meanStatistic } from '../../stats/mean-statistic.js';
+import type { Measure } from '../measure-schema.js';
+import { ANY_QUESTION, type Metric } from './metric.js';
+import { ANSWER } from './needs.js';
+
+/** Two candidates give the option on different rows, so a comparison must keep all of them. */
+const isAlone = ({ minus, over }: Measure): boolean => (minus ?? over) === undefined;
+
+export const precision: Metric = {
+  unit: 'share',
+  range: [0, 1],
+  questionTypes: ANY_QUESTION,
+  parameters: ['option'],
+  defaults: (type) => (type === 'noul' ? { option: 'yes' } : {}),
+  describe: ({ option }) => `precision for "${option}"`,
+  needs: () => [ANSWER],
+  scope(measure, { options }) {
+    if (!isAlone(measure)) return undefined;
+    const option = options.indexOf(measure.option!);
+    return {
+      holds: ({ answer }, row) => answer[row] === option,
+      whyEmpty: neverGiven(measure.of, measure),
+    };
+  },
+  build({ candidate, columns, measure, question }) {
+    if (isAlone(measure)) return { hits: columns.right };
+    const option = question.options.indexOf(measure.option!);
+    const given = Uint8Array.from(columns.answer, (answer) => (answer === option ? 1 : 0));
+    if (!given.includes(1)) return { reason: neverGiven(candidate, measure) };
+    const hits = given.map((gave, row) => gave & columns.right[row]!);
+    const times = given.reduce((sum, gave) => sum + gave, 0);
+    return {
+      statistic: contrastStatistic(meanStatistic(hits), 'over', meanStatistic(given)),
+      notes: [`${candidate} answered "${measure.option}" on ${times} of ${given.length} rows.`],
+    };
+  },
+};
+
+function neverGiven(candidate: string, { option }: Measure): string {
+  return `${candidate} never answered "${option}" on these rows.`;
+}

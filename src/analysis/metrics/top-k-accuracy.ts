@@ -1,0 +1,28 @@
+import { meanStatistic } from '../../stats/mean-statistic.js';
+import { countWhere } from '../columns.js';
+import { ANY_QUESTION, type Metric } from './metric.js';
+import { ANSWER, DISTRIBUTION } from './needs.js';
+
+/** A label in a tie across the k-th place counts by its chance under a random tie-break. */
+export const topKAccuracy: Metric = {
+  unit: 'share',
+  range: [0, 1],
+  questionTypes: ANY_QUESTION,
+  parameters: ['k'],
+  describe: ({ k }) => `top-${k} accuracy on answered items`,
+  needs: () => [ANSWER, DISTRIBUTION],
+  build({ candidate, columns: { aboveLabel, tiedWithLabel }, measure, question }) {
+    const k = measure.k!;
+    const credits = Float64Array.from(aboveLabel, (above, row) =>
+      Math.min(1, Math.max(0, (k - above) / (tiedWithLabel[row]! + 1))),
+    );
+    const shared = countWhere(credits, (credit) => credit > 0 && credit < 1);
+    if (shared > 0) {
+      const note = `For ${candidate}, the label ties across place ${k} on ${shared} of ${credits.length} rows, which count in part.`;
+      return { statistic: meanStatistic(credits), notes: [note] };
+    }
+    const { length } = question.options;
+    const notes = k < length ? [] : [`With ${length} options, every label is in the top ${k}.`];
+    return { hits: Uint8Array.from(credits), notes };
+  },
+};

@@ -1,0 +1,30 @@
+import type { CandidateOnQuestion, Summary } from '../analysis/summary.js';
+import { percent, plainNumber } from './numbers.js';
+
+const MANY_TIED = 0.2;
+
+/** What changes how the AUROC and the ECE of the candidates' table should be read. */
+export function diagnosticNotes(
+  { candidates }: Summary,
+  results: Map<string, CandidateOnQuestion>,
+): string[] {
+  const tied: string[] = [];
+  const atFloor: string[] = [];
+  for (const [who, { diagnostics }] of results) {
+    // A majority candidate has one confidence by design.
+    if (!diagnostics || candidates[who]?.kind === 'majority') continue;
+    const share = diagnostics.tied_at_top.estimate ?? 0;
+    if (share >= MANY_TIED) tied.push(`${who} ${percent(share)}`);
+    const floor = diagnostics.ece_floor.estimate;
+    if (diagnostics.ece_at_floor && floor) atFloor.push(`${who} ${plainNumber(floor, 'score')}`);
+  }
+  const listed = (lead: string, items: string[]): string[] =>
+    items.length > 0 ? [`${lead}: ${items.join(', ')}.`] : [];
+  return [
+    ...listed('Answers tied at the top confidence, which no threshold can split', tied),
+    ...listed(
+      'ECE is within noise of its floor, what perfect calibration shows at this n',
+      atFloor,
+    ),
+  ];
+}

@@ -1,0 +1,30 @@
+import type { Statistic } from './statistic.js';
+import { tieBlocks } from './tie-blocks.js';
+
+/**
+ * The area under the risk-coverage curve: the mean, over rows, of the error rate among the rows
+ * that are at least as confident. No threshold can split a tie, so neither does this. See
+ * Geifman, Uziel and El-Yaniv (2019), "Bias-reduced uncertainty estimation".
+ *
+ * @example
+ * aurcStatistic([0.9, 0.5], [1, 0]).at(Int32Array.of(1, 1), 2); // 0.25
+ */
+export function aurcStatistic(confidence: ArrayLike<number>, right: ArrayLike<number>): Statistic {
+  const { order, ends } = tieBlocks(confidence);
+  const wrong = Uint8Array.from(order, (row) => (right[row] ? 0 : 1));
+  return {
+    at(weights, total) {
+      let [area, kept, errors, place] = [0, 0, 0, 0];
+      for (let block = 0; block < ends.length; block++) {
+        const before = kept;
+        for (; place < ends[block]!; place++) {
+          const weight = weights[order[place]!]!;
+          kept += weight;
+          errors += weight * wrong[place]!;
+        }
+        if (kept > before) area += ((kept - before) * errors) / kept;
+      }
+      return area / total;
+    },
+  };
+}
