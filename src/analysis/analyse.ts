@@ -1,3 +1,5 @@
+import { recalibratedStudy } from '../calibration/recalibrated-study.js';
+import { summariseRecalibration } from '../calibration/summarise-recalibration.js';
 import type { Dataset } from '../data/item.js';
 import type { Lock } from '../lock/lock.js';
 import type { Decision } from '../run/decision.js';
@@ -11,6 +13,7 @@ import { familyOf } from './family.js';
 import { foldDecisions } from './fold-decisions.js';
 import { winnersWithoutGroups } from './leave-groups-out.js';
 import { withSensitivity } from './sensitivity.js';
+import { learningCurves } from './learning-curves.js';
 import { summariseCandidate } from './summarise-candidate.js';
 import { summariseDataset, summariseQuestion } from './summarise-dataset.js';
 import { type Summary, SUMMARY_FORMAT } from './summary.js';
@@ -40,7 +43,8 @@ export async function analyse({
   }
   if (dataset.test.length === 0) throw new InputError('The test split has no rows to score.');
   const spec = lock.resolved;
-  const study = { spec, dataset, folded: await foldDecisions(spec, dataset, decisions) };
+  const folded = await foldDecisions(spec, dataset, decisions);
+  const study = recalibratedStudy({ spec, dataset, folded });
   const { level, resamples } = spec.intervals;
 
   const sizes = summariseDataset(dataset, lock.splits.unused.ids.length);
@@ -83,7 +87,9 @@ export async function analyse({
       questions: mapValues(questions, ({ majority }, question) =>
         summariseCandidate(study, name, question, majority.accuracy),
       ),
+      ...summariseRecalibration(study, name),
     })),
+    ...learningCurves(study),
     warnings: warningsOf(study, sizes, record),
   };
 }

@@ -1,3 +1,4 @@
+import { doubtsOn } from '../calibration/fit-notes.js';
 import { holmAdjusted } from '../stats/holm-adjusted.js';
 import { mcnemarExact } from '../stats/mcnemar-exact.js';
 import { mapValues } from '../support/records.js';
@@ -19,8 +20,10 @@ export function declaredMeasures(study: Study): Record<string, MeasureResult> {
     const precision = precisionOf(spec, name);
     const mcnemar = mcnemarOf(study, measure);
     const by_group = figuresByGroup(study, measure);
+    const figure = estimateMeasure(study, measure, precision);
     return {
-      ...estimateMeasure(study, measure, precision),
+      ...figure,
+      notes: [...figure.notes, ...doubtsOn(study, measure)],
       level: precision.level,
       description: describeMeasure(measure, Object.keys(spec.questions).length),
       definition: measure,

@@ -9,15 +9,21 @@ import { emptyRemarks, type Remarks } from './remarks.js';
 
 type Place = Pick<Decision, 'candidate' | 'question' | 'split' | 'arm'>;
 
+/** By row; undefined where a decision gave none. */
+export type Distributions = (readonly number[] | undefined)[];
+
 /** The scored decisions of a run. Rows follow the order of the dataset's items. */
 export interface Folded {
   columns(candidate: string, question: string, split: Decision['split'], arm?: string): Columns;
+  /** Kept only where the spec declares `calibration`. */
+  distributions(...place: Parameters<Folded['columns']>): Distributions;
   remarks: Map<string, Remarks>;
 }
 
 interface Table {
   place: Place;
   columns: Columns;
+  distributions: Distributions;
   /** By repeat. */
   seen: Uint8Array[];
   /** Some repeat's answer, for the others to be compared with. */
@@ -26,7 +32,7 @@ interface Table {
 
 const HINT = 'decisions.jsonl is not the whole record of a run of this lock. Run the spec again.';
 
-/** Reads the decisions once, and keeps about 60 bytes of each. */
+/** Reads the decisions once, and keeps about 60 bytes of each, unless they are to be recalibrated. */
 export async function foldDecisions(
   spec: ResolvedSpec,
   dataset: Dataset,
@@ -51,6 +57,7 @@ export async function foldDecisions(
       table = {
         place: { candidate, question, split, arm },
         columns: emptyColumns(Int32Array.from(labels)),
+        distributions: spec.calibration ? Array.from(labels, () => undefined) : [],
         seen: [new Uint8Array(labels.length)],
         anyAnswer: new Int32Array(labels.length),
       };
@@ -64,13 +71,14 @@ export async function foldDecisions(
     const options = optionsOf.get(decision.question);
     const remark = remarks.get(decision.candidate);
     if (row === undefined || !options || !remark) throw refusal(decision, 'is not in the lock');
-    const { columns, seen, anyAnswer } = tableAt(decision);
+    const { columns, distributions, seen, anyAnswer } = tableAt(decision);
     const seenInRepeat = (seen[decision.repeat] ??= new Uint8Array(anyAnswer.length));
     if (seenInRepeat[row]) throw refusal(decision, 'is recorded twice');
     seenInRepeat[row] = 1;
     const answer = answerOf(decision, spec.questions[decision.question]!, options);
     if (decision.repeat === 0) writeRow(columns, row, decision, answer);
     if (answer !== FAILED) {
+      if (decision.repeat === 0 && spec.calibration) distributions[row] = decision.probabilities;
       if (columns.answers[row]!++ > 0 && anyAnswer[row] !== answer) columns.flipped[row] = 1;
       anyAnswer[row] = answer;
     }
@@ -92,6 +100,10 @@ export async function foldDecisions(
       const problems = missing(table, dataset[split]);
       if (problems.length > 0) throw new IntegrityError(problems);
       return table.columns;
+    },
+    distributions(candidate, question, split, arm = BASE_ARM) {
+      if (!spec.calibration) throw new Error('Distributions are kept only under `calibration`.');
+      return tableAt({ candidate, question, split, arm }).distributions;
     },
   };
 }

@@ -1,3 +1,4 @@
+import type { Recalibration } from '../calibration/recalibration.js';
 import type { Dataset, Item } from '../data/item.js';
 import type { Decision } from '../run/decision.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
@@ -12,6 +13,8 @@ export interface Study {
   folded: Folded;
   /** The same decisions after recalibration, where the spec declares one. */
   calibrated?: Pick<Folded, 'columns'>;
+  /** What was fitted for that, by candidate. */
+  recalibrations?: Record<string, Recalibration>;
   /** Narrows the test rows of every measure, to ask what would change without some. */
   keep?: (item: Item, row: number) => boolean;
 }

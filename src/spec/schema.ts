@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { measureSchema } from '../analysis/measure-schema.js';
+import { calibrationSchema } from '../calibration/calibration-schema.js';
 import { candidateSchema } from '../candidates/kinds.js';
 import { datasetSchema } from '../data/dataset-schema.js';
+import { planSchema } from '../plan/plan-schema.js';
 import { questionSchema } from './question-schema.js';
 
 export const SPEC_FORMAT = 1;
@@ -43,6 +45,7 @@ export const specSchema = z.strictObject({
       resamples: z.int().min(1000).max(1_000_000).default(10_000),
     })
     .prefault({}),
+  calibration: calibrationSchema.optional(),
   measures: z.record(name, measureSchema).default({}),
   checks: z
     .array(z.string())
@@ -53,6 +56,7 @@ export const specSchema = z.strictObject({
     .optional()
     .describe('For several hypotheses. Either name gives Bonferroni intervals and Holm p-values.'),
   hypotheses: z.record(name, hypothesisSchema).default({}),
+  plan: planSchema.optional(),
 });
 
 export type Spec = z.infer<typeof specSchema>;

@@ -1,0 +1,60 @@
+import { flooredLog } from './temper.js';
+
+export const TEMPERATURE_BOUNDS = [0.05, 20] as const;
+
+export interface LabelledDistribution {
+  probabilities: readonly number[];
+  /** The index of the true option. */
+  label: number;
+}
+
+/**
+ * The temperature within its bounds that minimises the log loss of `temper`. Rows may differ in
+ * length. The loss is convex in 1/T, so Newton's method, kept inside a bracket, finds the one
+ * minimum. Where no temperature is better than another, it is 1.
+ *
+ * @example
+ * // It says 0.9, and is right three times in four.
+ * fitTemperature([0, 0, 0, 1].map((label) => ({ probabilities: [0.9, 0.1], label }))); // 2
+ */
+export function fitTemperature(rows: readonly LabelledDistribution[]): number {
+  const margins = rows.map(({ probabilities, label }) => {
+    const own = flooredLog(probabilities[label]!);
+    return new Float64Array(probabilities).map((share) => flooredLog(share) - own);
+  });
+  const [coldest, hottest] = TEMPERATURE_BOUNDS;
+  let [low, inverse, high] = [1 / hottest, 1, 1 / coldest];
+  let { slope, curvature } = derivatives(margins, inverse);
+  if (slope > 0 && derivatives(margins, low).slope >= 0) return hottest;
+  if (slope < 0 && derivatives(margins, high).slope <= 0) return coldest;
+  for (let step = 0; step < 200 && Math.abs(slope) > 1e-11 * curvature; step++) {
+    if (slope > 0) high = inverse;
+    else low = inverse;
+    const newton = inverse - slope / curvature;
+    inverse = newton > low && newton < high ? newton : Math.sqrt(low * high);
+    ({ slope, curvature } = derivatives(margins, inverse));
+  }
+  return 1 / inverse;
+}
+
+/** In 1/T: the sums over rows of the mean and the variance of the tempered margins. */
+function derivatives(
+  margins: readonly Float64Array[],
+  inverse: number,
+): { slope: number; curvature: number } {
+  let [slope, curvature] = [0, 0];
+  for (const row of margins) {
+    let [total, first, second] = [0, 0, 0];
+    for (let option = 0; option < row.length; option++) {
+      const margin = row[option]!;
+      // The floor and the bounds keep the exponent within ±277, so it cannot overflow.
+      const weight = Math.exp(inverse * margin);
+      total += weight;
+      first += weight * margin;
+      second += weight * margin * margin;
+    }
+    slope += first / total;
+    curvature += second / total - (first / total) ** 2;
+  }
+  return { slope, curvature };
+}
