@@ -1,10 +1,12 @@
 import type { ResolvedSpec } from '../spec/resolved.js';
 import { seededRandom } from '../stats/random.js';
-import { boundsOf, noBounds } from './interval.js';
+import { selectRows } from './columns.js';
+import { noBounds } from './interval.js';
+import { measureBounds } from './measure-bounds.js';
 import type { Measure } from './measure-schema.js';
 import { measureTarget } from './measure-target.js';
 import { metricOf } from './metrics/table.js';
-import type { Study } from './study.js';
+import { columnsFor, type Study } from './study.js';
 import type { Figure, MeasureResult } from './summary.js';
 
 export type Estimate = Figure & Pick<MeasureResult, 'parts'>;
@@ -28,7 +30,9 @@ export function estimateMeasure(study: Study, measure: Measure, precision: Preci
   // Named by the metric alone, so that no other measure, and no order of candidates, moves it.
   const random = seededRandom(study.spec.seed, 'bootstrap', measure.metric);
   const plan = { rows: rows.length, groups, resamples, level, random };
-  const bounds = 'reason' in target ? noBounds(target.reason) : boundsOf(target, plan);
+  const columns = selectRows(columnsFor(study, measure, measure.of, 'test'), rows);
+  const bounds =
+    'reason' in target ? noBounds(target.reason) : measureBounds(measure, target, plan, columns);
   return {
     estimate: 'reason' in target ? null : target.estimate,
     ...bounds,

@@ -23,7 +23,7 @@ export function noBounds(reason: string): Bounds {
   return { lower: null, upper: null, method: 'none', reason, notes: [] };
 }
 
-/** Chooses the interval's method, and computes it. */
+/** The default interval. */
 export function boundsOf(target: Target, plan: BootstrapPlan): Bounds {
   const { statistic, estimate, range, proportion } = target;
   const { rows, level, resamples } = plan;
@@ -47,10 +47,6 @@ export function boundsOf(target: Target, plan: BootstrapPlan): Bounds {
   const notes: string[] = [];
   if (found.undefinedResamples > 0) {
     notes.push(`The figure is ${undefinedIn}, which count against both bounds.`);
-  }
-  if (units < FEW_GROUPS) {
-    const noun = plan.groups ? 'groups' : 'rows';
-    notes.push(`With only ${units} ${noun} to resample, the interval may be too narrow.`);
   }
   // A correction can move a whole interval past its estimate.
   const lower = statistic.corrected ? Math.min(found.lower, estimate) : found.lower;

@@ -1,6 +1,7 @@
 import type { Question } from '../spec/question.js';
 import type { Problem } from '../support/errors.js';
 import { listSome, suggest } from '../support/suggest.js';
+import { intervalProblems } from './interval-choice.js';
 import type { Measure } from './measure-schema.js';
 import type { Metric } from './metrics/metric.js';
 import { METRICS } from './metrics/table.js';
@@ -34,7 +35,7 @@ export function measureProblems(measure: Measure, context: MeasureContext): Prob
   if (metric === undefined) {
     return [unknown('metric', 'metric', measure.metric, [...METRICS.keys()]), ...problems];
   }
-  problems.push(...parameterProblems(measure, metric, question));
+  problems.push(...parameterProblems(measure, metric, question), ...intervalProblems(measure));
   if (question !== undefined && !metric.questionTypes.includes(question.type)) {
     problems.push({
       path: ['metric'],

@@ -4,8 +4,6 @@ import { certainty } from './certainty.js';
 import type { Metric } from './metric.js';
 import { ANSWER, CERTAINTY } from './needs.js';
 
-const FEW_ITEMS = 20;
-
 export const aurocLabel: Metric = {
   unit: 'score',
   range: [0, 1],
@@ -29,11 +27,6 @@ export const aurocLabel: Metric = {
       // typed, rounding makes 1 − 0.7 tie with 0.3.
       return -Math.round((ofYes ? 1 - share : share) * 1e15);
     });
-    if (rarer < FEW_ITEMS) {
-      notes.push(
-        `The label is ${kind} on only ${rarer} of ${label.length} rows, so an interval may be too narrow.`,
-      );
-    }
     return { statistic: aurocStatistic(scores, label), notes };
   },
 };

@@ -4,8 +4,6 @@ import { certainty } from './certainty.js';
 import { ANY_QUESTION, type Metric } from './metric.js';
 import { ANSWER, CERTAINTY } from './needs.js';
 
-const FEW_ANSWERS = 20;
-
 export const auroc: Metric = {
   unit: 'score',
   range: [0, 1],
@@ -22,11 +20,6 @@ export const auroc: Metric = {
       return { reason: `${sample.candidate} gave no ${kind} answer, and AUROC needs both kinds.` };
     }
     const { values, notes } = certainty('confidence', sample);
-    if (rarer < FEW_ANSWERS) {
-      notes.push(
-        `${sample.candidate} was ${kind} on only ${rarer} of ${right.length} rows, so an interval may be too narrow.`,
-      );
-    }
     return { statistic: aurocStatistic(values, right), notes };
   },
 };

@@ -11,16 +11,6 @@ export function latency(percentile: number): Metric {
     parameters: [],
     describe: () => `p${percentile} latency`,
     needs: () => [ANSWER, LATENCY],
-    build({ columns, level }) {
-      // No resample exceeds the slowest row, and with fewer rows even that is too often too fast.
-      const enough = Math.ceil(Math.log((1 - level) / 2) / Math.log(share));
-      const notes =
-        columns.latency.length < enough
-          ? [
-              `With fewer than ${enough} rows, the true p${percentile} may lie above every latency seen.`,
-            ]
-          : [];
-      return { statistic: quantileStatistic(columns.latency, share), notes };
-    },
+    build: ({ columns }) => ({ statistic: quantileStatistic(columns.latency, share) }),
   };
 }

@@ -14,6 +14,10 @@ const METHODS: Record<Exclude<IntervalMethod, 'none'>, string> = {
   bootstrap: 'Percentile bootstrap',
   'bias-corrected bootstrap': 'Bootstrap corrected for bias',
   'clopper-pearson': 'Conservative exact bounds (Clopper and Pearson)',
+  tango: "Tango's score interval for paired proportions",
+  'order statistics': 'Exact bounds from order statistics',
+  jackknife: "Jackknife with Student's t",
+  'widened bootstrap': "Bootstrap widened by Student's t",
 };
 
 const DEFINITIONS = [
@@ -22,7 +26,7 @@ const DEFINITIONS = [
   'AUROC is the chance that a right answer has higher confidence than a wrong one; ties count half.',
   'ECE is the mean gap between the probability given to an answer and the share of right answers, over 15 equal bins unless a measure says otherwise.',
   'Latency (p50, p95, p99) is that of the successful attempt, without queueing, back-off or warm-up. USD/1k is the cost of 1,000 decisions; it is left out where none is known.',
-  'Differences and ratios are paired: both candidates are resampled on the same items.',
+  'Differences and ratios are paired: both candidates are scored on the same items.',
 ];
 
 export function methodsSection({ measures, candidates }: Summary): Section {

@@ -1,0 +1,2 @@
+import type { CoverageCell } from './coverage-note.js';
+export const COVERAGE: readonly CoverageCell[] = [];

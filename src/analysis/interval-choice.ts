@@ -1,0 +1,64 @@
+import type { Problem } from '../support/errors.js';
+import type { Measure } from './measure-schema.js';
+
+/** What `interval:` can ask for in place of the default. */
+export const INTERVAL_CHOICES = ['score', 'exact', 'jackknife', 'widened'] as const;
+
+export type IntervalChoice = (typeof INTERVAL_CHOICES)[number];
+
+/** Figures of one kind take the same methods, and have about the same coverage. */
+export type FigureKind =
+  'proportion' | 'auroc' | 'mean' | 'f1' | 'ece' | 'median' | 'tail' | 'escalation';
+
+const METRICS_BY_KIND: Record<FigureKind, readonly string[]> = {
+  proportion: [
+    'accuracy',
+    'accuracy_answered',
+    'completion',
+    'recall',
+    'precision',
+    'tied_at_top',
+    'false_alarm_rate',
+    'flip_rate',
+  ],
+  auroc: ['auroc', 'auroc_label'],
+  mean: ['nll', 'brier', 'mae', 'cost'],
+  f1: ['macro_f1'],
+  ece: ['ece', 'ece_equal_mass'],
+  median: ['latency_p50'],
+  tail: ['latency_p95', 'latency_p99'],
+  escalation: ['escalation_rate'],
+};
+
+/** Undefined for a metric that the coverage study has nothing like. */
+export function kindOf({ metric, threshold_from, minus, over }: Measure): FigureKind | undefined {
+  // Compared precisions rest on different rows, so they are no paired proportions.
+  if (metric === 'precision' && (minus ?? over) !== undefined) return undefined;
+  if (metric === 'escalation_rate' && threshold_from === 'calibration') return 'proportion';
+  const kinds = Object.keys(METRICS_BY_KIND) as FigureKind[];
+  return kinds.find((kind) => METRICS_BY_KIND[kind].includes(metric));
+}
+
+/** The methods that are sound for a measure, the one to try first leading. */
+export function choicesFor(measure: Measure): IntervalChoice[] {
+  const kind = kindOf(measure);
+  // A mean over groups is smooth in the groups, whatever is averaged.
+  if (measure.average === 'groups') return ['jackknife', 'widened'];
+  if (kind === 'proportion' && measure.over === undefined) return ['score', 'exact'];
+  if (kind === 'median' || kind === 'tail')
+    return (measure.minus ?? measure.over) === undefined ? ['exact', 'widened'] : ['widened'];
+  const smooth = kind !== undefined && kind !== 'ece' && kind !== 'escalation';
+  return smooth ? ['jackknife', 'widened'] : ['widened'];
+}
+
+export function intervalProblems(measure: Measure): Problem[] {
+  const choices = choicesFor(measure);
+  if (measure.interval === undefined || choices.includes(measure.interval)) return [];
+  return [
+    {
+      path: ['interval'],
+      message: `The interval "${measure.interval}" does not fit this measure of ${measure.metric}.`,
+      hint: `Use ${choices.join(' or ')}, or remove "interval:" for the default.`,
+    },
+  ];
+}
