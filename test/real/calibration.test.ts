@@ -1,0 +1,22 @@
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { runSpec } from '../../src/index.js';
+import { folderWith } from '../helpers/folder.js';
+import { testWith } from '../helpers/resources.js';
+
+const SPEC = `prereg: 1
+id: lexical-calibration
+dataset: { use: banking77, calibration: 0.1 }
+candidates: { lexical: { kind: lexical } }
+calibration: { method: temperature }
+`;
+
+testWith(['data'], "temperature brings lexical's ECE on Banking77 to 0.025 or less", async () => {
+  const folder = folderWith({ 'spec.yaml': SPEC });
+  const options = { out: join(folder, 'out'), explore: true };
+  const { summary } = await runSpec(join(folder, 'spec.yaml'), options);
+  const { before, after } = summary.candidates.lexical.recalibration.questions.intent;
+  expect(after.ece.n).toBe(3080);
+  expect(after.ece.estimate).toBeLessThanOrEqual(0.025);
+  expect(after.ece.estimate).not.toBe(before.ece.estimate);
+});
