@@ -77,7 +77,9 @@ function onQuestion(
   const points = sizes.map((size) => ({ ...size, accuracy: accuracyOf(size.candidate) }));
   const passing = (rival: string): Passing => {
     const accuracy = accuracyOf(rival);
-    const isAhead = points.map((point) => (point.accuracy.estimate ?? 0) > (accuracy.estimate ?? 1));
+    const isAhead = points.map(
+      (point) => (point.accuracy.estimate ?? 0) > (accuracy.estimate ?? 1),
+    );
     const ahead = sizes.filter((_, at) => isAhead[at]);
     return {
       accuracy,

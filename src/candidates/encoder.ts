@@ -46,9 +46,7 @@ export function fitEncoder(
   const report = (done: number): void =>
     setting.progress({ task: `${setting.name}: embedding`, done, total: pool.length });
   return cached('heads', [key, c, texts, pool, trainingInputs(setting)], async () => {
-    const vectors = await cached('embeddings', [key, pool], () =>
-      embedder.embedAll(pool, report),
-    );
+    const vectors = await cached('embeddings', [key, pool], () => embedder.embedAll(pool, report));
     const indices = denseIndices(size);
     const byText = new Map(pool.map((text, at) => [text, vectors[at]!]));
     const own = pool.length === texts.length ? vectors : texts.map((text) => byText.get(text)!);

@@ -15,8 +15,8 @@ const curveEntries = kinds
   .map(({ shape }) => z.strictObject({ ...shape, shots }));
 
 // Any setting may have moved into the matrix, so none is required beside it.
-const matrixEntries = [...kinds, ...curveEntries].map(
-  ({ shape }) => z.strictObject(shape).partial().extend({ matrix }),
+const matrixEntries = [...kinds, ...curveEntries].map(({ shape }) =>
+  z.strictObject(shape).partial().extend({ matrix }),
 );
 
 /** The spec as it is written, for editors. `specSchema` holds once each matrix is expanded. */

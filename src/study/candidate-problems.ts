@@ -49,7 +49,11 @@ export async function candidateProblems(
       });
     }
     if (loaded && own.length === 0) {
-      const study = { file, spec: { seed, questions: loaded.questions, candidates }, items: loaded.items };
+      const study = {
+        file,
+        spec: { seed, questions: loaded.questions, candidates },
+        items: loaded.items,
+      };
       own.push(
         ...((await collecting(own, () =>
           kind.check?.(

@@ -12,7 +12,9 @@ export function learningCurvesSection(summary: Summary): Section {
     Object.entries(curve.questions).flatMap(([question, result]): Block[] => [
       {
         type: 'heading',
-        text: several ? `${name} on ${question} (shots per label of ${curve.shots_question})` : name,
+        text: several
+          ? `${name} on ${question} (shots per label of ${curve.shots_question})`
+          : name,
       },
       pointsTable(result, summary.intervals.level),
       ...rivalsTable(result),
