@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import { VERSION } from '../support/version.js';
-import { usd } from './arguments.js';
+import { usd, wholeNumber, wholeNumbers } from './arguments.js';
 
 const EXIT_CODES = `
 Exit codes: 0 done, whatever the verdict; 1 a bug; 2 bad input; 3 no lock, or a change since
@@ -33,6 +33,12 @@ export function program(): Command {
   command('check [spec]', 'find every problem in a spec and its data')
     .option('--live', 'also try each candidate on one item that is not from test')
     .action(lazily(() => import('./commands/check.js')));
+  command('plan [spec]', 'simulate the rules: the chance of each verdict by sample size')
+    .option('--pilot <run>', "resample a finished run, in place of the spec's plan:")
+    .option('--data <folder>', "the folder of the pilot's spec, if it has moved")
+    .option('--sizes <list>', 'the test sizes to try, such as 200,500,1000', wholeNumbers)
+    .option('--simulations <n>', 'studies for each size (default: 100 to 500)', wholeNumber)
+    .action(lazily(() => import('./commands/plan.js')));
   command('lock [spec]', 'fix the spec, its data and its models before any result is seen').action(
     lazily(() => import('./commands/lock.js')),
   );
