@@ -44,7 +44,15 @@ export interface Summary {
 export type Unit = 'share' | 'score' | 'ms' | 'usd_per_1000' | 'ratio';
 
 export type IntervalMethod =
-  'wilson' | 'bootstrap' | 'bias-corrected bootstrap' | 'clopper-pearson' | 'tango' | 'order statistics' | 'jackknife' | 'widened bootstrap' | 'none';
+  | 'wilson'
+  | 'bootstrap'
+  | 'bias-corrected bootstrap'
+  | 'clopper-pearson'
+  | 'tango'
+  | 'order statistics'
+  | 'jackknife'
+  | 'widened bootstrap'
+  | 'none';
 
 /** An estimate with its interval. */
 export interface Figure {

@@ -49,6 +49,8 @@ export function buildDocument(summary: Summary, view: 'full' | 'glance'): Report
     view === 'full'
       ? SECTIONS
       : SECTIONS.filter(({ glance }) => glance !== undefined).sort((a, b) => a.glance! - b.glance!);
-  const sections = entries.map(({ build, brief = build }) => (view === 'full' ? build : brief)(summary));
+  const sections = entries.map(({ build, brief = build }) =>
+    (view === 'full' ? build : brief)(summary),
+  );
   return { title: summary.title, sections: sections.filter(({ blocks }) => blocks.length > 0) };
 }
