@@ -23,8 +23,8 @@ export function nearDuplicates(
 ): Map<number, number> {
   const found = new Map<number, number>();
   if (texts.length === 0 || sources.length === 0) return found;
-  const [own, theirs] = [sketches(texts), sketches(sources)];
-  const [ownBands, theirBands] = [new Int32Array(own.buffer), new Int32Array(theirs.buffer)];
+  const ownBands = sketches(texts);
+  const theirBands = sketches(sources);
   // A text is compared only with a source that looks closer than all before, which few do.
   const closest = new Float64Array(texts.length).fill(WORTH_COMPARING);
   const heads = new Int32Array(2 ** Math.ceil(Math.log2(2 * sources.length)));
@@ -44,7 +44,7 @@ export function nearDuplicates(
       let source = heads[slotOf(key)]!;
       for (let probe = 0; probe < MOST_PROBES && source !== NONE; probe++, source = next[source]!) {
         if (theirBands[source * BANDS + band] !== key) continue;
-        const guess = agreement(own, row, theirs, source);
+        const guess = agreement(ownBands, row, theirBands, source);
         if (guess <= closest[row]!) continue;
         closest[row] = guess;
         if (similarity(texts[row]!, sources[source]!) < NEAR) continue;
@@ -60,12 +60,13 @@ export function nearDuplicates(
  * One-permutation MinHash (Li, Owen and Zhang, 2012): a shingle falls in one bin, and each bin
  * keeps a byte of its least hash, or 0 where it is empty.
  */
-function sketches(texts: readonly string[]): Uint8Array {
+function sketches(texts: readonly string[]): Int32Array {
   const bytes = new Uint8Array(texts.length * BINS);
   const least = new Int32Array(BINS);
-  const EMPTY = 2 ** 30;
+  const EMPTY = 1 << 26;
   const keep = (hash: number): void => {
-    const [bin, rank] = [hash & (BINS - 1), hash >>> 6];
+    const bin = hash & (BINS - 1);
+    const rank = hash >>> 6;
     if (rank < least[bin]!) least[bin] = rank;
   };
   texts.forEach((text, row) => {
@@ -74,19 +75,24 @@ function sketches(texts: readonly string[]): Uint8Array {
     for (let bin = 0; bin < BINS; bin++)
       if (least[bin] !== EMPTY) bytes[row * BINS + bin] = 1 + (least[bin]! % 255);
   });
-  return bytes;
+  return new Int32Array(bytes.buffer);
 }
 
 /** Estimates the similarity of two texts from their sketches. */
-function agreement(own: Uint8Array, row: number, theirs: Uint8Array, source: number): number {
+function agreement(own: Int32Array, row: number, theirs: Int32Array, source: number): number {
   let filled = 0;
-  let equal = 0;
-  for (let bin = 0; bin < BINS; bin++) {
-    const a = own[row * BINS + bin]!;
-    const b = theirs[source * BINS + bin]!;
-    if ((a | b) === 0) continue;
-    filled++;
-    if (a === b) equal++;
+  let unequal = 0;
+  for (let band = 0; band < BANDS; band++) {
+    const a = own[row * BANDS + band]!;
+    const b = theirs[source * BANDS + band]!;
+    filled += nonzeroBytes(a | b);
+    unequal += nonzeroBytes(a ^ b);
   }
-  return equal / filled;
+  return 1 - unequal / filled;
+}
+
+/** Without a branch, since templated rows spend most of their time here. */
+function nonzeroBytes(word: number): number {
+  const flags = ((((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) >>> 7) & 0x01010101;
+  return Math.imul(flags, 0x01010101) >>> 24;
 }
