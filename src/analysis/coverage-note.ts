@@ -40,9 +40,11 @@ export function coverageNotes(
   const others = choicesFor(measure).filter((choice) => (held[choice] ?? 0) > held[method]!);
   const enough = others.find((choice) => held[choice]! >= LEAST_COVERAGE);
   const best = enough ?? others.sort((a, b) => held[b]! - held[a]!)[0];
+  const untried = choicesFor(measure).find((choice) => held[choice] === undefined);
+  const otherwise = untried ? `"interval: ${untried}" may do better` : 'no other method did better';
   const remedy =
     best === undefined
-      ? 'no other method did better'
+      ? otherwise
       : `"interval: ${best}" reached ${enough ? '' : 'only '}${Math.floor(held[best]!)}%`;
   return [
     `Simulated on ${scaleOf(cell)}, such a 95% interval covered only ${Math.floor(held[method]!)}%; ${remedy}.`,

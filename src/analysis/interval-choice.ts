@@ -20,20 +20,25 @@ const METRICS_BY_KIND: Record<FigureKind, readonly string[]> = {
     'tied_at_top',
     'false_alarm_rate',
     'flip_rate',
+    'accuracy_within_budget',
+    'coverage',
+    'selective_error',
+    'cascade_accuracy',
   ],
   auroc: ['auroc', 'auroc_label'],
-  mean: ['nll', 'brier', 'mae', 'cost'],
+  mean: ['nll', 'brier', 'mae', 'cost', 'cascade_cost'],
   f1: ['macro_f1'],
-  ece: ['ece', 'ece_equal_mass'],
-  median: ['latency_p50'],
-  tail: ['latency_p95', 'latency_p99'],
+  ece: ['ece', 'ece_equal_mass', 'ece_debiased'],
+  median: ['latency_p50', 'wait_p50', 'cascade_latency_p50'],
+  tail: ['latency_p95', 'latency_p99', 'wait_p95', 'wait_p99', 'cascade_latency_p95'],
   escalation: ['escalation_rate'],
 };
 
 /** Undefined for a metric that the coverage study has nothing like. */
 export function kindOf({ metric, threshold_from, minus, over }: Measure): FigureKind | undefined {
-  // Compared precisions rest on different rows, so they are no paired proportions.
-  if (metric === 'precision' && (minus ?? over) !== undefined) return undefined;
+  // When compared, these rest on different rows, so they are no paired proportions.
+  if (['precision', 'selective_error'].includes(metric) && (minus ?? over) !== undefined)
+    return undefined;
   if (metric === 'escalation_rate' && threshold_from === 'calibration') return 'proportion';
   const kinds = Object.keys(METRICS_BY_KIND) as FigureKind[];
   return kinds.find((kind) => METRICS_BY_KIND[kind].includes(metric));

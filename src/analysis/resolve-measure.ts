@@ -14,6 +14,8 @@ export interface MeasureContext {
   hasGroups: boolean;
   /** Whether the spec has a `calibration:` of its own. */
   recalibrates: boolean;
+  /** Absent where the spec has no gate. */
+  gate?: { question?: string };
 }
 
 const PARAMETERS = new Set([...METRICS.values()].flatMap((metric) => metric.parameters));
@@ -58,6 +60,15 @@ function undeclaredProblems(measure: Measure, context: MeasureContext): Problem[
   if (measure.calibrated && !context.recalibrates) {
     const hint = 'Add "calibration: { method: temperature }".';
     need('calibrated', 'The spec declares no recalibration.', hint);
+  }
+  if (METRICS.get(measure.metric)!.gated) {
+    const { gate } = context;
+    if (!gate)
+      need('metric', `${measure.metric} needs a gate.`, 'Add "gate: { max_error: 0.05 }".');
+    else if (gate.question && measure.question && measure.question !== gate.question)
+      need('question', `The gate is on "${gate.question}".`, 'Thresholds do not carry over.');
+    if (measure.calibrated)
+      need('calibrated', 'A gate recalibrates for itself.', 'Remove "calibrated:".');
   }
   if (measure.average === 'groups' && !context.hasGroups)
     need('average', 'The dataset has no groups.', 'Add "group: COLUMN" under "dataset:".');

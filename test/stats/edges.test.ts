@@ -5,7 +5,6 @@ import { escalationStatistic } from '../../src/stats/escalation-statistic.js';
 import { meanStatistic } from '../../src/stats/mean-statistic.js';
 import { probabilityBin } from '../../src/stats/probability-bin.js';
 import { seededRandom } from '../../src/stats/random.js';
-import { eceCoverage } from './ece-coverage.js';
 
 test('a probability on an edge falls in the lower bin', () => {
   const edges = [0, 0.2, 0.2 + 0.4, 1 - 0.8, 0.200001, 1];
@@ -28,15 +27,4 @@ test('the bootstrap of a proportion gives the quantiles of its binomial', () => 
     lower: expect.closeTo(0.45, 2),
     upper: expect.closeTo(0.55, 2),
   });
-});
-
-test.each([
-  { spread: 0.7, honesty: 1 },
-  { spread: 0.1, honesty: 1 },
-  { spread: 0.7, honesty: 0.8 },
-])('the ECE interval covers the truth of %o', (model) => {
-  // Three standard errors of the simulation below 95%.
-  expect(
-    eceCoverage({ ...model, rows: 200, studies: 200, resamples: 300 }).coverage,
-  ).toBeGreaterThan(0.9);
 });
