@@ -2,6 +2,8 @@
 export { checkSpec, type CheckOptions, type CheckResult } from './study/check-spec.js';
 export { lockSpec, type LockResult } from './lock/lock-spec.js';
 export { runSpec, type RunOptions, type RunResult } from './run/run-spec.js';
+export { compareRun, type CompareOptions } from './gate/open-gated.js';
+export type { Comparison } from './gate/comparison.js';
 export type { Summary } from './analysis/summary.js';
 export type { Decision } from './run/decision.js';
 export type {

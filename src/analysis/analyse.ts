@@ -1,6 +1,8 @@
 import { recalibratedStudy } from '../calibration/recalibrated-study.js';
 import { summariseRecalibration } from '../calibration/summarise-recalibration.js';
 import type { Dataset } from '../data/item.js';
+import { compareGates } from '../gate/compare-gates.js';
+import { gatedStudy } from '../gate/gated-study.js';
 import type { Lock } from '../lock/lock.js';
 import type { Decision } from '../run/decision.js';
 import { repeatsOf } from '../run/plan-calls.js';
@@ -14,6 +16,7 @@ import { foldDecisions } from './fold-decisions.js';
 import { winnersWithoutGroups } from './leave-groups-out.js';
 import { withSensitivity } from './sensitivity.js';
 import { learningCurves } from './learning-curves.js';
+import { statusOf } from './status.js';
 import { summariseCandidate } from './summarise-candidate.js';
 import { summariseDataset, summariseQuestion } from './summarise-dataset.js';
 import { type Summary, SUMMARY_FORMAT } from './summary.js';
@@ -44,7 +47,9 @@ export async function analyse({
   if (dataset.test.length === 0) throw new InputError('The test split has no rows to score.');
   const spec = lock.resolved;
   const folded = await foldDecisions(spec, dataset, decisions);
-  const study = recalibratedStudy({ spec, dataset, folded });
+  const recalibrated = recalibratedStudy({ spec, dataset, folded });
+  const gated = spec.gate && gatedStudy(recalibrated, spec.gate);
+  const study = gated ?? recalibrated;
   const { level, resamples } = spec.intervals;
 
   const sizes = summariseDataset(dataset, lock.splits.unused.ids.length);
@@ -59,7 +64,7 @@ export async function analyse({
     format: SUMMARY_FORMAT,
     id: spec.id,
     title: spec.title,
-    status: record.stopped && record.status !== 'exploratory' ? 'stopped' : record.status,
+    status: statusOf(record),
     ...(record.stopped && { stopped: record.stopped }),
     lock: lock.digest,
     locked_at: lock.locked_at,
@@ -90,6 +95,7 @@ export async function analyse({
       ...summariseRecalibration(study, name),
     })),
     ...learningCurves(study),
+    ...(gated && { gate: compareGates(gated) }),
     warnings: warningsOf(study, sizes, record),
   };
 }

@@ -32,6 +32,8 @@ export interface Columns {
   /** Over all repeats: how many were answered, and whether those answers differ. */
   answers: Uint8Array;
   flipped: Uint8Array;
+  /** Indices of TIERS. Without a gate, everything escalates. */
+  tier: Uint8Array;
 }
 
 export function emptyColumns(label: Int32Array): Columns {
@@ -54,6 +56,7 @@ export function emptyColumns(label: Int32Array): Columns {
     cost: absent(),
     answers: new Uint8Array(rows),
     flipped: new Uint8Array(rows),
+    tier: new Uint8Array(rows),
   };
 }
 
@@ -62,6 +65,7 @@ export function writeRow(columns: Columns, row: number, decision: Decision, answ
   columns.answer[row] = answer;
   columns.truncated[row] = decision.truncated ? 1 : 0;
   columns.cost[row] = decision.cost_usd ?? NaN;
+  columns.wait[row] = decision.wait_ms ?? decision.latency_ms ?? NaN;
   if (answer === FAILED) {
     columns.failure[row] = 1 + FAILURE_KINDS.indexOf(decision.failure ?? 'invalid');
     return;
@@ -70,7 +74,6 @@ export function writeRow(columns: Columns, row: number, decision: Decision, answ
   columns.probability[row] = decision.probabilities?.[answer] ?? decision.probability ?? NaN;
   columns.confidence[row] = decision.confidence ?? NaN;
   columns.latency[row] = decision.latency_ms ?? NaN;
-  columns.wait[row] = decision.wait_ms ?? decision.latency_ms ?? NaN;
   if (decision.probabilities) writeDistribution(columns, row, decision.probabilities);
 }
 

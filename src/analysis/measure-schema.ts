@@ -33,7 +33,7 @@ export const measureSchema = z
     fallback: z
       .string()
       .optional()
-      .describe('For escalation_rate: the candidate that answers what is escalated.'),
+      .describe('For escalation_rate and cascades: the candidate that answers what is escalated.'),
     margin: z
       .number()
       .min(0)

@@ -62,6 +62,7 @@ function sampleOf(
     measure,
     question: study.spec.questions[measure.question!]!,
     level,
+    gate: study.gated?.settings,
     groups,
     columnsOf,
     calibrationOf: (name) =>

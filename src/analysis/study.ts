@@ -1,10 +1,12 @@
 import type { Recalibration } from '../calibration/recalibration.js';
 import type { Dataset, Item } from '../data/item.js';
+import type { Gated } from '../gate/gated-study.js';
 import type { Decision } from '../run/decision.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
 import type { Columns } from './columns.js';
 import type { Folded } from './fold-decisions.js';
 import type { Measure } from './measure-schema.js';
+import { metricOf } from './metrics/table.js';
 
 /** All that a figure is computed from. */
 export interface Study {
@@ -15,6 +17,8 @@ export interface Study {
   calibrated?: Pick<Folded, 'columns'>;
   /** What was fitted for that, by candidate. */
   recalibrations?: Record<string, Recalibration>;
+  /** The decisions with their tiers, where there is a gate. */
+  gated?: Gated;
   /** Narrows the test rows of every measure, to ask what would change without some. */
   keep?: (item: Item, row: number) => boolean;
 }
@@ -26,6 +30,7 @@ export function columnsFor(
   candidate: string,
   split: Decision['split'],
 ): Columns {
-  const source = measure.calibrated ? study.calibrated! : study.folded;
+  const plain = measure.calibrated ? study.calibrated! : study.folded;
+  const source = metricOf(measure).gated ? study.gated! : plain;
   return source.columns(candidate, measure.question!, split);
 }

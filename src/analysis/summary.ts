@@ -1,6 +1,7 @@
 import type { RecalibrationSummary } from '../calibration/summarise-recalibration.js';
 import type { Failure } from '../candidates/contract.js';
 import type { Split } from '../data/item.js';
+import type { GateComparison } from '../gate/comparison.js';
 import type { CandidateRecord, RunRecord } from '../run/record.js';
 import type { QuestionType } from '../spec/question.js';
 import type { Family } from './family.js';
@@ -36,6 +37,8 @@ export interface Summary {
   candidates: Record<string, CandidateSummary>;
   /** Present where a candidate lists `shots`. */
   learning_curves?: Record<string, LearningCurve>;
+  /** Present where the spec has a gate. */
+  gate?: GateComparison;
   /** Whole sentences. */
   warnings: string[];
 }

@@ -90,6 +90,8 @@ export interface CandidateKind<Config = unknown> {
   schema: z.ZodType<Config>;
   /** Local candidates are warmed up and run alone; recorded ones bring their own latency. */
   runs: 'local' | 'remote' | 'recorded';
+  /** It runs code that the spec names. */
+  ownCode?: true;
   /** Whether it cannot work without a training split. */
   supervised?(config: Config): boolean;
   /** Finds what would stop a run, without loading a model or using the network. */

@@ -14,3 +14,22 @@ export function wholeNumber(text: string): number {
 export function wholeNumbers(text: string): number[] {
   return text.split(',').map(wholeNumber);
 }
+
+export function share(text: string): number {
+  const value = text.endsWith('%') ? Number(text.slice(0, -1)) / 100 : Number(text);
+  if (value > 0 && value < 1) return value;
+  throw new InvalidArgumentError('It lies between 0 and 1, such as 0.05 or 5%.');
+}
+
+/** Adds "p95=50ms" to the budgets before it. A bare duration is for p95. */
+export function latencyBudget(
+  text: string,
+  earlier: Record<string, string> = {},
+): Record<string, string> {
+  const budgets = text.split(',').map((part) => {
+    const [, percentile = 'p95', budget] = /^\s*(?:(p50|p95|p99)\s*=)?([^=]+)$/.exec(part) ?? [];
+    if (budget !== undefined) return [percentile, budget.trim()] as const;
+    throw new InvalidArgumentError('It is p50, p95 or p99 with a duration, such as p95=50ms.');
+  });
+  return { ...earlier, ...Object.fromEntries(budgets) };
+}

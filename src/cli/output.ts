@@ -15,6 +15,10 @@ export function usesColour(stream: NodeJS.WriteStream): boolean {
     : stream.isTTY && process.env.TERM !== 'dumb';
 }
 
+export function screen(): { colour: boolean; width: number } {
+  return { colour: usesColour(process.stdout), width: process.stdout.columns || 100 };
+}
+
 export function printJson(value: unknown): void {
   process.stdout.write(`${readableJson(value)}\n`);
 }

@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import { VERSION } from '../support/version.js';
-import { usd, wholeNumber, wholeNumbers } from './arguments.js';
+import { latencyBudget, share, usd, wholeNumber, wholeNumbers } from './arguments.js';
 
 const EXIT_CODES = `
 Exit codes: 0 done, whatever the verdict; 1 a bug; 2 bad input; 3 no lock, or a change since
@@ -11,6 +11,16 @@ function lazily(
   load: () => Promise<{ default: (...args: never[]) => Promise<void> }>,
 ): (...args: unknown[]) => Promise<void> {
   return async (...args) => (await load()).default(...(args as never[]));
+}
+
+/** Each replaces a setting of the spec's `gate:`, and so makes the result exploratory. */
+function withGateFlags(command: Command): Command {
+  return command
+    .option('--latency <budget>', 'such as p95=50ms; may be repeated', latencyBudget)
+    .option('--max-error <share>', 'among the decisions acted on, such as 0.05', share)
+    .option('--max-cost <usd>', 'per 1,000 decisions', usd)
+    .option('--question <name>', 'the question to gate')
+    .option('--fallback <candidate>', 'the second stage of the cascades');
 }
 
 export function program(): Command {
@@ -59,6 +69,9 @@ export function program(): Command {
     .addOption(data)
     .addOption(requirement)
     .action(lazily(() => import('./commands/merge.js')));
+  withGateFlags(command('compare <run>', 'compare the candidates as gates, with no model call'))
+    .addOption(data)
+    .action(lazily(() => import('./commands/compare.js')));
   command('demo', 'lock and run a small study, with no network and no key')
     .option('--out <folder>', 'the run folder', 'prereg-demo')
     .action(lazily(() => import('./commands/demo.js')));

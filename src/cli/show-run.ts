@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Summary } from '../analysis/summary.js';
 import { terminalReport } from '../report/terminal.js';
 import { RUN_FILES } from '../run/run-folder.js';
-import { printNote, printResult, usesColour, type Printing } from './output.js';
+import { printNote, printResult, screen, type Printing } from './output.js';
 
 const REQUIREMENT_NOT_MET = 5;
 
@@ -14,10 +14,7 @@ export function showRun(
   { folder, summary }: { folder: string; summary: Summary },
   flags: Showing,
 ): void {
-  const width = Math.min(process.stdout.columns || 100, 120);
-  printResult(flags, summary, () =>
-    terminalReport(summary, { colour: usesColour(process.stdout), width }),
-  );
+  printResult(flags, summary, () => terminalReport(summary, screen()));
   printNote(`\nReport: ${join(folder, RUN_FILES.markdown)}`);
   const unmet = flags.require && whyNotGo(summary);
   if (!unmet) return;

@@ -1,9 +1,11 @@
 import type { Summary } from '../analysis/summary.js';
 import type { ReportDocument, Section } from './document.js';
 import { candidatesSection } from './sections/candidates.js';
+import { cascadesSection } from './sections/cascades.js';
 import { checksSection } from './sections/checks.js';
 import { dataSection } from './sections/data.js';
 import { descriptiveSection } from './sections/descriptive.js';
+import { gateSection } from './sections/gate.js';
 import { groupsSection } from './sections/groups.js';
 import { diagnosticsSection } from './sections/diagnostics.js';
 import { harnessSection } from './sections/harness.js';
@@ -31,12 +33,14 @@ const SECTIONS: readonly Entry[] = [
   { build: verdictsSection, glance: 3 },
   { build: checksSection, glance: 3.5 },
   { build: measuresSection, glance: 4 },
+  { build: gateSection, glance: 4.5 },
   { build: warningsSection, glance: 5 },
   { build: candidatesSection, glance: 2 },
   { build: learningCurvesSection, glance: 4.5 },
   { build: descriptiveSection },
   { build: recalibrationSection, glance: 2.5, brief: recalibrationGlance },
   { build: diagnosticsSection },
+  { build: cascadesSection },
   { build: groupsSection },
   { build: dataSection },
   { build: provenanceSection },

@@ -1,7 +1,15 @@
 import pc from 'picocolors';
 import type { Summary, Verdict } from '../analysis/summary.js';
 import { buildDocument } from './build-document.js';
-import { code, muted, strong, type Block, type Section, type VerdictBlock } from './document.js';
+import {
+  code,
+  muted,
+  strong,
+  type Block,
+  type ReportDocument,
+  type Section,
+  type VerdictBlock,
+} from './document.js';
 import { terminalTable } from './terminal-table.js';
 import { hanging, painted, wrapped, type Screen } from './terminal-text.js';
 
@@ -24,13 +32,19 @@ const VERDICT_COLOURS = {
 } as const satisfies Record<Verdict, string>;
 
 /** The findings at a glance, ending in a line break. Nothing is said by colour alone. */
-export function terminalReport(summary: Summary, { colour, width }: TerminalOptions): string {
+export function terminalReport(summary: Summary, options: TerminalOptions): string {
+  return terminalDocument(buildDocument(summary, 'glance'), options);
+}
+
+export function terminalDocument(
+  { title, sections }: ReportDocument,
+  { colour, width }: TerminalOptions,
+): string {
   const screen: Screen = {
     colours: pc.createColors(colour),
     // A terminal that does not know its size reports 0.
     width: Math.min(WIDEST, Math.max(NARROWEST, width || WIDEST)),
   };
-  const { title, sections } = buildDocument(summary, 'glance');
   const lines = [
     ...wrapped(painted(strong(title), screen), screen.width),
     ...sections.flatMap((section) => renderSection(section, screen)),

@@ -7,7 +7,12 @@ import type { Lock } from '../lock/lock.js';
 import { lockedItems } from '../lock/locked-items.js';
 import { readSpec, type SpecFile } from '../spec/read-spec.js';
 import type { Study } from '../study/study.js';
-import { InputError, IntegrityError, UnavailableError } from '../support/errors.js';
+import {
+  InputError,
+  IntegrityError,
+  UnavailableError,
+  UnfinishedError,
+} from '../support/errors.js';
 import type { Progress } from '../support/progress.js';
 import type { RunRecord } from './record.js';
 import { readRecord, RUN_FILES } from './run-folder.js';
@@ -42,6 +47,18 @@ export async function readRun(folder: string): Promise<StoredRun> {
   if (lock?.digest === record.lock) return { folder, record, lock };
   const message = lock ? 'this is not the lock that the run was made under' : 'the lock is missing';
   throw new IntegrityError({ file, message });
+}
+
+export async function readFinishedRun(folder: string): Promise<StoredRun> {
+  const run = await readRun(folder);
+  if (run.record.shard)
+    throw new InputError({
+      message: `${folder} holds only a shard`,
+      hint: 'Join the shards with `prereg merge`.',
+    });
+  if (run.record.finished_at !== undefined) return run;
+  const hint = 'Resume it, or close it with `prereg run --stop --reason …`.';
+  throw new UnfinishedError({ message: `the run in ${folder} is unfinished`, hint });
 }
 
 /** The study that a run was made of, with its rows checked against the lock. No model is needed. */

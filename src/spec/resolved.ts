@@ -1,4 +1,5 @@
 import type { DatasetSpec } from '../data/dataset-schema.js';
+import type { GateSettings } from '../gate/gate-schema.js';
 import type { Question } from './question.js';
 import type { Spec } from './schema.js';
 
@@ -19,8 +20,9 @@ export interface Hypothesis {
 }
 
 /** A spec with nothing left to a default. */
-export interface ResolvedSpec extends Omit<Spec, 'dataset' | 'questions'> {
+export interface ResolvedSpec extends Omit<Spec, 'dataset' | 'questions' | 'gate'> {
   title: string;
   dataset: DatasetSpec;
+  gate?: GateSettings;
   questions: Record<string, LabelledQuestion>;
 }

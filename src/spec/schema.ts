@@ -4,6 +4,7 @@ import { calibrationSchema } from '../calibration/calibration-schema.js';
 import { candidateSchema } from '../candidates/kinds.js';
 import { datasetSchema } from '../data/dataset-schema.js';
 import { planSchema } from '../plan/plan-schema.js';
+import { gateSchema } from '../gate/gate-schema.js';
 import { questionSchema } from './question-schema.js';
 
 export const SPEC_FORMAT = 1;
@@ -47,6 +48,7 @@ export const specSchema = z.strictObject({
     .prefault({}),
   calibration: calibrationSchema.optional(),
   measures: z.record(name, measureSchema).default({}),
+  gate: gateSchema.optional(),
   checks: z
     .array(z.string())
     .default([])

@@ -9,7 +9,18 @@ const MAX_VALUES = 200_000;
 
 /** Under these keys `no`, `010` and `1.10` are text, whatever YAML makes of them. */
 const TEXT_KEYS = new Set([
-  ...['id', 'title', 'claim', 'instructions', 'model', 'revision', 'command', 'path', 'sources'],
+  ...[
+    'id',
+    'title',
+    'claim',
+    'verifier',
+    'instructions',
+    'model',
+    'revision',
+    'command',
+    'path',
+    'sources',
+  ],
   ...['options', 'levels', 'option', 'positive'],
   ...['label', 'state', 'group', 'columns', 'where'],
 ]);

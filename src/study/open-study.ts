@@ -5,6 +5,8 @@ import { datasetSchema, type DatasetSpec } from '../data/dataset-schema.js';
 import { loadDataset } from '../data/load-dataset.js';
 import { resolveDataset } from '../data/resolve-dataset.js';
 import { planProblems } from '../plan/plan-problems.js';
+import { gateSchema } from '../gate/gate-schema.js';
+import { gateProblems, resolveGate } from '../gate/resolve-gate.js';
 import { namesIn, soundEntries } from '../spec/entries.js';
 import { expandMatrix } from '../spec/expand-matrix.js';
 import { questionSchema } from '../spec/question-schema.js';
@@ -63,6 +65,7 @@ export async function openStudy(
     ...(await candidateProblems(candidates, { file, dataset, loaded, seed, progress })),
   );
 
+  const gate = gateSchema.safeParse(mended.gate).data;
   const allAsked = namesIn(mended.questions).every((name) => name in questions);
   if (allAsked && Object.keys(questions).length > 0) {
     const hasCalibration =
@@ -72,7 +75,9 @@ export async function openStudy(
       ...{ candidates: names, questions, hasCalibration },
       hasGroups: dataset === undefined || dataset.group !== undefined,
       recalibrates: mended.calibration !== undefined,
+      gate: gate ?? (mended.gate === undefined ? undefined : {}),
     };
+    if (gate) problems.push(...gateProblems(gate, known));
     problems.push(...allMeasureProblems(mended, known, loaded?.items.test));
     problems.push(...planProblems(mended.plan, known, loaded?.items.test));
   }
@@ -83,6 +88,7 @@ export async function openStudy(
   const spec = {
     ...parsed,
     ...{ title: parsed.title ?? parsed.id, dataset: dataset!, questions, candidates },
+    gate: gate && resolveGate(gate, { candidates: Object.keys(candidates), questions }),
     measures: mapValues(parsed.measures, (measure) => resolveMeasure(measure, questions)),
   };
   return { study: { file, spec, items: loaded!.items }, warnings };

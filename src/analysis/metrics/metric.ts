@@ -1,3 +1,4 @@
+import type { GateSettings } from '../../gate/gate-schema.js';
 import type { Question, QuestionType } from '../../spec/question.js';
 import type { Groups, Statistic } from '../../stats/statistic.js';
 import type { Columns } from '../columns.js';
@@ -17,6 +18,8 @@ export interface Metric {
   questionTypes: readonly QuestionType[];
   /** A parameter that has no default is required. */
   parameters: readonly Parameter[];
+  /** It reads each row's tier, and so needs the spec's `gate:`. */
+  gated?: true;
   defaults?(type: QuestionType): Pick<Measure, Parameter>;
   /** A noun phrase, such as `recall for "spam"`. */
   describe(measure: Measure): string;
@@ -50,6 +53,7 @@ export interface Sample {
   measure: Measure;
   question: Question;
   level: number;
+  gate?: GateSettings;
   groups?: Groups;
   /** Any candidate on the same rows. */
   columnsOf(candidate: string): Columns;
@@ -64,5 +68,8 @@ export type Estimator =
 export interface Undefined {
   reason: string;
 }
+
+/** Two candidates act or answer on different rows, so a comparison cannot narrow them as one can. */
+export const isAlone = ({ minus, over }: Measure): boolean => (minus ?? over) === undefined;
 
 export const ANY_QUESTION: readonly QuestionType[] = ['choice', 'score', 'noul'];

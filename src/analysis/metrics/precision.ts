@@ -1,11 +1,8 @@
 import { contrastStatistic } from '../../stats/contrast-statistic.js';
 import { meanStatistic } from '../../stats/mean-statistic.js';
 import type { Measure } from '../measure-schema.js';
-import { ANY_QUESTION, type Metric } from './metric.js';
+import { ANY_QUESTION, isAlone, type Metric } from './metric.js';
 import { ANSWER } from './needs.js';
-
-/** Two candidates give the option on different rows, so a comparison must keep all of them. */
-const isAlone = ({ minus, over }: Measure): boolean => (minus ?? over) === undefined;
 
 export const precision: Metric = {
   unit: 'share',

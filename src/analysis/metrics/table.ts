@@ -1,12 +1,15 @@
 import { InputError } from '../../support/errors.js';
 import { accuracyAnswered } from './accuracy-answered.js';
+import { accuracyWithinBudget } from './accuracy-within-budget.js';
 import { accuracy } from './accuracy.js';
 import { aurc } from './aurc.js';
 import { aurocLabel } from './auroc-label.js';
 import { auroc } from './auroc.js';
 import { brier } from './brier.js';
+import { cascadeAccuracy, cascadeCost, cascadeLatency } from './cascade.js';
 import { completion } from './completion.js';
 import { cost } from './cost.js';
+import { coverage } from './coverage.js';
 import { eceDebiased } from './ece-debiased.js';
 import { eceEqualMass } from './ece-equal-mass.js';
 import { eceFloor } from './ece-floor.js';
@@ -21,8 +24,10 @@ import type { Metric } from './metric.js';
 import { nll } from './nll.js';
 import { precision } from './precision.js';
 import { recall } from './recall.js';
+import { selectiveError, weightedError } from './selective-error.js';
 import { tiedAtTop } from './tied-at-top.js';
 import { topKAccuracy } from './top-k-accuracy.js';
+import { wait } from './wait.js';
 
 /** By the name that a spec uses. */
 export const METRICS: ReadonlyMap<string, Metric> = new Map([
@@ -51,6 +56,17 @@ export const METRICS: ReadonlyMap<string, Metric> = new Map([
   ['cost', cost],
   ['escalation_rate', escalationRate],
   ['flip_rate', flipRate],
+  ['wait_p50', wait(50)],
+  ['wait_p95', wait(95)],
+  ['wait_p99', wait(99)],
+  ['accuracy_within_budget', accuracyWithinBudget],
+  ['coverage', coverage],
+  ['selective_error', selectiveError],
+  ['weighted_error', weightedError],
+  ['cascade_accuracy', cascadeAccuracy],
+  ['cascade_latency_p50', cascadeLatency(50)],
+  ['cascade_latency_p95', cascadeLatency(95)],
+  ['cascade_cost', cascadeCost],
 ]);
 
 export function metricOf({ metric: name }: { metric: string }): Metric {

@@ -28,6 +28,7 @@ export type CommandConfig = z.infer<typeof schema>;
 export const command: CandidateKind<CommandConfig> = {
   schema,
   runs: 'local',
+  ownCode: true,
   supervised: (config) => config.train,
 
   async check(config, { folder }) {

@@ -32,6 +32,7 @@ interface Exports {
 export const ownModule: CandidateKind<ModuleConfig> = {
   schema,
   runs: 'local',
+  ownCode: true,
   supervised: (config) => config.train,
 
   check: async (config, setting) => [

@@ -1,0 +1,13 @@
+import { ACT } from '../../gate/policy.js';
+import { ANY_QUESTION, type Metric } from './metric.js';
+
+export const coverage: Metric = {
+  unit: 'share',
+  range: [0, 1],
+  questionTypes: ANY_QUESTION,
+  parameters: [],
+  gated: true,
+  describe: () => 'share of items that the gate acts on',
+  needs: () => [],
+  build: ({ columns }) => ({ hits: columns.tier.map((tier) => (tier === ACT ? 1 : 0)) }),
+};

@@ -1,0 +1,43 @@
+import { relativeCosts } from '../../gate/fit-policy.js';
+import { ACT } from '../../gate/policy.js';
+import { contrastStatistic } from '../../stats/contrast-statistic.js';
+import { meanStatistic } from '../../stats/mean-statistic.js';
+import { ANY_QUESTION, isAlone, type Estimator, type Metric, type Sample } from './metric.js';
+
+const neverActs = (candidate: string): string =>
+  `The gate of ${candidate} acts on none of these rows.`;
+
+export const selectiveError: Metric = {
+  unit: 'share',
+  range: [0, 1],
+  questionTypes: ANY_QUESTION,
+  parameters: [],
+  gated: true,
+  describe: () => 'error among the decisions acted on',
+  needs: () => [],
+  scope: (measure) =>
+    isAlone(measure)
+      ? { holds: ({ tier }, row) => tier[row] === ACT, whyEmpty: neverActs(measure.of) }
+      : undefined,
+  build: (sample) =>
+    isAlone(sample.measure)
+      ? { hits: sample.columns.right.map((right) => 1 - right) }
+      : lossPerAct(sample, []),
+};
+
+export const weightedError: Metric = {
+  ...selectiveError,
+  unit: 'score',
+  range: [0, Infinity],
+  describe: () => 'error among the decisions acted on, weighted by cost',
+  build: (sample) => lossPerAct(sample, relativeCosts(sample.gate!, sample.question.options)),
+};
+
+function lossPerAct({ candidate, columns }: Sample, costs: readonly number[]): Estimator {
+  const acted = Float64Array.from(columns.tier, (tier) => (tier === ACT ? 1 : 0));
+  if (!acted.includes(1)) return { reason: neverActs(candidate) };
+  const loss = acted.map((act, row) =>
+    act && !columns.right[row] ? (costs[columns.answer[row]!] ?? 1) : 0,
+  );
+  return { statistic: contrastStatistic(meanStatistic(loss), 'over', meanStatistic(acted)) };
+}

@@ -1,0 +1,12 @@
+import { compareRun } from '../../gate/open-gated.js';
+import { comparisonDocument } from '../../report/comparison-document.js';
+import { terminalDocument } from '../../report/terminal.js';
+import { compareOptions, type GateFlags } from '../gate-flags.js';
+import { printResult, screen, withProgress, type Printing } from '../output.js';
+
+export default async function compare(run: string, flags: Printing & GateFlags): Promise<void> {
+  const result = await withProgress((progress) =>
+    compareRun(run, { ...compareOptions(flags), progress }),
+  );
+  printResult(flags, result, () => terminalDocument(comparisonDocument(result), screen()));
+}

@@ -1,0 +1,22 @@
+import type { CompareOptions } from '../gate/open-gated.js';
+
+/** The flags that `compare` and `export` share. */
+export interface GateFlags {
+  data?: string;
+  question?: string;
+  latency?: Record<string, string>;
+  maxError?: number;
+  maxCost?: number;
+  fallback?: string;
+}
+
+export function compareOptions({
+  data,
+  question,
+  latency,
+  maxError,
+  maxCost,
+  fallback,
+}: GateFlags): CompareOptions {
+  return { data, gate: { question, latency, max_error: maxError, max_cost: maxCost, fallback } };
+}

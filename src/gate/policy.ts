@@ -1,0 +1,25 @@
+/** In rising order of trust. A column of tiers holds these indices. */
+export const TIERS = ['escalate', 'ask', 'act'] as const;
+export type Tier = (typeof TIERS)[number];
+
+export const ACT = TIERS.indexOf('act');
+
+/** The least confidence of each tier. Null where no confidence is enough. */
+export interface Thresholds {
+  act: number | null;
+  ask: number | null;
+}
+
+export interface Policy extends Thresholds {
+  /** For the answers that cost more than others when they are wrong. */
+  by_answer?: Record<string, Thresholds>;
+}
+
+/** The tier of an answer. One with no confidence counts as 0. A failure never gets here: it escalates. */
+export function tierOf(policy: Policy, answer: string | undefined, confidence = 0): Tier {
+  const { by_answer = {} } = policy;
+  const { act, ask } =
+    answer !== undefined && Object.hasOwn(by_answer, answer) ? by_answer[answer]! : policy;
+  if (act !== null && confidence >= act) return 'act';
+  return ask !== null && confidence >= ask ? 'ask' : 'escalate';
+}
