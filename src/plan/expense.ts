@@ -1,5 +1,5 @@
 import type { Study as Pilot } from '../analysis/study.js';
-import { kindOf } from '../candidates/kinds.js';
+import { isFree } from '../gate/gated-study.js';
 import { callPolicy } from '../run/call-policy.js';
 import { estimateCost } from '../run/estimate-cost.js';
 import { callPlanner, repeatsOf } from '../run/plan-calls.js';
@@ -33,7 +33,7 @@ export function expenseOf(study: Study, n: number, pilot?: Pilot): Expense {
         ]),
       );
     const listed = (): number => {
-      if (kindOf(config).runs === 'local') return 0;
+      if (isFree(config)) return 0;
       const { usd, calls } = estimateCost(
         config,
         settingOf(study, name, () => {}),

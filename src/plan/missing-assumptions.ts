@@ -3,6 +3,8 @@ import { candidatesOf } from '../analysis/measure-target.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
 import { type Assumed, assumedOf } from './plan-schema.js';
 
+export const NEEDS_PILOT = 'needs --pilot';
+
 /** A metric that is not listed depends on more than `plan:` can state. */
 const RESTS_ON: Record<string, (keyof Assumed)[]> = {
   accuracy: ['accuracy'],
@@ -41,7 +43,7 @@ export function missingAssumptions(
     (measure.calibrated && 'what recalibration will do') ||
     (measure.where && 'figures for the rows that "where" keeps') ||
     (measure.metric === 'cost' && boundsRead && 'how cost varies between items');
-  if (beyond) return [`needs --pilot, since plan: cannot state ${beyond}`];
+  if (beyond) return [`${NEEDS_PILOT}, since plan: cannot state ${beyond}`];
 
   const question = measure.question!;
   const { options } = spec.questions[question]!;

@@ -4,19 +4,13 @@ import { recalibratedStudy } from '../calibration/recalibrated-study.js';
 import type { Item } from '../data/item.js';
 import { count } from '../report/numbers.js';
 import { scoredPart } from '../run/finish-run.js';
-import { type OpenRunOptions, readRun, studyOfRun } from '../run/open-run.js';
+import { type OpenRunOptions, readFinishedRun, studyOfRun } from '../run/open-run.js';
 import type { Study as Planned } from '../study/study.js';
-import { InputError, type Problem } from '../support/errors.js';
+import type { Problem } from '../support/errors.js';
 import { canonicalJson } from '../support/json.js';
 
 export async function openPilot(folder: string, options: OpenRunOptions): Promise<Study> {
-  const run = await readRun(folder);
-  if (run.record.shard || !run.record.finished_at) {
-    throw new InputError({
-      message: `${folder} is ${run.record.shard ? 'only a shard' : 'unfinished'}, so it cannot be a pilot`,
-      hint: 'Finish it, merge its shards, or close it with `prereg run --stop`.',
-    });
-  }
+  const run = await readFinishedRun(folder);
   const { items } = await studyOfRun(run, options);
   const { lock, dataset, decisions } = await scoredPart({ ...run, dataset: items });
   const spec = lock.resolved;

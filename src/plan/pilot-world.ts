@@ -3,12 +3,15 @@ import type { Folded } from '../analysis/fold-decisions.js';
 import type { Measure } from '../analysis/measure-schema.js';
 import { candidatesOf, measureTarget } from '../analysis/measure-target.js';
 import type { Study } from '../analysis/study.js';
+import { gatedStudy } from '../gate/gated-study.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
 import { seededRandom } from '../stats/random.js';
 import { foldedOf, itemSampler, remembered, type World } from './world.js';
 
 /** Takes a pilot's test items, with their decisions, for the whole population. */
-export function pilotWorld(planned: ResolvedSpec, pilot: Study): World {
+export function pilotWorld(planned: ResolvedSpec, run: Study): World {
+  // The gate is this spec's, fitted once on the pilot's calibration rows.
+  const pilot: Study = planned.gate ? gatedStudy(run, planned.gate) : run;
   // The pilot's decisions are indices of its own options.
   const spec = { ...planned, questions: pilot.spec.questions };
   const sample = itemSampler(pilot.dataset.test);
@@ -28,6 +31,7 @@ export function pilotWorld(planned: ResolvedSpec, pilot: Study): World {
         dataset: { ...pilot.dataset, test: items },
         folded: foldedOf(resampled(folded!)),
         ...(calibrated && { calibrated: { columns: resampled(calibrated) } }),
+        ...(pilot.gated && { gated: { ...pilot.gated, columns: resampled(pilot.gated.columns) } }),
       };
     },
   };

@@ -7,6 +7,7 @@ import type { Progress } from '../support/progress.js';
 import { mapValues } from '../support/records.js';
 import { assumedWorld } from './assumed-world.js';
 import { type Expense, expenseOf } from './expense.js';
+import { NEEDS_PILOT } from './missing-assumptions.js';
 import { openPilot, pilotWarnings } from './open-pilot.js';
 import { pilotWorld } from './pilot-world.js';
 import { DEFAULT_POWER } from './plan-schema.js';
@@ -67,8 +68,9 @@ export async function planSpec(specPath: string, options: PlanOptions = {}): Pro
         message: `${name} cannot be simulated: ${reasons.join('; ')}`,
       }),
     );
+    const assumable = problems.some(({ message }) => !message.includes(NEEDS_PILOT));
     throw new InputError(
-      pilot || spec.plan?.candidates ? problems : [...problems, howToPlan(spec)],
+      pilot || spec.plan?.candidates || !assumable ? problems : [...problems, howToPlan(spec)],
     );
   }
 
@@ -114,12 +116,15 @@ function assumptionNotes({ plan, candidates }: ResolvedSpec): string[] {
   return notes;
 }
 
-function pilotNotes({ measures }: ResolvedSpec, { dataset }: Pilot): string[] {
+function pilotNotes({ measures, gate }: ResolvedSpec, { dataset }: Pilot): string[] {
   const notes = [
     `The pilot's ${count(dataset.test.length)} rows are taken for the truth, but its estimates are themselves uncertain, ` +
       'and ± leaves that out. A pilot that looked good by luck makes the n needed too small.',
   ];
-  if (Object.values(measures).some((one) => one.calibrated || one.threshold_from === 'calibration'))
+  if (
+    gate ||
+    Object.values(measures).some((one) => one.calibrated || one.threshold_from === 'calibration')
+  )
     notes.push('What the pilot fitted on its calibration rows is held fixed.');
   return notes;
 }

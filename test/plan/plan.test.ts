@@ -159,13 +159,18 @@ test.each([
   );
 });
 
-testWith(['data'], 'no size decides the recorded study', async () => {
+test('no size will do where the truth lies between the rules', async () => {
+  const { spec } = study(30, ['acc > 0.9'], assuming('accuracy: 0.8'));
+  const plan = await planSpec(spec, { simulations: 10 });
+  expect(plan.hypotheses.H1).toMatchObject({ needed: null, far: { GO: 0, hopeless: true } });
+  expect(planReport(plan, { colour: false, width: 100 })).toContain('No sample size');
+});
+
+// The same simulation in NumPy, with 600 resamples, gave GO 26% at 200 rows and 31% at 1,000.
+testWith(['data'], 'more rows do not decide the recorded study', async () => {
   const [spec, pilot] = [dataFile('jev-study/replication.yaml'), join(folderWith(), 'run')];
   await runSpec(spec, { out: pilot, explore: true });
-  const { sizes, needed, far } = (await planSpec(spec, { pilot, simulations: 40 })).hypotheses.H1;
-  expect(needed).toBeNull();
-  expect(far.hopeless).toBe(true);
-  const mean = sizes.reduce((sum, { GO }) => sum + GO, 0) / sizes.length;
-  expect(mean).toBeGreaterThan(0.2);
-  expect(mean).toBeLessThan(0.45);
+  const { H1 } = (await planSpec(spec, { pilot, sizes: [3000], simulations: 80 })).hypotheses;
+  expect(H1.needed).toBeNull();
+  for (const { GO } of H1.sizes) expect(Math.abs(GO - 0.3)).toBeLessThan(0.16);
 });
