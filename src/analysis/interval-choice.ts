@@ -50,8 +50,11 @@ export function choicesFor(measure: Measure): IntervalChoice[] {
   // A mean over groups is smooth in the groups, whatever is averaged.
   if (measure.average === 'groups') return ['jackknife', 'widened'];
   if (kind === 'proportion' && measure.over === undefined) return ['score', 'exact'];
-  if (kind === 'median' || kind === 'tail')
-    return (measure.minus ?? measure.over) === undefined ? ['exact', 'widened'] : ['widened'];
+  if (kind === 'median' || kind === 'tail') {
+    const alone = (measure.minus ?? measure.over) === undefined;
+    // Order statistics are read from the latency column, which waits and cascades do not use.
+    return alone && measure.metric.startsWith('latency_') ? ['exact', 'widened'] : ['widened'];
+  }
   const smooth = kind !== undefined && kind !== 'ece' && kind !== 'escalation';
   return smooth ? ['jackknife', 'widened'] : ['widened'];
 }

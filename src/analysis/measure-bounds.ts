@@ -13,7 +13,7 @@ export function measureBounds(
   plan: BootstrapPlan,
   columns: Columns,
 ): Bounds {
-  const share = latencyShare(measure);
+  const share = quantileShare(measure);
   const quantile = share === undefined ? undefined : { values: columns.latency, share };
   const bounds = measure.interval
     ? chosenBounds(measure.interval, target, plan, quantile)
@@ -30,8 +30,8 @@ export function measureBounds(
   return { ...bounds, notes: [...bounds.notes, ...warnings] };
 }
 
-function latencyShare({ metric }: Measure): number | undefined {
-  const percentile = /^latency_p(\d+)$/.exec(metric)?.[1];
+function quantileShare({ metric }: Measure): number | undefined {
+  const percentile = /_p(\d+)$/.exec(metric)?.[1];
   return percentile === undefined ? undefined : Number(percentile) / 100;
 }
 
@@ -48,5 +48,5 @@ function rareShare(measure: Measure, { proportion }: Target, columns: Columns): 
   }
   const kind = kindOf(measure);
   if (kind === 'auroc') return rarer(measure.metric === 'auroc' ? columns.right : columns.label);
-  return kind === 'tail' ? 1 - latencyShare(measure)! : undefined;
+  return kind === 'tail' ? 1 - quantileShare(measure)! : undefined;
 }
