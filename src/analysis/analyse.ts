@@ -51,6 +51,7 @@ export async function analyse({
   const gated = spec.gate && gatedStudy(recalibrated, spec.gate);
   const study = gated ?? recalibrated;
   const { level, resamples } = spec.intervals;
+  const { credit, folds, time } = spec.dataset;
 
   const sizes = summariseDataset(dataset, lock.splits.unused.ids.length);
   const questions = mapValues(spec.questions, (question, name) => {
@@ -70,7 +71,12 @@ export async function analyse({
     locked_at: lock.locked_at,
     seed: spec.seed,
     intervals: { level, resamples },
-    dataset: { ...sizes, ...(spec.dataset.credit && { credit: spec.dataset.credit }) },
+    dataset: {
+      ...sizes,
+      ...(credit && { credit }),
+      ...(folds && { folds }),
+      ...(time && { time }),
+    },
     questions,
     run: {
       started_at: record.started_at,

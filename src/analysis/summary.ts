@@ -153,6 +153,10 @@ export interface DatasetSummary {
   groups: Record<Split, number> | null;
   /** Test rows that a sample left out. */
   unused: number;
+  /** Present where every row was tested, by cross-validation in so many folds. */
+  folds?: number;
+  /** Present where the splits were cut by this column. */
+  time?: string;
   /** Who made a public dataset, and under which licence. */
   credit?: string;
 }

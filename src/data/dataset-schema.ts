@@ -28,10 +28,20 @@ export const datasetSchema = z.strictObject({
     .optional()
     .describe('A file, or a share that is taken out of train. 0 means none.'),
   test: sourceSchema.optional(),
-  file: sourceSchema.optional().describe('One file, to be divided by `split`.'),
+  file: sourceSchema.optional().describe('One file, to be divided by `split` or `folds`.'),
   split: z
     .strictObject({ train: share.optional(), calibration: share.optional(), test: share })
     .optional(),
+  folds: z
+    .int()
+    .min(2)
+    .max(20)
+    .optional()
+    .describe('In place of `split`: cross-validation, so that every row of `file` is tested.'),
+  time: z
+    .string()
+    .optional()
+    .describe('A column of dates. Shares are then cut by time: train first, test last.'),
   where: whereSchema.optional(),
   id: z
     .string()

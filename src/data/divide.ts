@@ -45,3 +45,37 @@ function stratified(items: readonly Item[], random: Random): Item[][] {
   const strata = groupBy(units, ([item]) => canonicalJson(item!.labels));
   return [...strata.keys()].sort(compareText).flatMap((labels) => strata.get(labels)!);
 }
+
+/**
+ * Divides items into stretches of time, the earliest first. A group counts as of its latest row, so
+ * nothing is learnt from later than it is tested. Rows of one moment stay together.
+ */
+export function divideByTime(
+  items: readonly Item[],
+  shares: readonly number[],
+  timeOf: (item: Item) => number,
+): Item[][] {
+  const latest = (unit: Item[]): number =>
+    unit.reduce((time, item) => Math.max(time, timeOf(item)), -Infinity);
+  const moments = [...groupBy(unitsOf(items), latest)].sort(([a], [b]) => a - b);
+  const parts = shares.map((): Item[] => []);
+  let [part, end, placed] = [0, shares[0]! * items.length, 0];
+  for (const [, units] of moments) {
+    const rows = units.flat();
+    while (part < shares.length - 1 && placed + rows.length / 2 > end)
+      end += shares[++part]! * items.length;
+    for (const item of rows) parts[part]!.push(item);
+    placed += rows.length;
+  }
+  return parts;
+}
+
+/** Gives each item its fold, from 0. Groups stay whole, and the largest are dealt first. */
+export function dealFolds(items: readonly Item[], count: number, random: Random): void {
+  const sizes = new Array<number>(count).fill(0);
+  for (const unit of stratified(items, random).sort((a, b) => b.length - a.length)) {
+    const fold = sizes.indexOf(Math.min(...sizes));
+    sizes[fold]! += unit.length;
+    for (const item of unit) item.fold = fold;
+  }
+}

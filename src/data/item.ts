@@ -11,6 +11,8 @@ export interface Item {
   id: string;
   /** Rows that share it are split and resampled together. */
   group?: string;
+  /** Under cross-validation: the fold, from 0, that it is tested in. */
+  fold?: number;
   /** Empty where the spec names no state, since every candidate is recorded. */
   state: State;
   /** By question name: one of that question's options. */

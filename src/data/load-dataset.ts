@@ -4,11 +4,12 @@ import { seededRandom } from '../stats/random.js';
 import { collecting, InputError, type Problem } from '../support/errors.js';
 import { completeQuestion } from './complete-question.js';
 import type { DatasetSpec } from './dataset-schema.js';
-import { byId, divide, drawSample } from './divide.js';
+import { byId, dealFolds, divide, divideByTime, drawSample } from './divide.js';
 import { SPLITS, type Item, type Split } from './item.js';
 import type { Reading } from './read-source.js';
 import { readTables, type SourceKey } from './read-tables.js';
-import { cellText, type Row } from './table.js';
+import { readTimes } from './read-times.js';
+import { cellText, type Row, type Table } from './table.js';
 import { checkRows, itemReader } from './to-items.js';
 
 export interface LoadedDataset {
@@ -46,14 +47,11 @@ export async function loadDataset(
     const unplaced = table.rows.map((row) =>
       toItem(explicitId(dataset, row) ?? String(row.number), row.cells),
     );
-    const parts =
-      shares.length === 1
-        ? [unplaced]
-        : divide(
-            unplaced,
-            shares.map(([, share]) => share),
-            seededRandom(seed, 'split'),
-          );
+    const parts = divided(
+      unplaced,
+      shares.map(([, share]) => share),
+      { table, dataset, seed },
+    );
     shares.forEach(([split], at) => {
       items[split] = parts[at]!;
       if (dataset.id === undefined)
@@ -62,6 +60,13 @@ export async function loadDataset(
       const hint = 'Give it a larger share, or add rows. Rows of one group stay together.';
       problems.push({ path: ['dataset', key], message: `the ${split} split is empty`, hint });
     });
+  }
+  if (dataset.folds !== undefined) {
+    dealFolds(items.test, dataset.folds, seededRandom(seed, 'folds'));
+    const filled = new Set(items.test.map(({ fold }) => fold)).size;
+    const message = `${filled} ${dataset.group ? 'groups' : 'rows'} cannot fill ${dataset.folds} folds`;
+    if (filled < dataset.folds)
+      problems.push({ path: ['dataset', 'folds'], message, hint: 'Use fewer folds.' });
   }
   if (problems.length > 0) throw new InputError(problems);
 
@@ -81,8 +86,25 @@ export async function loadDataset(
   return { items, questions, warnings };
 }
 
+/** `items` are the table's rows, in its order. */
+function divided(
+  items: Item[],
+  shares: number[],
+  { table, dataset, seed }: { table: Table; dataset: DatasetSpec; seed: number },
+): Item[][] {
+  if (shares.length === 1) return [items];
+  if (dataset.time === undefined) return divide(items, shares, seededRandom(seed, 'split'));
+  const times = readTimes(table, dataset.time);
+  const byItem = new Map(items.map((item, at) => [item, times.get(table.rows[at]!)!]));
+  return divideByTime(items, shares, (item) => byItem.get(item)!);
+}
+
 /** The splits that one file's rows go to, with their shares. */
-export function sharesOf({ split, calibration }: DatasetSpec, key: SourceKey): [Split, number][] {
+export function sharesOf(
+  { split, folds, calibration }: DatasetSpec,
+  key: SourceKey,
+): [Split, number][] {
+  if (folds !== undefined) return [['test', 1]];
   if (key === 'file') return SPLITS.flatMap((name) => (split?.[name] ? [[name, split[name]]] : []));
   if (key !== 'train' || typeof calibration !== 'number') return [[key, 1]];
   return [

@@ -54,6 +54,7 @@ function wantedColumns(
     ...named('id', dataset.id),
     ...named('state', dataset.state),
     ...named('group', dataset.group),
+    ...named('time', dataset.time),
     ...named('where', Object.keys(dataset.where ?? {})),
     ...questions.map(({ name, label }) => ({ column: label, path: ['questions', name, 'label'] })),
   ];

@@ -11,16 +11,35 @@ export async function resolveDataset(
   const dataset: DatasetSpec = { ...manifest?.dataset, ...declared };
   if (manifest) dataset.credit = `${manifest.title}: ${manifest.credit} ${manifest.licence}.`;
   if (manifest?.dataset.where) dataset.where = { ...manifest.dataset.where, ...declared.where };
+  if (declared.folds !== undefined && declared.split === undefined) delete dataset.split;
+  if (declared.split !== undefined && declared.folds === undefined) delete dataset.folds;
   if (dataset.calibration === 0) delete dataset.calibration;
   const problems = contradictions(dataset);
   if (problems.length > 0) throw new InputError(problems);
   return { dataset, questions: manifest?.questions };
 }
 
-function contradictions({ file, split, train, calibration, test }: DatasetSpec): Problem[] {
+function contradictions(dataset: DatasetSpec): Problem[] {
+  const { file, split, train, calibration, test, folds, time, sample } = dataset;
   const at = (key: string, message: string, hint: string): Problem[] => [
     { path: ['dataset', key], message, hint },
   ];
+  if (folds !== undefined) {
+    if (
+      file !== undefined &&
+      (split ?? train ?? calibration ?? test ?? time ?? sample) === undefined
+    )
+      return [];
+    const hint =
+      'Give `file:`, and none of `split`, `train`, `calibration`, `test`, `time` and `sample`.';
+    return at('folds', '`folds` tests every row of one file', hint);
+  }
+  if (time !== undefined && split === undefined && typeof calibration !== 'number')
+    return at(
+      'time',
+      '`time` orders the shares of a file, and there are none',
+      'Give `file:` with `split:`.',
+    );
   if (file === undefined) {
     if (split)
       return at(
@@ -54,7 +73,7 @@ function contradictions({ file, split, train, calibration, test }: DatasetSpec):
     return at(
       'file',
       '`file` needs a `split`',
-      'Add split: { train: 0.6, calibration: 0.2, test: 0.2 }.',
+      'Add split: { train: 0.6, calibration: 0.2, test: 0.2 }, or `folds: 5`.',
     );
   const total = (split.train ?? 0) + (split.calibration ?? 0) + split.test;
   if (Math.abs(total - 1) < 1e-6) return [];

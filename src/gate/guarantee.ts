@@ -21,7 +21,11 @@ export function guaranteeOf(study: GatedStudy, chosen: GateCandidate | undefined
       'There is no calibration split, so nothing is guaranteed. Each test row is judged by a threshold chosen on other test rows (five-fold cross-fit), and the candidate is chosen on the rows that score it.';
     return { holds: false, basis: 'cross-fit', notes: [note] };
   }
-  const voids = [...sharedGroups(calibration), ...labelShift(calibration, test, question)];
+  const voids = [
+    ...sharedGroups(calibration),
+    ...laterRows(study),
+    ...labelShift(calibration, test, question),
+  ];
   const seen = chosen?.weighted_error ?? chosen?.selective_error;
   if ((seen?.lower ?? 0) > max_error)
     voids.push(
@@ -35,6 +39,12 @@ export function guaranteeOf(study: GatedStudy, chosen: GateCandidate | undefined
     };
   const note = `With ${percent(1 - delta)} confidence, every threshold here keeps the error among acted decisions at or under ${percent(max_error)}, on items drawn like the calibration rows.`;
   return { holds: true, basis: 'calibration', notes: [note] };
+}
+
+function laterRows({ spec }: GatedStudy): string[] {
+  return spec.dataset.time === undefined
+    ? []
+    : ['the splits are cut by time, and later items may differ'];
 }
 
 function sharedGroups(items: readonly Item[]): string[] {

@@ -11,6 +11,8 @@ export interface LockedSplit {
   /** Covers the id and every cell of each row. */
   sha256: string;
   ids: string[];
+  /** Under cross-validation: the fold of each id. */
+  folds?: number[];
 }
 
 /** What the digest covers. */

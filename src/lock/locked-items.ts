@@ -40,13 +40,15 @@ export async function lockedItems(
   }
 
   const toItem = itemReader(spec.dataset, questions);
-  const items = mapValues(lock.splits, ({ ids, sha256 }, name) => {
+  const items = mapValues(lock.splits, ({ ids, sha256, folds }, name) => {
     const present = ids.filter((id) => found.has(id));
     const rows = present.map((id) => ({ id, cells: found.get(id)!.row.cells }));
     const now = hashSplit(rows);
     const locked = lock.fingerprints?.[name];
     if (now.sha256 === sha256 && (locked ?? now.fingerprints) === now.fingerprints) {
-      return rows.map(({ id, cells }) => toItem(id, cells));
+      return rows.map(({ id, cells }, at) =>
+        Object.assign(toItem(id, cells), folds && { fold: folds[at] }),
+      );
     }
     const before = changes.count;
     const gone = ids.filter((id) => !found.has(id));

@@ -34,7 +34,10 @@ export async function makeLock(study: Study, progress: Progress): Promise<Lock> 
     spec: hide(study.file.written),
     resolved: hide({ ...study.spec, candidates }),
     inputs,
-    splits: mapValues(hashed, ({ sha256, ids }) => ({ sha256, ids })),
+    splits: mapValues(hashed, ({ sha256, ids }, name) => {
+      const folds = study.items[name].flatMap(({ fold }) => fold ?? []);
+      return { sha256, ids, ...(folds.length > 0 && { folds }) };
+    }),
   };
   const { format, ...rest } = content;
   return {

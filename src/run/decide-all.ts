@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { kindOf } from '../candidates/kinds.js';
 import { lackedBy } from '../study/lacked-by.js';
-import { settingOf, type Study } from '../study/study.js';
+import { learnsByFold, settingOf, type Study } from '../study/study.js';
 import { trialStates } from '../study/trial-states.js';
 import { InputError, UnfinishedError } from '../support/errors.js';
 import type { Progress } from '../support/progress.js';
+import { groupBy } from '../support/records.js';
 import { redact } from '../support/secrets.js';
 import { Budget } from './budget.js';
 import { costSentence, dollars, estimateCost } from './estimate-cost.js';
@@ -70,15 +71,17 @@ function pendingWork(
   progress: Progress,
 ): Work[] {
   const callsOf = callPlanner(study, record.shard);
-  return Object.entries(study.spec.candidates)
-    .map(([name, config]) => ({
-      config,
-      setting: settingOf(study, name, progress),
-      calls: callsOf(name).filter((call) =>
-        call.questions.some((question) => !journal.has(call, question.name)),
-      ),
-    }))
-    .filter(({ calls }) => calls.length > 0);
+  return Object.entries(study.spec.candidates).flatMap(([name, config]) => {
+    const due = callsOf(name).filter((call) =>
+      call.questions.some((question) => !journal.has(call, question.name)),
+    );
+    // Remote candidates go fold by fold too, so that they stay beside one that learns.
+    const folded = learnsByFold(study, name) || kindOf(config).runs === 'remote';
+    return [...groupBy(due, ({ fold }) => (folded ? fold : undefined))].map(([fold, calls]) => ({
+      ...{ config, calls, fold },
+      setting: settingOf(study, name, progress, fold),
+    }));
+  });
 }
 
 /** Shards cannot see each other's spending, so each gets an equal part of the spec's cap. */
@@ -90,11 +93,18 @@ function budgetOf({ spec }: Study, { shard }: RunRecord, journal: Journal, given
 }
 
 function announceCost(pending: Work[], { cap, spent }: Budget, notify: Deciding['notify']): void {
-  const estimates = pending
-    .filter(({ config }) => kindOf(config).runs === 'remote')
-    .map(
-      ({ config, setting, calls }) => [setting.name, estimateCost(config, setting, calls)] as const,
-    );
+  const remote = pending.filter(({ config }) => kindOf(config).runs === 'remote');
+  const estimates = [...groupBy(remote, ({ setting }) => setting.name)].map(([name, works]) => {
+    const [{ config, setting }] = works as [Work];
+    return [
+      name,
+      estimateCost(
+        config,
+        setting,
+        works.flatMap(({ calls }) => calls),
+      ),
+    ] as const;
+  });
   if (estimates.length === 0 || !notify) return;
   const said = [`To do: ${costSentence(Object.fromEntries(estimates))}.`];
   if (spent > 0) said.push(`Spent so far: ${dollars(spent)}.`);

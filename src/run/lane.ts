@@ -24,6 +24,8 @@ export interface Work {
   config: CandidateConfig;
   setting: Setting;
   calls: readonly PlannedCall[];
+  /** Under cross-validation: the fold of all these calls. */
+  fold?: number;
 }
 
 export interface Shared {

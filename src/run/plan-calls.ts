@@ -13,6 +13,7 @@ export interface PlannedCall extends Pick<
 > {
   state: State;
   questions: readonly Question[];
+  fold?: number;
   /** Calls of different candidates on the same item and repeat share it. */
   position: number;
 }
@@ -35,20 +36,33 @@ export function callPlanner(
   const questions = Object.values(spec.questions);
   const ordered = (['calibration', 'test'] as const)
     .flatMap((split) =>
-      shuffled(items[split], seededRandom(spec.seed, 'order', split)).map(({ id, state }) => ({
-        item: id,
-        split,
-        state,
-      })),
+      shuffled(items[split], seededRandom(spec.seed, 'order', split)).map(
+        ({ id, state, fold }) => ({
+          item: id,
+          split,
+          state,
+          fold,
+        }),
+      ),
     )
     .filter((_, at) => shard === undefined || at % shard.count === shard.index - 1);
   return (candidate) => {
     const calls: PlannedCall[] = [];
     for (let repeat = 0; repeat < repeatsOf(spec, candidate); repeat++) {
-      for (const { item, split, state } of ordered) {
+      for (const { item, split, state, fold } of ordered) {
         if (repeat > 0 && split !== 'test') continue;
         const position = calls.length;
-        calls.push({ candidate, item, split, repeat, arm: BASE_ARM, state, questions, position });
+        calls.push({
+          candidate,
+          item,
+          split,
+          repeat,
+          arm: BASE_ARM,
+          state,
+          questions,
+          fold,
+          position,
+        });
       }
     }
     return calls;

@@ -2,6 +2,7 @@ import type { Candidate } from '../candidates/contract.js';
 import { kindOf } from '../candidates/kinds.js';
 import type { State } from '../data/item.js';
 import type { Progress } from '../support/progress.js';
+import { groupBy } from '../support/records.js';
 import { Lane, type Pause, type Shared, type Work } from './lane.js';
 import { Lockstep } from './lockstep.js';
 import type { CandidateRecord } from './record.js';
@@ -25,8 +26,9 @@ export async function runCandidates(
   const remote = pending.filter(({ config }) => kindOf(config).runs === 'remote');
   const alone = pending.filter((work) => !remote.includes(work)).map((work) => [work]);
   const pauses = new Map<string, Pause>();
-  for (const together of [...alone, remote]) {
-    if (context.signal.aborted || together.length === 0) break;
+  for (const round of [...alone, ...groupBy(remote, ({ fold }) => fold).values()]) {
+    const together = round.filter(({ setting }) => !pauses.has(setting.name));
+    if (context.signal.aborted || together.length === 0) continue;
     for (const [name, { pause }] of await runTogether(together, context)) {
       if (pause) pauses.set(name, pause);
     }
@@ -36,7 +38,9 @@ export async function runCandidates(
 
 async function runTogether(works: Work[], context: RunContext): Promise<Map<string, Lane>> {
   const { progress, trial, disclose } = context;
-  const task = `${works.map(({ setting }) => setting.name).join(', ')}: deciding`;
+  const { fold } = works[0]!;
+  const names = works.map(({ setting }) => setting.name).join(', ');
+  const task = `${names}: deciding${fold === undefined ? '' : ` fold ${fold + 1}`}`;
   const total = works.reduce((sum, { calls }) => sum + calls.length, 0);
   let done = 0;
   const fault = new AbortController();

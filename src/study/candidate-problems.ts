@@ -30,7 +30,7 @@ export async function candidateProblems(
     if (
       dataset &&
       kind.supervised?.(config) &&
-      (dataset.train ?? dataset.split?.train) === undefined
+      (dataset.train ?? dataset.split?.train ?? dataset.folds) === undefined
     ) {
       own.push({
         message: 'it learns from labels, but the dataset has no training split',
@@ -48,6 +48,11 @@ export async function candidateProblems(
         hint: 'Add `state: COLUMN` to the dataset.',
       });
     }
+    if (dataset?.folds !== undefined && config.shots !== undefined)
+      own.push({
+        message: '`shots` needs a training split',
+        hint: 'Use `split` in place of `folds`.',
+      });
     if (loaded && own.length === 0) {
       const study = {
         file,

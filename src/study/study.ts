@@ -1,4 +1,5 @@
 import type { Setting } from '../candidates/contract.js';
+import { kindOf } from '../candidates/kinds.js';
 import type { Item } from '../data/item.js';
 import { drawShots } from '../learn/shots.js';
 import type { LockedSplitName } from '../lock/lock.js';
@@ -6,6 +7,7 @@ import { curvesOf, type CurvePoint } from '../spec/curves.js';
 import type { SpecFile } from '../spec/read-spec.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
 import type { Progress } from '../support/progress.js';
+import { withFolds } from './folds.js';
 
 /** A spec with its data, ready to lock or run. */
 export interface Study {
@@ -14,11 +16,12 @@ export interface Study {
   items: Record<LockedSplitName, Item[]>;
 }
 
-/** What a candidate may know of a study. Only training labels pass through here. */
+/** What a candidate may know of a study. No label of a row that it is tested on passes through here. */
 export function settingOf(
   study: Omit<Study, 'spec'> & { spec: Pick<ResolvedSpec, 'seed' | 'questions' | 'candidates'> },
   name: string,
   progress: Progress,
+  heldOut?: number,
 ): Setting {
   const isOwn = ({ candidate }: CurvePoint): boolean => candidate === name;
   const curve = [...curvesOf(study.spec).values()].find((points) => points.some(isOwn));
@@ -27,7 +30,7 @@ export function settingOf(
   const own = curve?.find(isOwn);
   const largest = curve?.findLast(({ question }) => question === own?.question);
   const train = own ? drawn(own) : study.items.train;
-  return {
+  const setting = {
     name,
     folder: study.file.folder,
     seed: study.spec.seed,
@@ -37,4 +40,13 @@ export function settingOf(
     testIds: study.items.test.map((item) => item.id),
     progress,
   };
+  return learnsByFold(study, name) ? withFolds(setting, study.items.test, heldOut) : setting;
+}
+
+export function learnsByFold(
+  { spec, items }: Parameters<typeof settingOf>[0],
+  name: string,
+): boolean {
+  const config = spec.candidates[name]!;
+  return items.test[0]?.fold !== undefined && kindOf(config).supervised?.(config) === true;
 }

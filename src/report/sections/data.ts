@@ -7,7 +7,7 @@ import { count, counted, percent } from '../numbers.js';
 const LISTED_OPTIONS = 6;
 
 export function dataSection({
-  dataset: { rows, groups, unused, credit },
+  dataset: { rows, groups, unused, credit, folds, time },
   questions,
 }: Summary): Section {
   const counts: Record<string, typeof rows> =
@@ -27,7 +27,17 @@ export function dataSection({
           ...Object.values(counts).map((bySplit) => count(bySplit[split])),
         ]),
       },
-      ...notes(unused > 0 ? [`The sample left out ${counted(unused, 'test row')}.`] : []),
+      ...notes([
+        ...(unused > 0 ? [`The sample left out ${counted(unused, 'test row')}.`] : []),
+        ...(time
+          ? [`The splits are cut by "${time}": train is the earliest, and test the latest.`]
+          : []),
+        ...(folds
+          ? [
+              `${folds}-fold cross-validation: a candidate that learns answered each row after training on the other folds. Intervals take those ${folds} models as fixed, so they may be too narrow.`,
+            ]
+          : []),
+      ]),
       {
         type: 'table',
         columns: ['Question', 'Type', 'Instructions', 'Options', 'Majority answer'].map(
