@@ -33,3 +33,15 @@ export function latencyBudget(
   });
   return { ...earlier, ...Object.fromEntries(budgets) };
 }
+
+export function portNumber(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('It is a whole number from 0 to 65535.');
+}
+
+export function byteSize(text: string): number {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?(?:([km])i?)?b?$/.exec(text.toLowerCase()) ?? [];
+  const bytes = Math.floor(Number(amount) * 1024 ** ['', 'k', 'm'].indexOf(unit));
+  if (bytes >= 1 && bytes <= 64 * 2 ** 20) return bytes;
+  throw new InvalidArgumentError('It is a size of up to 64MiB, such as 4096 or 256KiB.');
+}
