@@ -4,6 +4,17 @@ export { lockSpec, type LockResult } from './lock/lock-spec.js';
 export { runSpec, type RunOptions, type RunResult } from './run/run-spec.js';
 export { compareRun, type CompareOptions } from './gate/open-gated.js';
 export type { Comparison } from './gate/comparison.js';
+export { exportGate, type ExportOptions, type ExportResult } from './ship/export-gate.js';
+export { loadGate } from './ship/load-gate.js';
+export type {
+  AskedQuestion,
+  DecideOptions,
+  Gate,
+  GateDecision,
+  GateEvidence,
+  GateFigure,
+  GateQuestion,
+} from './ship/gate.js';
 export type { Summary } from './analysis/summary.js';
 export type { Decision } from './run/decision.js';
 export type {

@@ -105,4 +105,14 @@ export interface CandidateKind<Config = unknown> {
   /** The SHA-256 of each input that its answers depend on, by a name that holds no absolute path. */
   inputs?(config: Config, setting: Setting): Promise<Record<string, string>>;
   create(config: Config, setting: Setting): Promise<Candidate>;
+  /** For a kind that learns: all that `create` takes from the training rows. A gate stores it. */
+  save?(config: Config, setting: Setting): Promise<Saved>;
+  /** The candidate that `create` made, from what any earlier version saved. `train` is empty. */
+  restore?(config: Config, setting: Setting, bytes: Uint8Array): Promise<Candidate>;
+}
+
+export interface Saved {
+  bytes: Uint8Array;
+  /** What they show of the training text, such as "the vocabulary of the training rows". */
+  reveals?: string;
 }

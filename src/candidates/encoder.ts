@@ -10,6 +10,7 @@ import {
   type QuestionHead,
 } from '../learn/heads.js';
 import { denseIndices } from '../learn/linear.js';
+import { fromBytes, toBytes } from '../learn/saved.js';
 import { shotsFields } from '../learn/shots.js';
 import { whiten } from '../learn/whiten.js';
 import { embedderFields } from '../models/embedder-fields.js';
@@ -17,6 +18,8 @@ import type { Embedder } from '../models/embedder.js';
 import { checkModel, modelFields, modelInputs, pinModel } from '../models/source.js';
 import { InputError } from '../support/errors.js';
 import type { Candidate, CandidateKind, Setting } from './contract.js';
+
+const SAVED_FORMAT = 1;
 
 const schema = z.strictObject({
   kind: z.literal('encoder'),
@@ -86,14 +89,34 @@ export const encoder: CandidateKind<EncoderConfig> = {
   check: checkModel,
   pin: pinModel,
   inputs: modelInputs,
-  async create(config, setting) {
-    const { loadEmbedder } = await import('../models/embedder.js');
-    const embedder = await loadEmbedder(config, setting);
-    try {
-      return encoderCandidate(embedder, await fitEncoder(embedder, config, setting));
-    } catch (error) {
+  create: (config, setting) =>
+    withEmbedder(config, setting, async (embedder) =>
+      encoderCandidate(embedder, await fitEncoder(embedder, config, setting)),
+    ),
+  save: (config, setting) =>
+    withEmbedder(config, setting, async (embedder) => {
+      const bytes = toBytes(SAVED_FORMAT, await fitEncoder(embedder, config, setting));
       await embedder.close();
-      throw error;
-    }
-  },
+      return { bytes };
+    }),
+  restore: (config, setting, bytes) =>
+    withEmbedder(config, setting, (embedder) =>
+      encoderCandidate(embedder, fromBytes(SAVED_FORMAT, bytes)),
+    ),
 };
+
+/** The embedder is closed only if the work fails. */
+async function withEmbedder<T>(
+  config: EncoderConfig,
+  setting: Setting,
+  work: (embedder: Embedder) => T | Promise<T>,
+): Promise<T> {
+  const { loadEmbedder } = await import('../models/embedder.js');
+  const embedder = await loadEmbedder(config, setting);
+  try {
+    return await work(embedder);
+  } catch (error) {
+    await embedder.close();
+    throw error;
+  }
+}

@@ -9,9 +9,12 @@ import {
   trainingInputs,
   type QuestionHead,
 } from '../learn/heads.js';
+import { fromBytes, toBytes } from '../learn/saved.js';
 import { shotsFields } from '../learn/shots.js';
 import { featureCount, fitTfidf, vectoriser, type Tfidf } from '../learn/tfidf.js';
 import type { Candidate, CandidateKind, Setting } from './contract.js';
+
+const SAVED_FORMAT = 1;
 
 const length = z.int().min(1).max(10);
 const range = z
@@ -65,4 +68,10 @@ export const lexical: CandidateKind<LexicalConfig> = {
   runs: 'local',
   supervised: () => true,
   create: async (config, setting) => lexicalCandidate(await fitLexical(config, setting)),
+  save: async (config, setting) => ({
+    bytes: toBytes(SAVED_FORMAT, await fitLexical(config, setting)),
+    reveals: 'the words and phrases of the training rows, as a vocabulary',
+  }),
+  restore: (_config, _setting, bytes) =>
+    Promise.resolve(lexicalCandidate(fromBytes(SAVED_FORMAT, bytes))),
 };

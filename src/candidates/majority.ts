@@ -1,25 +1,37 @@
 import { z } from 'zod';
-import type { Answer, CandidateKind } from './contract.js';
+import { fromBytes, toBytes } from '../learn/saved.js';
+import type { Answer, Candidate, CandidateKind, Setting } from './contract.js';
 import { localAnswer } from './local-answer.js';
 
+const SAVED_FORMAT = 1;
+
 const schema = z.strictObject({ kind: z.literal('majority') });
+
+function labelShares({ questions, train }: Setting): Record<string, Answer> {
+  const answers: Record<string, Answer> = {};
+  for (const question of questions) {
+    const counts = new Map<string, number>();
+    for (const { labels } of train) {
+      const label = labels[question.name]!;
+      counts.set(label, (counts.get(label) ?? 0) + 1);
+    }
+    const shares = question.options.map((option) => (counts.get(option) ?? 0) / train.length);
+    answers[question.name] = localAnswer(question, shares);
+  }
+  return answers;
+}
+
+function always(answers: Record<string, Answer>): Promise<Candidate> {
+  return Promise.resolve({ decide: () => Promise.resolve({ answers }) });
+}
 
 /** The floor: whatever the state, it gives the training labels' shares. */
 export const majority: CandidateKind<z.infer<typeof schema>> = {
   schema,
   runs: 'local',
   supervised: () => true,
-  create(_config, { questions, train }) {
-    const answers: Record<string, Answer> = {};
-    for (const question of questions) {
-      const counts = new Map<string, number>();
-      for (const { labels } of train) {
-        const label = labels[question.name]!;
-        counts.set(label, (counts.get(label) ?? 0) + 1);
-      }
-      const shares = question.options.map((option) => (counts.get(option) ?? 0) / train.length);
-      answers[question.name] = localAnswer(question, shares);
-    }
-    return Promise.resolve({ decide: () => Promise.resolve({ answers }) });
-  },
+  create: (_config, setting) => always(labelShares(setting)),
+  save: (_config, setting) =>
+    Promise.resolve({ bytes: toBytes(SAVED_FORMAT, labelShares(setting)) }),
+  restore: (_config, _setting, bytes) => always(fromBytes(SAVED_FORMAT, bytes)),
 };

@@ -1,6 +1,14 @@
 import { Command, Option } from 'commander';
 import { VERSION } from '../support/version.js';
-import { latencyBudget, share, usd, wholeNumber, wholeNumbers } from './arguments.js';
+import {
+  byteSize,
+  latencyBudget,
+  portNumber,
+  share,
+  usd,
+  wholeNumber,
+  wholeNumbers,
+} from './arguments.js';
 
 const EXIT_CODES = `
 Exit codes: 0 done, whatever the verdict; 1 a bug; 2 bad input; 3 no lock, or a change since
@@ -72,6 +80,18 @@ export function program(): Command {
   withGateFlags(command('compare <run>', 'compare the candidates as gates, with no model call'))
     .addOption(data)
     .action(lazily(() => import('./commands/compare.js')));
+  withGateFlags(command('export <run>', 'write the recommended candidate as a gate to ship'))
+    .option('--out <folder>', 'a new folder for the gate (default: one under gates/)')
+    .option('--candidate <name>', 'export this one, in place of the recommended')
+    .addOption(data)
+    .action(lazily(() => import('./commands/export.js')));
+  command('serve <gate>', "answer Jev's POST /v1/systemone with an exported gate")
+    .option('--host <address>', 'any but loopback needs a key', '127.0.0.1')
+    .option('--port <n>', '0 takes a free one', portNumber, 8787)
+    .option('--api-key-env <name>', 'the variable that holds the key (default: PREREG_API_KEY)')
+    .option('--log <file>', 'append each decision, with its state, as JSONL')
+    .option('--max-body <size>', 'as sent and decompressed (default: 1MiB)', byteSize)
+    .action(lazily(() => import('./commands/serve.js')));
   command('demo', 'lock and run a small study, with no network and no key')
     .option('--out <folder>', 'the run folder', 'prereg-demo')
     .action(lazily(() => import('./commands/demo.js')));

@@ -74,7 +74,7 @@ export function itemReader(
   });
 }
 
-function stateOf(cells: JsonObject, columns: DatasetSpec['state']): State {
+export function stateOf(cells: JsonObject, columns: DatasetSpec['state']): State {
   if (columns === undefined) return '';
   if (typeof columns === 'string') return field(cells[columns]);
   return Object.fromEntries(columns.map((column) => [column, field(cells[column])]));

@@ -13,7 +13,7 @@ export function questionMismatch(own: GateQuestion, asked: AskedQuestion): strin
   const fault = options === undefined ? undefined : optionsMismatch(own.options, options);
   if (fault !== undefined || descriptions === undefined) return fault;
   const described = own.options.find(
-    (option) => descriptionOf(descriptions, option) !== descriptionOf(own.descriptions, option),
+    (_, at) => (descriptions[at] ?? '') !== (own.descriptions[at] ?? ''),
   );
   if (described === undefined) return undefined;
   return `the option "${described}" is not described as it was when the gate was evaluated`;
@@ -29,10 +29,6 @@ function optionsMismatch(own: readonly string[], asked: readonly string[]): stri
   const absent = own.filter((option) => !asked.includes(option));
   if (absent.length > 0) return `the question leaves out the gate's options ${listSome(absent)}`;
   return `the gate's options come once each, in this order: ${listSome(own)}`;
-}
-
-function descriptionOf(descriptions: GateQuestion['descriptions'], option: string): string {
-  return descriptions && Object.hasOwn(descriptions, option) ? (descriptions[option] ?? '') : '';
 }
 
 function quoted(value: unknown): string {

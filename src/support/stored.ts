@@ -9,12 +9,25 @@ export async function readStored<T extends { format: number }>(
   path: string,
   format: T['format'],
 ): Promise<T | undefined> {
-  let value: unknown;
+  let text: string;
   try {
-    value = JSON.parse((await readFile(path, 'utf8')).replace(/^\uFEFF/, ''));
+    text = await readFile(path, 'utf8');
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
-    if (!(error instanceof SyntaxError)) throw unreadable(path, error);
+    throw unreadable(path, error);
+  }
+  return parseStored<T>(text, path, format);
+}
+
+export function parseStored<T extends { format: number }>(
+  text: string,
+  path: string,
+  format: T['format'],
+): T {
+  let value: unknown;
+  try {
+    value = JSON.parse(text.replace(/^\uFEFF/, ''));
+  } catch (error) {
     throw new IntegrityError({ file: path, message: `this file is damaged: ${messageOf(error)}` });
   }
   if (!isRecord(value) || typeof value.format !== 'number') {

@@ -1,7 +1,8 @@
 import { stateText } from '../../data/state-text.js';
+import { fromBytes, toBytes } from '../../learn/saved.js';
 import type { Question } from '../../spec/question.js';
 import { sha256 } from '../../support/hash.js';
-import type { Candidate, CandidateKind, Setting } from '../contract.js';
+import type { Candidate, CandidateKind, Example, Setting } from '../contract.js';
 import { disclose } from '../remote/disclosure.js';
 import { lacksKey, OPENAI, resolveEndpoint } from '../remote/endpoint.js';
 import { openaiClient } from '../remote/openai-client.js';
@@ -13,6 +14,8 @@ import { drawExamples, examplesText, promptPieces, readTemplate } from './prompt
 import { replyReader } from './reply-reader.js';
 import { requestBody } from './request-body.js';
 
+const SAVED_FORMAT = 1;
+
 /** All that a call needs and that does not depend on the item. */
 interface Plan {
   pieces: string[];
@@ -20,11 +23,14 @@ interface Plan {
   read: ReturnType<typeof replyReader>;
 }
 
-async function create(config: ChatConfig, setting: Setting): Promise<Candidate> {
+async function create(
+  config: ChatConfig,
+  setting: Setting,
+  examples: readonly Example[],
+): Promise<Candidate> {
   const endpoint = resolveEndpoint(config, OPENAI, setting);
   const { client, ...clientName } = await openaiClient(endpoint);
   const template = readTemplate(config, setting.folder);
-  const examples = drawExamples(config.examples, setting);
   const planFor = (questions: readonly Question[]): Plan => ({
     pieces: promptPieces(template, config, questions, examplesText(examples, questions)),
     body: requestBody(config, questions),
@@ -70,5 +76,14 @@ export const chat: CandidateKind<ChatConfig> = {
     Promise.resolve<Record<string, string>>(
       config.prompt_file === undefined ? {} : { prompt_file: sha256(readTemplate(config, folder)) },
     ),
-  create,
+  create: (config, setting) => create(config, setting, drawExamples(config.examples, setting)),
+  save(config, setting) {
+    const shown = drawExamples(config.examples, setting).map(({ state, labels }) => ({
+      state,
+      labels,
+    }));
+    const reveals = `the ${shown.length} training rows that the prompt shows`;
+    return Promise.resolve({ bytes: toBytes(SAVED_FORMAT, shown), reveals });
+  },
+  restore: (config, setting, bytes) => create(config, setting, fromBytes(SAVED_FORMAT, bytes)),
 };

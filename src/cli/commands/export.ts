@@ -1,0 +1,41 @@
+import { percent } from '../../report/numbers.js';
+import { exportGate, type ExportResult } from '../../ship/export-gate.js';
+import { compareOptions, type GateFlags } from '../gate-flags.js';
+import { counted, printProblems, printResult, withProgress, type Printing } from '../output.js';
+
+interface Flags extends Printing, GateFlags {
+  out?: string;
+  candidate?: string;
+}
+
+export default async function exportCommand(run: string, flags: Flags): Promise<void> {
+  const { out, candidate } = flags;
+  const result = await withProgress((progress) =>
+    exportGate(run, { ...compareOptions(flags), out, candidate, progress }),
+  );
+  printProblems(
+    result.warnings.map((message) => ({ message })),
+    'warning',
+  );
+  printResult(flags, result, () => lines(result).join('\n'));
+}
+
+function lines(result: ExportResult): string[] {
+  const { folder, question, candidate, never_acts, evidence, replayed } = result;
+  return [
+    `Exported ${candidate} on "${question}" to ${folder} (${evidence.status}).`,
+    ...(never_acts === null
+      ? [acting(result), ...evidence.guarantee.notes]
+      : [`It has no act tier: ${never_acts}. Its answers get ask or escalate.`]),
+    replayed > 0
+      ? `It repeated the run on ${counted(replayed, 'test row')}.`
+      : 'It was not tried: export makes no remote call.',
+  ];
+}
+
+function acting({ policy, evidence: { test } }: ExportResult): string {
+  const from = policy.by_answer ? 'a threshold for each answer' : `a confidence of ${policy.act}`;
+  const { estimate: error } = test.selective_error;
+  const errs = error === null ? '' : `, with ${percent(error)} of those wrong`;
+  return `It acts from ${from}: on ${percent(test.coverage.estimate ?? 0)} of test rows${errs}.`;
+}

@@ -1,0 +1,56 @@
+import { join } from 'node:path';
+import type { Figure } from '../analysis/summary.js';
+import type { GateSettings } from '../gate/gate-schema.js';
+import { guaranteeOf } from '../gate/guarantee.js';
+import type { OpenedGate } from '../gate/open-gated.js';
+import type { Policy } from '../gate/policy.js';
+import { mayAct } from '../gate/resolve-gate.js';
+import { BASE_ARM } from '../run/decision.js';
+import { readDecisions } from '../run/read-decisions.js';
+import { RUN_FILES } from '../run/run-folder.js';
+import type { GateFile } from './gate-file.js';
+import type { GateEvidence, GateFigure } from './gate.js';
+
+export function evidenceOf({ comparison, study }: OpenedGate, name: string): GateEvidence {
+  const { id, lock, status, settings, candidates } = comparison;
+  const result = candidates[name]!;
+  const { holds, notes } = guaranteeOf(study, result);
+  const brief = ({ estimate, lower, upper, n }: Figure): GateFigure => ({
+    estimate,
+    lower,
+    upper,
+    n,
+  });
+  return {
+    ...{ id, lock, status },
+    guarantee: { holds, notes },
+    max_error: settings.max_error ?? null,
+    test: {
+      accuracy: brief(result.accuracy),
+      coverage: brief(result.coverage),
+      selective_error: brief(result.selective_error),
+    },
+  };
+}
+
+export function whyNeverActs(settings: GateSettings, policy: Policy): string | undefined {
+  if (settings.max_error === undefined) return 'no max_error is set, so no threshold is certified';
+  if (!settings.reversible) return 'the decision is not declared reversible';
+  if (!mayAct(settings)) return 'the gate names no verifier';
+  const all = [policy, ...Object.values(policy.by_answer ?? {})];
+  return all.every(({ act }) => act === null) ? 'no threshold keeps to max_error' : undefined;
+}
+
+/** The models whose answers the thresholds and the figures rest on. */
+export async function answeringModels(
+  { run, study }: OpenedGate,
+  name: string,
+): Promise<GateFile['candidate']['models']> {
+  const models = new Set<string | null>();
+  for await (const decision of readDecisions(join(run.folder, RUN_FILES.decisions))) {
+    const { candidate, question, repeat, arm, answer, model = null } = decision;
+    const isOwn = candidate === name && question === study.gated.settings.question;
+    if (isOwn && repeat === 0 && arm === BASE_ARM && answer !== undefined) models.add(model);
+  }
+  return [...models].sort();
+}

@@ -1,0 +1,120 @@
+import { randomUUID } from 'node:crypto';
+import { copyFile, lstat, mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { kindOf } from '../candidates/kinds.js';
+import { openGated, type CompareOptions, type OpenedGate } from '../gate/open-gated.js';
+import type { Policy } from '../gate/policy.js';
+import { RUN_FILES } from '../run/run-folder.js';
+import { settingOf } from '../study/study.js';
+import { InputError, messageOf } from '../support/errors.js';
+import { hashFile } from '../support/hash.js';
+import type { Progress } from '../support/progress.js';
+import { writeStored } from '../support/stored.js';
+import { VERSION } from '../support/version.js';
+import { chooseCandidate } from './choose-candidate.js';
+import { answeringModels, evidenceOf, whyNeverActs } from './describe-gate.js';
+import { GATE_FILES, GATE_FORMAT, sealed, type GateFile } from './gate-file.js';
+import type { GateEvidence } from './gate.js';
+import { packCandidate } from './pack-candidate.js';
+import { replay } from './replay.js';
+import { stateShape } from './state-shape.js';
+
+export interface ExportOptions extends CompareOptions {
+  /** A folder that does not exist yet. The default is gates/ID. */
+  out?: string;
+  /** In place of the recommended one. */
+  candidate?: string;
+}
+
+/** What `prereg export --json` prints. */
+export interface ExportResult {
+  format: 1;
+  folder: string;
+  question: string;
+  candidate: string;
+  policy: Policy;
+  /** Why the gate has no act tier, or null if it has one. */
+  never_acts: string | null;
+  evidence: GateEvidence;
+  /** The test rows on which the gate repeated the run. A remote candidate is not called. */
+  replayed: number;
+  warnings: string[];
+}
+
+/** Writes one candidate of a finished run as a folder that `loadGate` needs nothing else to use. */
+export async function exportGate(run: string, options: ExportOptions = {}): Promise<ExportResult> {
+  const opened = await openGated(run, options);
+  const chosen = chooseCandidate(opened, options.candidate);
+  const folder = options.out ?? join('gates', opened.comparison.id);
+  await refuseExisting(folder);
+  // Beside its final place, so that one rename puts it there and its imports resolve alike.
+  const draft = join(dirname(resolve(folder)), `.${basename(folder)}.${randomUUID()}.tmp`);
+  await mkdir(draft, { recursive: true }).catch((error: unknown) => {
+    const message = `${folder} cannot be written: ${messageOf(error)}`;
+    throw new InputError({ message, hint: 'Name another folder with --out.' });
+  });
+  try {
+    const stored = await writeGate(draft, opened, chosen, options.progress ?? (() => {}));
+    const { question, candidate, policy, never_acts = null, evidence, warnings } = stored;
+    const isLocal = kindOf(candidate.config).runs === 'local';
+    const replayed = isLocal ? await replay(draft, opened.study, chosen.name) : 0;
+    await refuseExisting(folder);
+    await rename(draft, folder);
+    return {
+      ...{ format: 1, folder, question, candidate: chosen.name },
+      ...{ policy, never_acts, evidence, replayed, warnings },
+    };
+  } finally {
+    await rm(draft, { recursive: true, force: true });
+  }
+}
+
+async function refuseExisting(folder: string): Promise<void> {
+  if (!(await lstat(folder).catch(() => undefined))) return;
+  throw new InputError({
+    message: `${folder} already exists`,
+    hint: 'A gate may be in use, so none is replaced. Name a new folder with --out.',
+  });
+}
+
+async function writeGate(
+  folder: string,
+  opened: OpenedGate,
+  { name, warnings }: ReturnType<typeof chooseCandidate>,
+  progress: Progress,
+): Promise<GateFile> {
+  const { run, source, study } = opened;
+  const { spec, items } = source;
+  const setting = settingOf(source, name, progress);
+  const locked = run.lock.inputs[name] ?? {};
+  const packed = await packCandidate(spec.candidates[name]!, setting, locked, folder);
+  await copyFile(join(run.folder, RUN_FILES.lock), join(folder, GATE_FILES.lock));
+  // Git would otherwise rewrite line ends on some checkouts, and so break the hashes.
+  await writeFile(join(folder, '.gitattributes'), '* -text\n');
+  const files: Record<string, string> = {};
+  for (const file of [GATE_FILES.lock, ...packed.written])
+    files[file] = await hashFile(join(folder, file));
+
+  const { settings } = study.gated;
+  const { policy, recalibration } = study.gated.of(name);
+  const models = await answeringModels(opened, name);
+  const mixed = `The run's answers came from ${models.length} models, and the gate trusts each: ${models.map((model) => model ?? 'unnamed').join(', ')}.`;
+  const stored = sealed({
+    format: GATE_FORMAT,
+    exported_with: VERSION,
+    question: settings.question,
+    questions: setting.questions.map((question) => ({ ...question, label: undefined })),
+    state: stateShape(spec.dataset.state, [...items.calibration, ...items.test]),
+    seed: spec.seed,
+    candidate: { name, config: packed.config, folder: packed.folder, models },
+    recalibration,
+    policy,
+    never_acts: whyNeverActs(settings, policy),
+    settings,
+    evidence: evidenceOf(opened, name),
+    warnings: [...warnings, ...packed.warnings, ...(models.length > 1 ? [mixed] : [])],
+    files,
+  });
+  await writeStored(join(folder, GATE_FILES.gate), stored);
+  return stored;
+}
