@@ -1,0 +1,53 @@
+import { once } from 'node:events';
+import { servedQuestion } from '../../serve/jev-request.js';
+import { serveGate } from '../../serve/serve-gate.js';
+import { loadGate } from '../../ship/load-gate.js';
+import { InputError } from '../../support/errors.js';
+import { readKey } from '../../support/secrets.js';
+import { interruptible } from '../interruptible.js';
+import { printNote, printProblems, type Printing } from '../output.js';
+
+interface ServeFlags extends Printing {
+  host: string;
+  port: number;
+  apiKeyEnv?: string;
+  log?: string;
+  maxBody?: number;
+}
+
+export default async function serve(path: string, flags: ServeFlags): Promise<void> {
+  const { host, port, log, maxBody } = flags;
+  const key = serverKey(flags.apiKeyEnv);
+  const gate = loadGate(path);
+  try {
+    const server = await serveGate(gate, { host, port, key, log, maxBody, notify: printNote });
+    await interruptible(async (signal) => {
+      const { url } = server;
+      const { candidate, question, evidence } = gate;
+      if (!evidence.guarantee.holds) {
+        const message = "this gate's error rate is not guaranteed";
+        printProblems([{ message, hint: evidence.guarantee.notes.join(' ') }], 'warning');
+      }
+      const keyed = key !== undefined;
+      // One line, since a script must read it while the server runs.
+      const line = flags.json
+        ? JSON.stringify({ url, candidate, question: servedQuestion(question), keyed })
+        : `Serving "${question.name}" by ${candidate}, ${keyed ? 'with a key' : 'with no key'}, at ${url}`;
+      process.stdout.write(`${line}\n`);
+      await once(signal, 'abort');
+      await server.close();
+    });
+  } finally {
+    await gate.close();
+  }
+}
+
+function serverKey(named: string | undefined): string | undefined {
+  const key = readKey(named ?? 'PREREG_API_KEY', '.');
+  if (key !== undefined || named === undefined) return key;
+  // The name is not repeated: it may be the key itself, given by mistake.
+  throw new InputError({
+    message: 'the variable that --api-key-env names is not set',
+    hint: "Give the variable's name, and put the key in the environment or in .env.",
+  });
+}
