@@ -1,3 +1,5 @@
+import type { Figure } from '../analysis/summary.js';
+import { isInfiniteWait } from '../analysis/metrics/wait.js';
 import { assessCandidate, gateFigure } from './assess-candidate.js';
 import { cascadeOf, fallbackOf } from './cascades.js';
 import type { GateCandidate, GateComparison } from './comparison.js';
@@ -18,24 +20,25 @@ export function compareGates(study: GatedStudy): GateComparison {
 
   const fallback = fallbackOf(study);
   // A gate that acts on everything, or on nothing, is no cascade.
-  const firsts = names.filter((name) => name !== fallback && candidates[name]!.tiers.act % 1 > 0);
+  const divides = ({ tiers }: GateCandidate): boolean => tiers.act > 0 && tiers.act < 1;
+  const firsts = names.filter((name) => name !== fallback && divides(candidates[name]!));
   const cascades = Object.fromEntries(
     fallback === null ? [] : firsts.map((name) => [name, cascadeOf(study, name, fallback)]),
   );
   const alone = [...new Set([...names, ...(fallback === null ? [] : [fallback])])].map((name) => {
-    const estimate = (metric: string): number | null =>
-      gateFigure(study, { metric, of: name }).estimate;
+    const figure = (metric: string): Figure => gateFigure(study, { metric, of: name });
+    const assessed = candidates[name];
     return {
       name,
-      accuracy: estimate('accuracy')!,
-      latency_p95: estimate('wait_p95'),
-      cost: estimate('cost'),
+      accuracy: (assessed?.accuracy ?? figure('accuracy')).estimate!,
+      latency_p95: waitOf(assessed?.wait.p95 ?? figure('wait_p95')),
+      cost: (assessed?.cost ?? figure('cost')).estimate,
     };
   });
   const staged = Object.entries(cascades).map(([name, { accuracy, latency_p95, cost }]) => ({
     name: `${name} → ${fallback}`,
     accuracy: accuracy.estimate!,
-    latency_p95: latency_p95.estimate,
+    latency_p95: waitOf(latency_p95),
     cost: cost.estimate,
   }));
   return {
@@ -46,6 +49,10 @@ export function compareGates(study: GatedStudy): GateComparison {
     frontier: frontierOf([...alone, ...staged]),
     compounding: chosen ? compounding(chosen, settings.steps) : [],
   };
+}
+
+function waitOf(figure: Figure): number | null {
+  return isInfiniteWait(figure) ? Infinity : figure.estimate;
 }
 
 function compounding(

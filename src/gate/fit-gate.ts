@@ -11,7 +11,7 @@ import { BASE_ARM, type Decision } from '../run/decision.js';
 import { seededRandom } from '../stats/random.js';
 import { fitPolicy, type Scored } from './fit-policy.js';
 import type { GateSettings } from './gate-schema.js';
-import { TIERS, tierOf, type Policy } from './policy.js';
+import { actThresholds, TIERS, tierOf, type Policy } from './policy.js';
 
 const FOLDS = 5;
 
@@ -51,7 +51,7 @@ function certified(study: Study, gate: GateSettings, candidate: string): FittedG
     recalibration,
     rows: certifying.length,
     ...(shortfall !== undefined && {
-      rows_needed: shortfall && Math.ceil(shortfall * dataset.calibration.length),
+      rows_needed: shortfall && splitLeaving(Math.ceil(shortfall * certifying.length), study),
     }),
     columns: (split, arm) => withTiers(read(split, arm), options, () => policy),
   };
@@ -67,6 +67,18 @@ function rowsToRecalibrate({ spec, dataset }: Study): Set<number> {
   return new Set(affordable ? rows : []);
 }
 
+/** The size of calibration split that leaves this many rows once a recalibration has taken its own. */
+function splitLeaving(certifying: number, { spec, dataset }: Study): number {
+  const taken = (size: number): number => {
+    const fold = Math.ceil(size / FOLDS);
+    const rows = fold * Math.ceil(LEAST_ROWS / fold);
+    return spec.calibration && rows <= size / 2 ? rows : 0;
+  };
+  let size = Math.max(certifying, dataset.calibration.length + 1);
+  while (size - taken(size) < certifying) size++;
+  return size;
+}
+
 /** Each test row gets its tier from thresholds that were chosen without it. */
 function crossFitted(
   { spec, dataset, folded }: Study,
@@ -77,14 +89,17 @@ function crossFitted(
   const all = scored(folded.columns(candidate, gate.question, 'test'), options);
   const policyOf = (rows: (Scored | undefined)[]): Policy =>
     fitPolicy(answered(rows), gate, options, { certify: false }).policy;
-  const byRow = new Array<Policy>(all.length);
-  for (const fold of foldsOf(dataset.test, spec.seed)) {
+  const policy = policyOf(all);
+  const byRow = new Array<Policy>(all.length).fill(policy);
+  // Where all the rows give no threshold there is no gate, whatever luck some folds have.
+  const folds = actThresholds(policy).length > 0 ? foldsOf(dataset.test, spec.seed) : [];
+  for (const fold of folds) {
     const held = new Set(fold);
-    const policy = policyOf(all.filter((_, row) => !held.has(row)));
-    for (const row of fold) byRow[row] = policy;
+    const without = policyOf(all.filter((_, row) => !held.has(row)));
+    for (const row of fold) byRow[row] = without;
   }
   return {
-    policy: policyOf(all),
+    policy,
     rows: all.length,
     columns: (split, arm) =>
       withTiers(

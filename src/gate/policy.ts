@@ -23,3 +23,8 @@ export function tierOf(policy: Policy, answer: string | undefined, confidence = 
   if (act !== null && confidence >= act) return 'act';
   return ask !== null && confidence >= ask ? 'ask' : 'escalate';
 }
+
+/** Empty for a policy that never acts. */
+export function actThresholds(policy: Policy): number[] {
+  return [policy, ...Object.values(policy.by_answer ?? {})].flatMap(({ act }) => act ?? []);
+}

@@ -3,11 +3,13 @@ import { onTime } from '../analysis/metrics/accuracy-within-budget.js';
 import { forReading, percent } from '../report/numbers.js';
 import { mcnemarExact } from '../stats/mcnemar-exact.js';
 import { compareText } from '../support/json.js';
+import { groupBy } from '../support/records.js';
 import type { GateCandidate, GateComparison } from './comparison.js';
 import type { GatedStudy } from './gated-study.js';
 import { ACT } from './policy.js';
 
 const TIE_RISK = 0.05;
+const LIST = new Intl.ListFormat('en-GB');
 
 type Recommendation = Pick<GateComparison, 'recommended' | 'tied_with' | 'recommendation'>;
 
@@ -42,7 +44,7 @@ export function recommend(
     const fastest = [best, ...tied].reduce((a, b) => (b.wait < a.wait ? b : a));
     const aside = fastest === best ? '' : `, and ${fastest.name} is faster`;
     said.push(
-      `It is tied with ${tied.map(({ name }) => name).join(' and ')}: the rows cannot tell them apart${aside}.`,
+      `It is tied with ${LIST.format(tied.map(({ name }) => name))}: the rows cannot tell them apart${aside}.`,
     );
   }
   if (best.result.straddles_budget)
@@ -77,14 +79,20 @@ function outcome({ gated }: GatedStudy, result: GateCandidate): string {
     selective_error.estimate === null
       ? ''
       : `, and errs on ${forReading(selective_error).estimate} of those`;
-  return ` at ${where}. On test it decides ${forReading(coverage).estimate} of items alone${error}. The other ${percent(1 - tiers.act)} need the expensive path.`;
+  const rest = tiers.act < 1 ? ` The other ${percent(1 - tiers.act)} need the expensive path.` : '';
+  return ` at ${where}. On test it decides ${forReading(coverage).estimate} of items alone${error}.${rest}`;
 }
 
 function whyNone(candidates: Record<string, GateCandidate>): string {
-  const admitted = Object.entries(candidates).filter(([, { within_budget }]) => within_budget);
-  if (admitted.length === 0) return 'None qualifies: no candidate is within the budget.';
-  const reasons = admitted.map(
-    ([name, { reason }]) => `${name} is within the budget, but ${reason}.`,
-  );
+  const results = Object.entries(candidates);
+  const admitted = results.filter(([, { within_budget }]) => within_budget);
+  if (admitted.length === 0) {
+    const unknown = results.some(([, { within_budget }]) => within_budget === null);
+    return `None qualifies: no candidate is ${unknown ? 'known to be ' : ''}within the budget.`;
+  }
+  const reasons = [...groupBy(admitted, ([, { reason }]) => reason)].map(([reason, alike]) => {
+    const names = LIST.format(alike.map(([name]) => name));
+    return `${names} ${alike.length > 1 ? 'are' : 'is'} within the budget, but ${reason}.`;
+  });
   return ['None qualifies.', ...reasons].join(' ');
 }

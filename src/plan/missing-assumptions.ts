@@ -29,6 +29,7 @@ export function assumptionsFor(spec: ResolvedSpec, measure: Measure): [string, k
   const needs = candidatesOf(measure).flatMap((name) =>
     keys.map((key): [string, keyof Assumed] => [name, key]),
   );
+  if (needs.length === 0) return [];
   return measure.fallback === undefined ? needs : [...needs, [measure.fallback, 'accuracy']];
 }
 
@@ -40,6 +41,7 @@ export function missingAssumptions(
   const needs = assumptionsFor(spec, measure);
   const beyond =
     (needs.length === 0 && `what ${measure.metric} depends on`) ||
+    (measure.probe && 'what a probe will do') ||
     (measure.calibrated && 'what recalibration will do') ||
     (measure.where && 'figures for the rows that "where" keeps') ||
     (measure.metric === 'cost' && boundsRead && 'how cost varies between items');

@@ -3,22 +3,22 @@ import type { Block, ReportDocument } from './document.js';
 import { cascadesSection } from './sections/cascades.js';
 import { gateSection } from './sections/gate.js';
 
+const WHY = {
+  exploratory: 'The run was not held to a lock, or its spec declares no gate.',
+  amended: 'The spec was amended after it was locked. See the report of the run.',
+  stopped: 'The run was stopped early. See its report.',
+};
+
 export function comparisonDocument(gate: Comparison): ReportDocument {
-  const { title, status, overridden } = gate;
-  const why =
+  const sections = [{ blocks: banner(gate) }, gateSection({ gate }), cascadesSection({ gate })];
+  return { title: gate.title, sections: sections.filter(({ blocks }) => blocks.length > 0) };
+}
+
+function banner({ status, overridden }: Comparison): Block[] {
+  if (status === 'confirmatory') return [];
+  const text =
     overridden.length > 0
-      ? `${overridden.join(' and ')} ${overridden.length > 1 ? 'were' : 'was'} set after the run.`
-      : 'See the report of the run.';
-  const banner: Block[] =
-    status === 'confirmatory'
-      ? []
-      : [
-          {
-            type: 'banner',
-            label: status.toUpperCase(),
-            text: `This comparison is not as a lock fixed it: ${why}`,
-          },
-        ];
-  const sections = [{ blocks: banner }, gateSection({ gate }), cascadesSection({ gate })];
-  return { title, sections: sections.filter(({ blocks }) => blocks.length > 0) };
+      ? `Set after the run, not by a lock: ${overridden.join(', ')}.`
+      : WHY[status];
+  return [{ type: 'banner', label: status.toUpperCase(), text }];
 }

@@ -18,6 +18,7 @@ from sklearn import metrics as sk
 warnings.simplefilter("ignore")  # scikit-learn warns of each undefined figure.
 rng = np.random.default_rng(11)
 FAILED = -1
+GRID, MAX_ERROR, DELTA, DEARER = [0.5, 0.7, 0.9, 1], 0.4, 0.5, 1.25
 
 
 def draw(labels, size, step, failing):
@@ -99,6 +100,47 @@ def escalation(rows, fallback):
     return min(s.mean() for s in sent if np.where(s, fallback.right, rows.right).sum() >= rights)
 
 
+def lowest_certified(rows, max_error, risk):
+    """Wiens's fallback procedure, down the grid."""
+    lowest, handed = np.inf, 0
+    for cut in sorted(GRID, reverse=True):
+        acted = rows[rows.confidence >= cut]
+        handed += risk / len(GRID)
+        if len(acted) and stats.binom.cdf((1 - acted.right).sum(), len(acted), max_error) <= handed:
+            lowest = cut
+        else:
+            handed = 0
+    return lowest
+
+
+def late_percentile(waits, q):
+    value = np.percentile(np.minimum(waits, 1e30), q)
+    return value if value < 1e15 else np.nan
+
+
+def gate_figures(rows, fallback):
+    """The calibration split is a copy of the test split. A retry adds 5 ms to every wait."""
+    failed = rows.answer == FAILED
+    costs = pd.Series(np.where(rows.answer == 1, DEARER, 1))
+    acts = pd.Series(False, rows.index)
+    for cost in (1, DEARER):
+        own = ~failed & (costs == cost)
+        acts |= own & (rows.confidence >= lowest_certified(rows[own], MAX_ERROR / cost, DELTA / 2))
+    waits = np.where(failed, np.inf, rows.latency + 5)
+    second = np.where(fallback.answer == FAILED, np.inf, fallback.latency + 5)
+    both = rows.latency + 5 + np.where(acts, 0, second)
+    return {
+        **{f"wait_p{q}": late_percentile(waits, q) for q in (50, 95, 99)},
+        "accuracy_within_budget": (rows.right * (waits <= 30)).mean(),
+        "coverage": acts.mean(),
+        "selective_error": 1 - rows.right[acts].mean(),
+        "weighted_error": (costs * (1 - rows.right))[acts].mean(),
+        "cascade_accuracy": np.where(acts, rows.right, fallback.right).mean(),
+        **{f"cascade_latency_p{q}": late_percentile(both, q) for q in (50, 95)},
+        "cascade_cost": (rows.cost + np.where(acts, 0, fallback.cost)).mean() * 1000,
+    }
+
+
 def by_option(rows, labels, average=None):
     return sk.precision_recall_fscore_support(
         rows.label, rows.answer, labels=labels, average=average, zero_division=np.nan
@@ -134,6 +176,7 @@ def figures(rows, fallback, kind, size):
         **{f"latency_p{q}": np.percentile(done.latency, q) for q in (50, 95, 99)},
         "cost": done.cost.mean() * 1000,
         "escalation_rate": escalation(rows, fallback),
+        **gate_figures(rows, fallback),
         "flip_rate": (twice.answer != twice.again).mean(),
         **({"mae": sk.mean_absolute_error(done.label, done.answer)} if kind == "score" else {}),
         **({"auroc_label": auroc(done.label, shares[:, 1])} if kind == "noul" else {}),

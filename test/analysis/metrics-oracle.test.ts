@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse.js';
 import { METRICS } from '../../src/analysis/metrics/table.js';
+import { settingsOf } from '../gate/studies.js';
 import cases from './fixtures/metrics-oracle.json' with { type: 'json' };
 import { studyOf } from './study.js';
 
@@ -16,6 +17,7 @@ function summaryOf(known, order) {
   const decision = ([answer, , percents, confidence, latency_ms, cost_usd]) => ({
     ...answered(answer),
     ...(answer >= 0 && { probabilities: percents.map((p) => p / 100), confidence, latency_ms }),
+    wait_ms: latency_ms + 5,
     cost_usd,
   });
   const values = { option: options[1], k: known.size === 2 ? 1 : 2, fallback: 'other' };
@@ -25,10 +27,19 @@ function summaryOf(known, order) {
     );
     return { metric, of: 'one', ...Object.fromEntries(taken) };
   };
-  const study = studyOf({
-    question: { type: known.type, options },
+  const split = {
     labels: order(known.labels).map((label) => options[label]),
     answers: { one: order(known.one).map(decision), other: order(known.other).map(decision) },
+  };
+  const gate = {
+    ...{ grid: [0.5, 0.7, 0.9, 1], max_error: 0.4, delta: 0.5, latency: { p95: '30ms' } },
+    ...{ candidates: ['one'], error_costs: { [options[1]]: 1.25 } },
+  };
+  const study = studyOf({
+    question: { type: known.type, options },
+    ...split,
+    calibration: split,
+    spec: { gate: settingsOf(gate, ['one', 'other']) },
     measures: {
       ...Object.fromEntries(Object.keys(known.figures).map((name) => [name, measure(name)])),
       gain: { ...measure('precision'), minus: 'other' },

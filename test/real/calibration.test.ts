@@ -9,9 +9,10 @@ id: lexical-calibration
 dataset: { use: banking77, calibration: 0.1 }
 candidates: { lexical: { kind: lexical } }
 calibration: { method: temperature }
+gate: { max_error: 0.05 }
 `;
 
-testWith(['data'], "temperature brings lexical's ECE on Banking77 to 0.025 or less", async () => {
+testWith(['data'], 'on Banking77, lexical recalibrates, and gates 75% at 5% error', async () => {
   const folder = folderWith({ 'spec.yaml': SPEC });
   const options = { out: join(folder, 'out'), explore: true };
   const { summary } = await runSpec(join(folder, 'spec.yaml'), options);
@@ -19,4 +20,8 @@ testWith(['data'], "temperature brings lexical's ECE on Banking77 to 0.025 or le
   expect(after.ece.n).toBe(3080);
   expect(after.ece.estimate).toBeLessThanOrEqual(0.025);
   expect(after.ece.estimate).not.toBe(before.ece.estimate);
+
+  const { coverage, selective_error } = summary.gate.candidates.lexical;
+  expect(coverage.estimate).toBeGreaterThanOrEqual(0.75);
+  expect(selective_error.estimate).toBeLessThanOrEqual(0.05);
 });

@@ -7,7 +7,7 @@ export const coverage: Metric = {
   questionTypes: ANY_QUESTION,
   parameters: [],
   gated: true,
-  describe: () => 'share of items that the gate acts on',
+  describe: () => 'gate coverage',
   needs: () => [],
   build: ({ columns }) => ({ hits: columns.tier.map((tier) => (tier === ACT ? 1 : 0)) }),
 };

@@ -13,7 +13,7 @@ export const selectiveError: Metric = {
   questionTypes: ANY_QUESTION,
   parameters: [],
   gated: true,
-  describe: () => 'error among the decisions acted on',
+  describe: () => 'selective error',
   needs: () => [],
   scope: (measure) =>
     isAlone(measure)
@@ -29,7 +29,7 @@ export const weightedError: Metric = {
   ...selectiveError,
   unit: 'score',
   range: [0, Infinity],
-  describe: () => 'error among the decisions acted on, weighted by cost',
+  describe: () => 'cost-weighted selective error',
   build: (sample) => lossPerAct(sample, relativeCosts(sample.gate!, sample.question.options)),
 };
 

@@ -5,6 +5,8 @@ import { ANY_QUESTION, type Estimator, type Metric, type Undefined } from './met
 /** Stands for an infinite wait, which interpolation would turn into NaN even at weight 0. */
 const NEVER = 1e200;
 
+const INFINITE = 'wait is infinite.';
+
 /** What a latency budget is judged on: all attempts and back-off, with a failure as infinitely late. */
 export function wait(percentile: number): Metric {
   return {
@@ -49,5 +51,10 @@ export function waitQuantile(who: string, waits: Float64Array, percentile: numbe
   };
   if (at(new Int32Array(waits.length).fill(1), waits.length) < Infinity)
     return { statistic: { at } };
-  return { reason: `${who} failed so often that its p${percentile} wait is infinite.` };
+  return { reason: `${who} failed so often that its p${percentile} ${INFINITE}` };
+}
+
+/** JSON has no infinity, so such a figure is null, and only its reason tells it from an unknown one. */
+export function isInfiniteWait({ reason }: { reason?: string }): boolean {
+  return reason?.endsWith(INFINITE) ?? false;
 }

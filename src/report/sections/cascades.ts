@@ -1,14 +1,15 @@
+import { isInfiniteWait } from '../../analysis/metrics/wait.js';
 import type { Summary } from '../../analysis/summary.js';
-import type { GateComparison } from '../../gate/comparison.js';
+import type { FrontierPoint, GateComparison } from '../../gate/comparison.js';
 import { muted, notes, strong, type Block, type Column, type Section } from '../document.js';
-import { forReading, percent, plainNumber } from '../numbers.js';
+import { percent, plainNumber } from '../numbers.js';
 import { withInterval } from './gate.js';
 
 const right = (title: string): Column => ({ title, align: 'right' });
 
 export function cascadesSection({ gate }: Pick<Summary, 'gate'>): Section {
   return {
-    title: 'Cascades and the frontier',
+    title: Object.keys(gate?.cascades ?? {}).length > 0 ? 'Cascades and the frontier' : 'Frontier',
     blocks: gate ? [...cascades(gate), ...frontier(gate)] : [],
   };
 }
@@ -26,19 +27,26 @@ function cascades({ cascades: all, fallback }: GateComparison): Block[] {
         withInterval(cascade.accuracy),
         percent(cascade.random_accuracy),
         percent(cascade.oracle_accuracy),
-        ...[cascade.latency_p50, cascade.latency_p95, cascade.cost].map(
-          (figure) => forReading(figure).estimate,
+        ...[cascade.latency_p50, cascade.latency_p95, cascade.cost].map((figure) =>
+          isInfiniteWait(figure) ? '∞' : plainNumber(figure.estimate, figure.unit),
         ),
       ]),
     },
     ...notes([
       `What a gate does not act on goes to ${fallback}, and takes both stages' time and cost. Random and Oracle send on the same share, by chance and with foresight.`,
+      ...Object.entries(all).flatMap(([name, { latency_p95, cost }]) =>
+        [...latency_p95.notes, ...cost.notes]
+          .filter((note) => note.includes('failed calls'))
+          .map((note) => `${name} → ${fallback}: ${note}`),
+      ),
     ]),
   ];
 }
 
 function frontier({ frontier: points }: GateComparison): Block[] {
   if (points.length < 2) return [];
+  const place = ({ beaten_by, cost }: FrontierPoint): string =>
+    `${beaten_by === null ? 'on it' : `beaten by ${beaten_by}`}${cost === null ? ', cost unknown' : ''}`;
   return [
     {
       type: 'table',
@@ -47,16 +55,16 @@ function frontier({ frontier: points }: GateComparison): Block[] {
         ...['Accuracy', 'p95 ms', 'USD/1k'].map(right),
         { title: 'Frontier', wraps: true },
       ],
-      rows: points.map(({ name, accuracy, latency_p95, cost, beaten_by }) => [
-        beaten_by === null ? strong(name) : name,
-        percent(accuracy),
-        plainNumber(latency_p95, 'ms'),
-        plainNumber(cost, 'usd_per_1000'),
-        beaten_by === null ? 'on it' : muted(`beaten by ${beaten_by}`),
+      rows: points.map((point) => [
+        point.beaten_by === null ? strong(point.name) : point.name,
+        percent(point.accuracy),
+        plainNumber(point.latency_p95, 'ms'),
+        plainNumber(point.cost, 'usd_per_1000'),
+        point.beaten_by === null ? place(point) : muted(place(point)),
       ]),
     },
     ...notes([
-      'A choice is on the frontier if no other is as good in all three estimates. Local models count as free.',
+      'A choice is on the frontier unless another is as good in all three estimates and better in one. Local models count as free.',
     ]),
   ];
 }

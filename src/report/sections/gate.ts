@@ -1,3 +1,4 @@
+import { isInfiniteWait } from '../../analysis/metrics/wait.js';
 import type { Figure, Summary } from '../../analysis/summary.js';
 import type { GateCandidate, GateComparison } from '../../gate/comparison.js';
 import type { GateSettings } from '../../gate/gate-schema.js';
@@ -18,6 +19,7 @@ const right = (title: string): Column => ({ title, align: 'right' });
 const estimate = (figure: Figure): string => forReading(figure).estimate;
 
 export function withInterval(figure: Figure): Text {
+  if (isInfiniteWait(figure)) return '∞';
   const { estimate, interval } = forReading(figure);
   return interval === DASH ? estimate : [estimate, muted(` (${interval.replaceAll('%', '')})`)];
 }
@@ -26,17 +28,21 @@ export function gateSection({ gate }: Pick<Summary, 'gate'>): Section {
   if (!gate) return { blocks: [] };
   const { settings, recommendation, guarantee } = gate;
   const cautions = guarantee.holds || guarantee.basis === 'none' ? [] : guarantee.notes;
+  const certified = Object.values(gate.candidates).some(({ threshold }) => threshold !== null);
   return {
     title: `Gate on ${settings.question}`,
     blocks: [
       { type: 'paragraph', text: muted(`Budget: ${budgetText(settings)}.`) },
       { type: 'paragraph', text: strong(recommendation) },
-      ...notes([...cautions, ...irreversible(settings)], 'warning'),
+      ...notes(
+        [...cautions, ...(gate.recommended === null ? [] : irreversible(settings))],
+        'warning',
+      ),
       budgetTable(gate),
       ...(settings.max_error === undefined ? [] : [thresholdTable(gate)]),
       ...notes([
         ...remarks(gate),
-        ...(cautions.length > 0 ? [] : guarantee.notes),
+        ...(cautions.length === 0 && certified ? guarantee.notes : []),
         ...compounding(gate),
       ]),
     ],
@@ -81,7 +87,7 @@ function budgetTable({ settings, candidates }: GateComparison): Block {
       name,
       fit(result),
       ...Object.values(result.wait).map(withInterval),
-      estimate(result.cost),
+      plainNumber(result.cost.estimate, 'usd_per_1000'),
       estimate(result.accuracy),
       ...(timed ? [estimate(result.accuracy_within_budget)] : []),
     ]),
@@ -121,11 +127,14 @@ function thresholdTable({ candidates, recommended }: GateComparison): Block {
   };
 }
 
-function remarks({ candidates, settings }: GateComparison): string[] {
+function remarks({ candidates, settings, recommended }: GateComparison): string[] {
+  // Where none qualifies, the recommendation gives the reasons of those within the budget.
+  const unsaid = ({ reason, within_budget }: GateCandidate): boolean =>
+    reason !== undefined && (recommended !== null || !within_budget);
   const said = Object.entries(candidates).flatMap(([name, result]): Remark[] => [
-    ...(result.reason === undefined ? [] : [[name, `${result.reason}.`] as Remark]),
+    ...(unsaid(result) ? [[name, `${result.reason}.`] as Remark] : []),
     ...(result.straddles_budget
-      ? [[name, 'its interval lies on both sides of the budget; the estimate decides.'] as Remark]
+      ? [[name, 'the interval lies on both sides of the budget; the estimate decides.'] as Remark]
       : []),
   ]);
   const recalibrated =
@@ -138,7 +147,10 @@ function remarks({ candidates, settings }: GateComparison): string[] {
 function compounding({ compounding: chances, recommended }: GateComparison): string[] {
   if (chances.length === 0) return [];
   const each = chances
-    .map(({ steps, chance }) => `${percent(chance)} over ${steps} steps`)
+    .map(({ steps, chance, upper }) => {
+      const bound = upper === null ? '' : ` (up to ${percent(upper)})`;
+      return `${percent(chance)}${bound} over ${steps} ${steps === 1 ? 'step' : 'steps'}`;
+    })
     .join(', ');
   return [
     `If steps are independent, the chance that ${recommended} acts wrongly at least once is ${each}.`,
