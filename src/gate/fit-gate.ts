@@ -33,7 +33,7 @@ export function fitGate(study: Study, gate: GateSettings, candidate: string): Fi
 }
 
 function certified(study: Study, gate: GateSettings, candidate: string): FittedGate {
-  const { spec, dataset, folded } = study;
+  const { spec, folded } = study;
   const { options } = spec.questions[gate.question]!;
   const fitting = spec.calibration ? rowsToRecalibrate(study) : new Set<number>();
   const recalibration =
