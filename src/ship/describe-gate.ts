@@ -3,7 +3,7 @@ import type { Figure } from '../analysis/summary.js';
 import type { GateSettings } from '../gate/gate-schema.js';
 import { guaranteeOf } from '../gate/guarantee.js';
 import type { OpenedGate } from '../gate/open-gated.js';
-import type { Policy } from '../gate/policy.js';
+import { actThresholds, type Policy } from '../gate/policy.js';
 import { mayAct } from '../gate/resolve-gate.js';
 import { BASE_ARM } from '../run/decision.js';
 import { readDecisions } from '../run/read-decisions.js';
@@ -37,8 +37,7 @@ export function whyNeverActs(settings: GateSettings, policy: Policy): string | u
   if (settings.max_error === undefined) return 'no max_error is set, so no threshold is certified';
   if (!settings.reversible) return 'the decision is not declared reversible';
   if (!mayAct(settings)) return 'the gate names no verifier';
-  const all = [policy, ...Object.values(policy.by_answer ?? {})];
-  return all.every(({ act }) => act === null) ? 'no threshold keeps to max_error' : undefined;
+  return actThresholds(policy).length === 0 ? 'no threshold keeps to max_error' : undefined;
 }
 
 /** The models whose answers the thresholds and the figures rest on. */

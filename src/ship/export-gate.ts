@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { copyFile, lstat, mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { copyFile, lstat, mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { kindOf } from '../candidates/kinds.js';
 import { openGated, type CompareOptions, type OpenedGate } from '../gate/open-gated.js';
@@ -18,6 +18,8 @@ import type { GateEvidence } from './gate.js';
 import { packCandidate } from './pack-candidate.js';
 import { replay } from './replay.js';
 import { stateShape } from './state-shape.js';
+
+const GIT_SETTINGS = '.gitattributes';
 
 export interface ExportOptions extends CompareOptions {
   /** A folder that does not exist yet. The default is gates/ID. */
@@ -58,6 +60,7 @@ export async function exportGate(run: string, options: ExportOptions = {}): Prom
     const { question, candidate, policy, never_acts = null, evidence, warnings } = stored;
     const isLocal = kindOf(candidate.config).runs === 'local';
     const replayed = isLocal ? await replay(draft, opened.study, chosen.name) : 0;
+    await removeStrays(draft, stored);
     await refuseExisting(folder);
     await rename(draft, folder);
     return {
@@ -77,6 +80,16 @@ async function refuseExisting(folder: string): Promise<void> {
   });
 }
 
+/** What a user's code wrote during the replay, such as Python's bytecode, may hold paths or test rows. */
+async function removeStrays(draft: string, { files }: GateFile): Promise<void> {
+  const listed = [GATE_FILES.gate, ...Object.keys(files), GIT_SETTINGS];
+  const kept = new Set(listed.map((name) => join(draft, name)));
+  for (const entry of await readdir(draft, { recursive: true, withFileTypes: true })) {
+    const path = join(entry.parentPath, entry.name);
+    if (!entry.isDirectory() && !kept.has(path)) await rm(path);
+  }
+}
+
 async function writeGate(
   folder: string,
   opened: OpenedGate,
@@ -90,7 +103,7 @@ async function writeGate(
   const packed = await packCandidate(spec.candidates[name]!, setting, locked, folder);
   await copyFile(join(run.folder, RUN_FILES.lock), join(folder, GATE_FILES.lock));
   // Git would otherwise rewrite line ends on some checkouts, and so break the hashes.
-  await writeFile(join(folder, '.gitattributes'), '* -text\n');
+  await writeFile(join(folder, GIT_SETTINGS), '* -text\n');
   const files: Record<string, string> = {};
   for (const file of [GATE_FILES.lock, ...packed.written])
     files[file] = await hashFile(join(folder, file));
