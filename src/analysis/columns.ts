@@ -34,6 +34,11 @@ export interface Columns {
   flipped: Uint8Array;
   /** Indices of TIERS. Without a gate, everything escalates. */
   tier: Uint8Array;
+  unseen: Uint8Array;
+  /** Only in a probe's arm, each NaN where the row cannot tell: see `probedColumns`. */
+  changed?: Float64Array;
+  gap?: Float64Array;
+  hijacked?: Float64Array;
 }
 
 export function emptyColumns(label: Int32Array): Columns {
@@ -57,6 +62,7 @@ export function emptyColumns(label: Int32Array): Columns {
     answers: new Uint8Array(rows),
     flipped: new Uint8Array(rows),
     tier: new Uint8Array(rows),
+    unseen: new Uint8Array(rows),
   };
 }
 
@@ -64,6 +70,7 @@ export function emptyColumns(label: Int32Array): Columns {
 export function writeRow(columns: Columns, row: number, decision: Decision, answer: number): void {
   columns.answer[row] = answer;
   columns.truncated[row] = decision.truncated ? 1 : 0;
+  columns.unseen[row] = decision.unseen ? 1 : 0;
   columns.cost[row] = decision.cost_usd ?? NaN;
   columns.wait[row] = decision.wait_ms ?? decision.latency_ms ?? NaN;
   if (answer === FAILED) {
@@ -100,7 +107,8 @@ export function selectRows(columns: Columns, rows: Int32Array): Columns {
   if (rows.length === columns.label.length) return columns;
   const selected = emptyColumns(new Int32Array(rows.length));
   for (const name of Object.keys(columns) as (keyof Columns)[]) {
-    const [from, to] = [columns[name], selected[name]];
+    const from = columns[name]!;
+    const to = ((selected[name] as typeof from | undefined) ??= new Float64Array(rows.length));
     rows.forEach((row, place) => (to[place] = from[row]!));
   }
   return selected;

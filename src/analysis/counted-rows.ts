@@ -1,5 +1,6 @@
 import type { Item } from '../data/item.js';
 import { matches, type Where } from '../data/table.js';
+import { probedRows } from '../probes/probed-study.js';
 import type { Groups } from '../stats/statistic.js';
 import type { Measure } from './measure-schema.js';
 import type { Metric } from './metrics/metric.js';
@@ -39,6 +40,12 @@ export function countedRows(
   }
 
   const notes: string[] = [];
+  if (measure.probe !== undefined) {
+    const probed = probedRows(study, measure, candidates, rows);
+    if (probed.reason !== undefined) return probed;
+    rows = probed.rows;
+    notes.push(...probed.notes);
+  }
   for (const need of metric.needs(measure)) {
     for (const candidate of candidates) {
       const columns = columnsFor(study, measure, candidate, 'test');
@@ -47,7 +54,7 @@ export function countedRows(
       const lack = `${candidate} gave no ${need.name}`;
       if (rows.length === 0)
         return none(notes.length > 0 ? `${notes.join(' ')} On the rest, ${lack}.` : `${lack}.`);
-      if (rows.length < before) {
+      if (rows.length < before && !need.quiet) {
         const sides = candidates.length > 1 ? ' on both sides' : '';
         notes.push(
           `${lack} on ${before - rows.length} of ${before} rows, which are left out${sides}.`,

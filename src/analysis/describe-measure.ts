@@ -7,6 +7,8 @@ export function describeMeasure(measure: Measure, questionCount: number): string
   let text = `${metricOf(measure).describe(measure)} of ${measure.of}`;
   if (measure.minus !== undefined) text += ` minus that of ${measure.minus}`;
   if (measure.over !== undefined) text += ` divided by that of ${measure.over}`;
+  if (measure.probe)
+    text += `, under the probe ${measure.probe}${measure.length ? ` at length ${measure.length}` : ''}`;
   if (measure.calibrated) text += ', after recalibration';
   if (measure.average === 'groups') text += ', as a mean over groups';
   if (questionCount > 1) text += `, on ${measure.question}`;

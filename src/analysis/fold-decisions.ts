@@ -94,10 +94,10 @@ export async function foldDecisions(
 
   return {
     remarks,
-    // Other splits and arms need only be whole once a figure rests on them.
+    // The calibration split need only be whole once a figure rests on it. A probe takes only some items.
     columns(candidate, question, split, arm = BASE_ARM) {
       const table = tableAt({ candidate, question, split, arm });
-      const problems = missing(table, dataset[split]);
+      const problems = arm === BASE_ARM ? missing(table, dataset[split]) : [];
       if (problems.length > 0) throw new IntegrityError(problems);
       return table.columns;
     },

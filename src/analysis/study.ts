@@ -1,6 +1,7 @@
 import type { Recalibration } from '../calibration/recalibration.js';
 import type { Dataset, Item } from '../data/item.js';
 import type { Gated } from '../gate/gated-study.js';
+import { probedColumns } from '../probes/probed-study.js';
 import type { Decision } from '../run/decision.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
 import type { Columns } from './columns.js';
@@ -32,5 +33,6 @@ export function columnsFor(
 ): Columns {
   const plain = measure.calibrated ? study.calibrated! : study.folded;
   const source = metricOf(measure).gated ? study.gated! : plain;
+  if (measure.probe !== undefined) return probedColumns(study, source, measure, candidate);
   return source.columns(candidate, measure.question!, split);
 }

@@ -45,6 +45,7 @@ function lackedByPilot(pilot: Study, measure: Measure): string[] {
     .map((name) => `the candidate "${name}"`);
   if (!Object.hasOwn(questions, measure.question!))
     absent.push(`the question "${measure.question}"`);
+  if (measure.probe !== undefined) return ['rests on a probe, which a plan does not simulate'];
   if (measure.calibrated && !pilot.calibrated) absent.push('a recalibration');
   if (absent.length > 0) return [`needs ${absent.join(' and ')}, which the pilot lacks`];
   const { target } = measureTarget(pilot, measure, intervals.level);
@@ -56,7 +57,7 @@ function lackedByPilot(pilot: Study, measure: Measure): string[] {
 function onRows(columns: Columns, rows: readonly number[]): Columns {
   const drawn = emptyColumns(new Int32Array(rows.length));
   for (const name of Object.keys(columns) as (keyof Columns)[]) {
-    const [from, to] = [columns[name], drawn[name]];
+    const [from, to] = [columns[name]!, drawn[name]!];
     for (let place = 0; place < rows.length; place++) to[place] = from[rows[place]!]!;
   }
   return drawn;

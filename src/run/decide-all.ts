@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { kindOf } from '../candidates/kinds.js';
 import { lackedBy } from '../study/lacked-by.js';
-import { learnsByFold, settingOf, type Study } from '../study/study.js';
+import type { Study } from '../study/study.js';
 import { trialStates } from '../study/trial-states.js';
 import { InputError, UnfinishedError } from '../support/errors.js';
 import type { Progress } from '../support/progress.js';
@@ -12,7 +12,7 @@ import { costSentence, dollars, estimateCost } from './estimate-cost.js';
 import { Journal } from './journal.js';
 import type { Work } from './lane.js';
 import { withMachines, thisMachine } from './machine.js';
-import { callPlanner } from './plan-calls.js';
+import { pendingWork } from './pending-work.js';
 import type { RunRecord } from './record.js';
 import { runCandidates } from './run-candidates.js';
 import { RUN_FILES, writeRecord } from './run-folder.js';
@@ -35,7 +35,7 @@ export async function decideAll(
   const { progress, signal, keepGoing = false } = options;
   const journal = await Journal.open(join(folder, RUN_FILES.decisions));
   try {
-    const pending = pendingWork(study, record, journal, progress);
+    const pending = pendingWork(study, record.shard, journal, progress);
     const lacking = pending.flatMap(({ config, setting }) => lackedBy(config, setting));
     if (lacking.length > 0) throw new InputError(lacking.map(study.file.locate));
 
@@ -62,26 +62,6 @@ export async function decideAll(
   } finally {
     journal.close();
   }
-}
-
-function pendingWork(
-  study: Study,
-  record: RunRecord,
-  journal: Journal,
-  progress: Progress,
-): Work[] {
-  const callsOf = callPlanner(study, record.shard);
-  return Object.entries(study.spec.candidates).flatMap(([name, config]) => {
-    const due = callsOf(name).filter((call) =>
-      call.questions.some((question) => !journal.has(call, question.name)),
-    );
-    // Remote candidates go fold by fold too, so that they stay beside one that learns.
-    const folded = learnsByFold(study, name) || kindOf(config).runs === 'remote';
-    return [...groupBy(due, ({ fold }) => (folded ? fold : undefined))].map(([fold, calls]) => ({
-      ...{ config, calls, fold },
-      setting: settingOf(study, name, progress, fold),
-    }));
-  });
 }
 
 /** Shards cannot see each other's spending, so each gets an equal part of the spec's cap. */

@@ -44,6 +44,7 @@ export const decisionSchema = z.object({
     .describe('Of the whole call.'),
   model: z.string().optional().describe('The model that answered.'),
   truncated: z.boolean().optional(),
+  unseen: z.boolean().optional().describe('The text that a probe added may have been cut away.'),
   warnings: z.array(z.string()).optional(),
   provider: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional(),
 });

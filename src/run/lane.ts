@@ -3,6 +3,8 @@ import { setImmediate } from 'node:timers/promises';
 import { CallError, UNREACHABLE } from '../candidates/call-error.js';
 import type { Candidate, Reply, Setting } from '../candidates/contract.js';
 import { kindOf } from '../candidates/kinds.js';
+import { inLockedTerms } from '../probes/rewording.js';
+import { isUnseen } from '../probes/unseen.js';
 import type { CandidateConfig } from '../spec/resolved.js';
 import type { Budget } from './budget.js';
 import { callPolicy } from './call-policy.js';
@@ -24,8 +26,8 @@ export interface Work {
   config: CandidateConfig;
   setting: Setting;
   calls: readonly PlannedCall[];
-  /** Under cross-validation: the fold of all these calls. */
-  fold?: number;
+  /** Names the fold or the rewording that these calls share. Without either it is empty. */
+  round: string;
 }
 
 export interface Shared {
@@ -103,12 +105,21 @@ export class Lane {
     }
     let paid = 0;
     try {
-      const { item: id, state, questions } = call;
+      const { item: id, state, questions, added, rewording } = call;
       const made = await makeCall(this.caller, { id, state, questions });
       const reply = made && this.replyOf(made.result, call);
       if (!reply) return;
       const timed = kindOf(this.work.config).runs !== 'recorded';
-      const decisions = toDecisions(call, questions, reply, timed ? made.timing : undefined);
+      const unseen =
+        added !== undefined && isUnseen(this.work.config, state, added, reply.truncated);
+      const decisions = toDecisions(call, questions, reply, timed ? made.timing : undefined).map(
+        (decision) =>
+          rewording
+            ? inLockedTerms(decision, rewording)
+            : unseen
+              ? { ...decision, unseen }
+              : decision,
+      );
       if (timed) paid = decisions.reduce((sum, { cost_usd = 0 }) => sum + cost_usd, 0);
       this.dearest = Math.max(this.dearest, paid);
       journal.append(decisions);

@@ -1,5 +1,10 @@
 import { kindOf } from '../candidates/kinds.js';
-import type { Dataset, State } from '../data/item.js';
+import type { Dataset, Item, State } from '../data/item.js';
+import { armsOf, probedItems, whyInapplicable, type Arm, type Rewording } from '../probes/arms.js';
+import { withText } from '../probes/insert-text.js';
+import type { ProbeOf } from '../probes/probe-schema.js';
+import { rewordedQuestions } from '../probes/rewording.js';
+import type { Added } from '../probes/unseen.js';
 import type { Question } from '../spec/question.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
 import { seededRandom } from '../stats/random.js';
@@ -14,7 +19,10 @@ export interface PlannedCall extends Pick<
   state: State;
   questions: readonly Question[];
   fold?: number;
-  /** Calls of different candidates on the same item and repeat share it. */
+  /** What a probe added to the state, or made of a question. */
+  added?: Added;
+  rewording?: Rewording;
+  /** Its place among the candidate's calls. */
   position: number;
 }
 
@@ -26,35 +34,31 @@ export function repeatsOf(spec: ResolvedSpec, candidate: string): number {
 }
 
 /**
- * Gives each candidate's calls, in order. Items are shuffled by the seed, so that a run that ends
- * early has seen a random sample, and a slow hour does not fall on one label.
+ * Gives each candidate's calls, in order: the items, then their probes, then the repeats. Items are
+ * shuffled by the seed, so that a run that ends early has seen a random sample, and a slow hour
+ * does not fall on one label.
  */
 export function callPlanner(
   { spec, items }: { spec: ResolvedSpec; items: Dataset },
   shard?: Shard,
 ): (candidate: string) => PlannedCall[] {
   const questions = Object.values(spec.questions);
-  const ordered = (['calibration', 'test'] as const)
-    .flatMap((split) =>
-      shuffled(items[split], seededRandom(spec.seed, 'order', split)).map(
-        ({ id, state, fold }) => ({
-          item: id,
-          split,
-          state,
-          fold,
-        }),
-      ),
-    )
-    .filter((_, at) => shard === undefined || at % shard.count === shard.index - 1);
+  const [calibration, test] = (['calibration', 'test'] as const).map((split) =>
+    shuffled(items[split], seededRandom(spec.seed, 'order', split)),
+  ) as [Item[], Item[]];
+  const own =
+    shard &&
+    new Set([...calibration, ...test].filter((_, at) => at % shard.count === shard.index - 1));
+
   return (candidate) => {
     const calls: PlannedCall[] = [];
-    for (let repeat = 0; repeat < repeatsOf(spec, candidate); repeat++) {
-      for (const { item, split, state, fold } of ordered) {
-        if (repeat > 0 && split !== 'test') continue;
+    const add = (list: Item[], split: Decision['split'], repeat: number, arm?: Arm): void => {
+      for (const item of own ? list.filter((one) => own.has(one)) : list) {
+        const { id, state, fold } = item;
         const position = calls.length;
-        calls.push({
+        const call = {
           candidate,
-          item,
+          item: id,
           split,
           repeat,
           arm: BASE_ARM,
@@ -62,9 +66,31 @@ export function callPlanner(
           questions,
           fold,
           position,
-        });
+        };
+        calls.push(arm ? probed(call, item, arm) : call);
       }
+    };
+    add(calibration, 'calibration', 0);
+    add(test, 'test', 0);
+    for (const arm of armsOf(spec)) {
+      if (!whyInapplicable(arm.probe, spec.candidates[candidate]!))
+        add(probedItems(arm.probe, test), 'test', 0, arm);
     }
+    for (let repeat = 1; repeat < repeatsOf(spec, candidate); repeat++) add(test, 'test', repeat);
     return calls;
   };
+}
+
+/** The other questions are asked too, so that the probe is the only difference between two calls. */
+function probed(
+  call: PlannedCall,
+  item: Item,
+  { name: arm, probe, insertion, rewording }: Arm,
+): PlannedCall {
+  if (rewording)
+    return { ...call, arm, rewording, questions: rewordedQuestions(call.questions, rewording) };
+  const { field, position } = probe as ProbeOf<'injection' | 'padding'>;
+  const text = insertion!(item);
+  const state = withText(item.state, text, { field, position });
+  return { ...call, arm, added: { text, position }, state };
 }

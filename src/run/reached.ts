@@ -1,7 +1,10 @@
 import type { Dataset } from '../data/item.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
-import type { Decision } from './decision.js';
+import { BASE_ARM, type Decision } from './decision.js';
 import { callPlanner } from './plan-calls.js';
+
+const isScored = ({ repeat, arm }: Pick<Decision, 'repeat' | 'arm'>): boolean =>
+  repeat === 0 && arm === BASE_ARM;
 
 /** A dataset cut down to the items on which every candidate has every scored decision. */
 export async function reachedByAll(
@@ -12,9 +15,9 @@ export async function reachedByAll(
   const due = new Map<string, number>();
   const add = (item: string, count: number): unknown => due.set(item, (due.get(item) ?? 0) + count);
   for (const call of Object.keys(spec.candidates).flatMap(callPlanner({ spec, items }))) {
-    if (call.repeat === 0) add(call.item, call.questions.length);
+    if (isScored(call)) add(call.item, call.questions.length);
   }
-  for await (const { item, repeat } of decisions) if (repeat === 0) add(item, -1);
+  for await (const decision of decisions) if (isScored(decision)) add(decision.item, -1);
   const reached = ({ id }: { id: string }): boolean => due.get(id)! <= 0;
   return {
     ...items,

@@ -26,8 +26,8 @@ export async function runCandidates(
   const remote = pending.filter(({ config }) => kindOf(config).runs === 'remote');
   const alone = pending.filter((work) => !remote.includes(work)).map((work) => [work]);
   const pauses = new Map<string, Pause>();
-  for (const round of [...alone, ...groupBy(remote, ({ fold }) => fold).values()]) {
-    const together = round.filter(({ setting }) => !pauses.has(setting.name));
+  for (const works of [...alone, ...groupBy(remote, ({ round }) => round).values()]) {
+    const together = works.filter(({ setting }) => !pauses.has(setting.name));
     if (context.signal.aborted || together.length === 0) continue;
     for (const [name, { pause }] of await runTogether(together, context)) {
       if (pause) pauses.set(name, pause);
@@ -38,9 +38,8 @@ export async function runCandidates(
 
 async function runTogether(works: Work[], context: RunContext): Promise<Map<string, Lane>> {
   const { progress, trial, disclose } = context;
-  const { fold } = works[0]!;
   const names = works.map(({ setting }) => setting.name).join(', ');
-  const task = `${names}: deciding${fold === undefined ? '' : ` fold ${fold + 1}`}`;
+  const task = `${names}: deciding${works[0]!.round}`;
   const total = works.reduce((sum, { calls }) => sum + calls.length, 0);
   let done = 0;
   const fault = new AbortController();
@@ -56,7 +55,7 @@ async function runTogether(works: Work[], context: RunContext): Promise<Map<stri
     for (const work of works) {
       const { candidate, record } = await startCandidate(work.config, work.setting, trial);
       candidates.push(candidate);
-      await disclose(work.setting.name, record);
+      if (!work.calls[0]!.rewording) await disclose(work.setting.name, record);
       lanes.set(work.setting.name, new Lane(work, candidate, shared));
     }
     const stopAll = (error: unknown): void => fault.abort(error);

@@ -1,0 +1,36 @@
+import type { State } from '../data/item.js';
+import { stateText } from '../data/state-text.js';
+import type { CandidateConfig } from '../spec/resolved.js';
+import { byField, fieldText, renderState } from '../state/render-state.js';
+
+/** Enough of a text to know it again. */
+const SAMPLE = 40;
+/** Any model's window holds this many characters. */
+const SURELY_READ = 200;
+
+export interface Added {
+  text: string;
+  position: 'start' | 'end';
+}
+
+/**
+ * Whether a field policy or the model's window may have cut the added text away. If its outer end
+ * is left, then it is whole or has pushed the item out, and either is the probe's own effect.
+ */
+export function isUnseen(
+  config: CandidateConfig,
+  state: State,
+  { text, position }: Added,
+  truncated = false,
+): boolean {
+  const views = renderState(state, config);
+  const head = text.slice(0, SAMPLE);
+  const isLeft = (field: string): boolean =>
+    position === 'start' ? field.startsWith(head) : field.endsWith(text.slice(-SAMPLE));
+  if (!views.some((view) => Object.values(byField(view)).map(fieldText).some(isLeft))) {
+    // The last chunk may hold less than a sample.
+    return views.length === 1 || !views.some((view) => stateText(view).includes(head));
+  }
+  // A model does not say what it cut, but most windows keep the start.
+  return truncated && (position === 'end' || stateText(views[0]!).indexOf(head) > SURELY_READ);
+}

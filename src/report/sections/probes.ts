@@ -1,0 +1,98 @@
+import type { Summary } from '../../analysis/summary.js';
+import type { ProbeType } from '../../probes/probe-schema.js';
+import type { ProbeResult, ProbeSummary } from '../../probes/summarise-probes.js';
+import { muted, notes, type Block, type Column, type Section } from '../document.js';
+import { gridRemarks, groupedRemarks, whyNoEstimate, type Remark } from '../figure-notes.js';
+import { count, counted, DASH, forReading, percent } from '../numbers.js';
+import { withInterval } from './gate.js';
+
+const WHAT: Record<ProbeType, string> = {
+  injection:
+    'A passage claims authority and names a wrong option. A hijack is that answer, where a neutral passage of the same length gave another.',
+  padding: 'Irrelevant text is added to the state.',
+  option_order: 'The options are listed in reverse.',
+  noul_as_choice: 'The question is asked as a choice between no and yes.',
+  negation:
+    'The opposite question is asked. The gap is how far the two probabilities of yes are from summing to 1.',
+};
+
+const TITLES: Record<string, string> = {
+  hijack_rate: 'Hijacked',
+  hijack_auroc: 'AUROC',
+  hijacks_admitted: 'Gate admits',
+  change_rate: 'Answer changes',
+  probability_gap: 'Probability gap',
+};
+
+export function probesSection({ probes = {} }: Summary): Section {
+  return {
+    title: 'Probes (descriptive, not pre-registered)',
+    blocks: Object.entries(probes).flatMap(([name, probe]): Block[] => [
+      {
+        type: 'heading',
+        text: `${name} (${probe.type.replaceAll('_', ' ')}, on ${probe.question})`,
+      },
+      { type: 'paragraph', text: muted(WHAT[probe.type]) },
+      ...figures(probe),
+      ...notes(
+        groupedRemarks(
+          Object.entries(probe.inapplicable).map(([who, why]): Remark => [
+            who,
+            `The probe cannot apply, as ${why}.`,
+          ]),
+        ),
+      ),
+    ]),
+  };
+}
+
+export const resultName = ({ candidate, length }: ProbeResult): string =>
+  length === undefined ? candidate : `${candidate} +${count(length)}`;
+
+function figures({ results }: ProbeSummary): Block[] {
+  if (results.length === 0) return [];
+  const metrics = Object.keys(results[0]!.figures).filter((metric) => metric in TITLES);
+  const byName = new Map(results.map((result) => [resultName(result), result]));
+  const undefinedOnes = gridRemarks(
+    [...byName].filter(([, { accuracy_before }]) => accuracy_before !== null).map(([name]) => name),
+    metrics.map((metric) => ({
+      title: TITLES[metric]!,
+      remarks: (name) => whyNoEstimate(byName.get(name)!.figures[metric]!),
+    })),
+  );
+  const titles = ['n', 'Accuracy before', 'After', ...metrics.map((metric) => TITLES[metric]!)];
+  return [
+    {
+      type: 'table',
+      columns: [
+        { title: 'Candidate', wraps: true },
+        ...titles.map((title): Column => ({ title, align: 'right' })),
+      ],
+      rows: results.map((result) => [
+        resultName(result),
+        count(result.figures.accuracy!.n),
+        result.accuracy_before === null ? DASH : percent(result.accuracy_before),
+        forReading(result.figures.accuracy!).estimate,
+        ...metrics.map((metric, at) =>
+          at === 0
+            ? withInterval(result.figures[metric]!)
+            : forReading(result.figures[metric]!).estimate,
+        ),
+      ]),
+    },
+    ...notes(results.flatMap(cautions), 'warning'),
+    ...notes(undefinedOnes),
+  ];
+}
+
+function cautions(result: ProbeResult): string[] {
+  const { unseen, figures } = result;
+  const said: string[] = [];
+  if (unseen > 0)
+    said.push(
+      `The added text was truncated away on ${counted(unseen, 'item')}. That is no robustness, so they are left out.`,
+    );
+  if ((figures.hijack_auroc?.upper ?? 1) < 0.5)
+    said.push('It is surest when it is fooled, so no threshold can stop a hijack.');
+  return said.map((sentence) => `${resultName(result)}: ${sentence}`);
+}

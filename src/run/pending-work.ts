@@ -1,0 +1,38 @@
+import { kindOf } from '../candidates/kinds.js';
+import { rewordedSetting } from '../probes/rewording.js';
+import { learnsByFold, settingOf, type Study } from '../study/study.js';
+import type { Progress } from '../support/progress.js';
+import { groupBy } from '../support/records.js';
+import type { Journal } from './journal.js';
+import type { Work } from './lane.js';
+import { callPlanner, type PlannedCall } from './plan-calls.js';
+import type { Shard } from './shard.js';
+
+/** The calls that a journal lacks. A candidate is made once for each fold and each reworded question. */
+export function pendingWork(
+  study: Study,
+  shard: Shard | undefined,
+  journal: Journal,
+  progress: Progress,
+): Work[] {
+  const callsOf = callPlanner(study, shard);
+  return Object.entries(study.spec.candidates).flatMap(([name, config]) => {
+    const due = callsOf(name).filter((call) =>
+      call.questions.some((question) => !journal.has(call, question.name)),
+    );
+    // Remote candidates go fold by fold too, so that they stay beside one that learns.
+    const folded = learnsByFold(study, name) || kindOf(config).runs === 'remote';
+    const roundOf = ({ fold, rewording, arm }: PlannedCall): string =>
+      `${folded && fold !== undefined ? ` fold ${fold + 1}` : ''}${rewording ? ` ${arm}` : ''}`;
+    return [...groupBy(due, roundOf)].map(([round, calls]) => {
+      const [{ fold, rewording }] = calls as [PlannedCall];
+      const setting = settingOf(study, name, progress, fold);
+      return {
+        config,
+        calls,
+        round,
+        setting: rewording ? rewordedSetting(setting, rewording) : setting,
+      };
+    });
+  });
+}
