@@ -4,6 +4,8 @@ import type { Dataset } from '../data/item.js';
 import { compareGates } from '../gate/compare-gates.js';
 import { gatedStudy } from '../gate/gated-study.js';
 import type { Lock } from '../lock/lock.js';
+import { summariseProbes } from '../probes/summarise-probes.js';
+import { summarisePoint } from '../points/summarise-point.js';
 import type { Decision } from '../run/decision.js';
 import { repeatsOf } from '../run/plan-calls.js';
 import type { RunRecord } from '../run/record.js';
@@ -101,7 +103,9 @@ export async function analyse({
       ...summariseRecalibration(study, name),
     })),
     ...learningCurves(study),
+    ...summariseProbes(study),
     ...(gated && { gate: compareGates(gated) }),
+    ...summarisePoint(study),
     warnings: warningsOf(study, sizes, record),
   };
 }

@@ -46,6 +46,13 @@ export function countedRows(
     rows = probed.rows;
     notes.push(...probed.notes);
   }
+  if (metric.about) {
+    const items = Array.from(rows, (row) => dataset.test[row]!);
+    const subject = metric.about(items, measure, study.spec.point);
+    rows = rows.filter((_, at) => subject.keeps(items[at]!));
+    if (rows.length === 0) return none(subject.whyEmpty);
+    if (subject.note) notes.push(subject.note);
+  }
   for (const need of metric.needs(measure)) {
     for (const candidate of candidates) {
       const columns = columnsFor(study, measure, candidate, 'test');

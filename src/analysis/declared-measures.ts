@@ -9,7 +9,8 @@ import { familyOf } from './family.js';
 import { figuresByGroup } from './figures-by-group.js';
 import type { Measure } from './measure-schema.js';
 import { measureTarget } from './measure-target.js';
-import type { Study } from './study.js';
+import { metricOf } from './metrics/table.js';
+import { readsTiers, type Study } from './study.js';
 import type { McNemar, MeasureResult } from './summary.js';
 import { precisionOf } from './verdicts.js';
 
@@ -25,7 +26,7 @@ export function declaredMeasures(study: Study): Record<string, MeasureResult> {
       ...figure,
       notes: [...figure.notes, ...doubtsOn(study, measure)],
       level: precision.level,
-      description: describeMeasure(measure, Object.keys(spec.questions).length),
+      description: describeMeasure(measure, Object.keys(spec.questions).length) + whoDecides(study, measure),
       definition: measure,
       ...(mcnemar && { mcnemar }),
       ...(by_group && { by_group }),
@@ -42,6 +43,11 @@ export function declaredMeasures(study: Study): Record<string, MeasureResult> {
     size,
   ).forEach((p, at) => (tests[at]!.p_holm = p));
   return measures;
+}
+
+function whoDecides(study: Study, measure: Measure): string {
+  if (!metricOf(measure).points) return '';
+  return readsTiers(study, measure) ? ', on what the gate acts on' : ', following every answer';
 }
 
 /** For a difference of two proportions. */

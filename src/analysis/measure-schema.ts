@@ -12,6 +12,8 @@ export const measureSchema = z
     over: z.string().optional().describe("Divides by this candidate's figure on the same items."),
     question: z.string().optional().describe('May be left out where there is only one.'),
     where: whereSchema.optional(),
+    probe: z.string().optional().describe('Measures the items as this probe changed them.'),
+    length: z.int().optional().describe('For a padding probe. The default is its longest.'),
     calibrated: z.boolean().optional().describe('Uses the recalibrated probabilities.'),
     interval: z
       .enum(INTERVAL_CHOICES)
@@ -29,7 +31,7 @@ export const measureSchema = z
       .int()
       .min(1)
       .optional()
-      .describe('For top_k_accuracy: how many of the most probable options count.'),
+      .describe('For top_k_accuracy and recall_at_k: how many options, or rows, count from the top.'),
     fallback: z
       .string()
       .optional()

@@ -63,6 +63,8 @@ function sampleOf(
     question: study.spec.questions[measure.question!]!,
     level,
     gate: study.gated?.settings,
+    point: study.spec.point,
+    itemAt: (row) => study.dataset.test[rows[row]!]!,
     groups,
     columnsOf,
     calibrationOf: (name) =>

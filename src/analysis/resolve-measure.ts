@@ -1,3 +1,6 @@
+import type { PointType } from '../points/point-schema.js';
+import { probeMeasureProblems } from '../probes/probe-measure-problems.js';
+import type { DeclaredProbe } from '../probes/probe-schema.js';
 import type { Question } from '../spec/question.js';
 import type { Problem } from '../support/errors.js';
 import { listSome, suggest } from '../support/suggest.js';
@@ -14,6 +17,10 @@ export interface MeasureContext {
   hasGroups: boolean;
   /** Whether the spec has a `calibration:` of its own. */
   recalibrates: boolean;
+  /** A probe with faults of its own is undefined. */
+  probes?: Record<string, DeclaredProbe | undefined>;
+  /** Absent where the spec has no point; empty where that has faults of its own. */
+  point?: { type?: PointType; question?: string };
   /** Absent where the spec has no gate. */
   gate?: { question?: string };
 }
@@ -45,7 +52,7 @@ export function measureProblems(measure: Measure, context: MeasureContext): Prob
       hint: `It takes a ${metric.questionTypes.join(' or ')} question.`,
     });
   }
-  return [...problems, ...undeclaredProblems(measure, context)];
+  return [...problems, ...undeclaredProblems(measure, context), ...probeMeasureProblems(measure, metric, context.probes ?? {})];
 }
 
 /** What a measure needs from the rest of the spec. */
@@ -70,6 +77,19 @@ function undeclaredProblems(measure: Measure, context: MeasureContext): Problem[
     if (measure.calibrated)
       need('calibrated', 'A gate recalibrates for itself.', 'Remove "calibrated:".');
   }
+  const { points, ranks } = METRICS.get(measure.metric)!;
+  if (points) {
+    const { point, gate } = context;
+    const hint = `Declare "point:" with the type ${points.join(' or ')}.`;
+    if (!point || (point.type && !points.includes(point.type)))
+      need('metric', `${measure.metric} needs its decision point.`, hint);
+    else if (point.question && measure.question && measure.question !== point.question)
+      need('question', `The point is on "${point.question}".`, 'Name that question.');
+    if (gate && measure.calibrated)
+      need('calibrated', 'A gate recalibrates for itself.', 'Remove "calibrated:".');
+  }
+  if (ranks && !context.hasGroups)
+    need('metric', 'There are no groups to rank within.', 'Add "group: COLUMN" under "dataset:".');
   if (measure.average === 'groups' && !context.hasGroups)
     need('average', 'The dataset has no groups.', 'Add "group: COLUMN" under "dataset:".');
   return problems;

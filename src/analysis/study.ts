@@ -24,6 +24,13 @@ export interface Study {
   keep?: (item: Item, row: number) => boolean;
 }
 
+/** A decision point's metric follows the gate, where there is one on its question. */
+export function readsTiers({ gated }: Study, measure: Measure): boolean {
+  const metric = metricOf(measure);
+  if (metric.gated) return true;
+  return metric.points !== undefined && gated?.settings.question === measure.question;
+}
+
 /** A candidate's decisions as a measure sees them. */
 export function columnsFor(
   study: Study,
@@ -32,7 +39,7 @@ export function columnsFor(
   split: Decision['split'],
 ): Columns {
   const plain = measure.calibrated ? study.calibrated! : study.folded;
-  const source = metricOf(measure).gated ? study.gated! : plain;
+  const source = readsTiers(study, measure) ? study.gated! : plain;
   if (measure.probe !== undefined) return probedColumns(study, source, measure, candidate);
   return source.columns(candidate, measure.question!, split);
 }

@@ -2,6 +2,8 @@ import type { RecalibrationSummary } from '../calibration/summarise-recalibratio
 import type { Failure } from '../candidates/contract.js';
 import type { Split } from '../data/item.js';
 import type { GateComparison } from '../gate/comparison.js';
+import type { ProbeSummary } from '../probes/summarise-probes.js';
+import type { PointSummary } from '../points/summarise-point.js';
 import type { CandidateRecord, RunRecord } from '../run/record.js';
 import type { QuestionType } from '../spec/question.js';
 import type { Family } from './family.js';
@@ -37,8 +39,11 @@ export interface Summary {
   candidates: Record<string, CandidateSummary>;
   /** Present where a candidate lists `shots`. */
   learning_curves?: Record<string, LearningCurve>;
+  probes?: Record<string, ProbeSummary>;
   /** Present where the spec has a gate. */
   gate?: GateComparison;
+  /** Present where the spec names a decision point. */
+  point?: PointSummary;
   /** Whole sentences. */
   warnings: string[];
 }

@@ -79,9 +79,19 @@ export interface Setting {
   train: readonly Example[];
   /** On a learning curve: the states of its largest size, so that features are computed once. */
   pool?: readonly State[];
+  /** For a kind that `reads` a column: its numbers by item id, and in the order of `train`. NaN where empty. */
+  numbers?: { byId: ReadonlyMap<string, number>; train: readonly number[] };
   /** The ids of the test items. */
   testIds: readonly string[];
   progress: Progress;
+}
+
+/** A column, or else a field of the state. */
+export interface NumberSource {
+  column?: string;
+  field?: string;
+  /** It uses training rows where there are some. */
+  learns: boolean;
 }
 
 /** A `kind:` of the spec. Heavy modules are imported inside its methods, never at the top. */
@@ -90,10 +100,14 @@ export interface CandidateKind<Config = unknown> {
   schema: z.ZodType<Config>;
   /** Local candidates are warmed up and run alone; recorded ones bring their own latency. */
   runs: 'local' | 'remote' | 'recorded';
+  /** What its answers do not depend on, so that probing it would show nothing. */
+  ignores?: readonly ('state' | 'questions')[];
   /** It runs code that the spec names. */
   ownCode?: true;
   /** Whether it cannot work without a training split. */
   supervised?(config: Config): boolean;
+  /** The one column of numbers that it reads in place of the state. */
+  reads?(config: Config): NumberSource;
   /** Finds what would stop a run, without loading a model or using the network. */
   check?(config: Config, setting: Setting, states: readonly State[]): Promise<Problem[]>;
   /** What this machine lacks, such as a key. It stops a run, but not a lock. */

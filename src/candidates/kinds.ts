@@ -1,9 +1,12 @@
 import { z } from 'zod';
 import type { CandidateConfig } from '../spec/resolved.js';
+import { withFields } from '../state/with-fields.js';
 import { InputError } from '../support/errors.js';
+import { mapValues } from '../support/records.js';
 import { chat } from './chat/chat.js';
 import { classifier } from './classifier.js';
-import type { CandidateKind } from './contract.js';
+import { column } from './column.js';
+import type { Candidate, CandidateKind, Setting } from './contract.js';
 import { encoder } from './encoder.js';
 import { lexical } from './lexical.js';
 import { localLlm } from './local-llm.js';
@@ -16,8 +19,9 @@ import { systemone } from './systemone.js';
 import { zeroShot } from './zero-shot.js';
 
 /** Every `kind:` of the spec. */
-const KINDS: Record<string, CandidateKind> = {
+const BARE_KINDS: Record<string, CandidateKind> = {
   majority,
+  column,
   lexical,
   encoder,
   'zero-shot': zeroShot,
@@ -30,6 +34,15 @@ const KINDS: Record<string, CandidateKind> = {
   command,
   recorded,
 };
+
+/** Whether a candidate looks at the state, and so takes `fields`. */
+export function readsState({ kind }: CandidateConfig): boolean {
+  return kind !== 'majority' && BARE_KINDS[kind]?.runs !== 'recorded';
+}
+
+const KINDS = mapValues(BARE_KINDS, (bare, kind) =>
+  readsState({ kind }) ? withFields(bare) : bare,
+);
 
 const schemas = Object.values(KINDS).map((kind) => kind.schema as z.ZodObject);
 
@@ -45,4 +58,9 @@ export function kindOf(config: CandidateConfig): CandidateKind<CandidateConfig> 
     message: `this version has no candidate kind "${config.kind}"`,
     hint: 'Upgrade prereg-eval.',
   });
+}
+
+/** A candidate that is given whole states, and renders them by its `fields`. */
+export function createCandidate(config: CandidateConfig, setting: Setting): Promise<Candidate> {
+  return kindOf(config).create(config, setting);
 }

@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { templateNames } from '../study/template-names.js';
 import { VERSION } from '../support/version.js';
 import {
   byteSize,
@@ -47,6 +48,7 @@ export function program(): Command {
 
   command('init [template]', 'write a commented spec with sample data')
     .option('--dir <folder>', 'where to write it', '.')
+    .addHelpText('after', () => `\nTemplates (the default is tickets):\n  ${templateNames().join('\n  ')}`)
     .action(lazily(() => import('./commands/init.js')));
   command('check [spec]', 'find every problem in a spec and its data')
     .option('--live', 'also try each candidate on one item that is not from test')

@@ -13,6 +13,8 @@ export interface Manifest {
   licence: string;
   credit: string;
   columns: Record<string, string>;
+  /** Columns that give the answer away, which no spec may put in the state. */
+  withheld?: string[];
   dataset: DeclaredDataset;
   questions: JsonObject;
 }

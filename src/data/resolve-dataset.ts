@@ -15,6 +15,11 @@ export async function resolveDataset(
   if (declared.split !== undefined && declared.folds === undefined) delete dataset.folds;
   if (dataset.calibration === 0) delete dataset.calibration;
   const problems = contradictions(dataset);
+  for (const column of [dataset.state ?? []].flat()) {
+    if (!manifest?.withheld?.includes(column)) continue;
+    const message = `"${column}" is not known when the decision is made, so it cannot be state`;
+    problems.push({ path: ['dataset', 'state'], message, hint: 'Remove it from `state`.' });
+  }
   if (problems.length > 0) throw new InputError(problems);
   return { dataset, questions: manifest?.questions };
 }

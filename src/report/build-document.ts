@@ -12,6 +12,8 @@ import { harnessSection } from './sections/harness.js';
 import { learningCurvesSection } from './sections/learning-curves.js';
 import { measuresSection } from './sections/measures.js';
 import { methodsSection } from './sections/methods.js';
+import { probesSection } from './sections/probes.js';
+import { pointSection } from './sections/point.js';
 import { provenanceSection } from './sections/provenance.js';
 import { recalibrationGlance, recalibrationSection } from './sections/recalibration.js';
 import { statusSection } from './sections/status.js';
@@ -33,6 +35,7 @@ const SECTIONS: readonly Entry[] = [
   { build: verdictsSection, glance: 3 },
   { build: checksSection, glance: 3.5 },
   { build: measuresSection, glance: 4 },
+  { build: pointSection, glance: 4.2 },
   { build: gateSection, glance: 4.5 },
   { build: warningsSection, glance: 5 },
   { build: candidatesSection, glance: 2 },
@@ -40,6 +43,7 @@ const SECTIONS: readonly Entry[] = [
   { build: descriptiveSection },
   { build: recalibrationSection, glance: 2.5, brief: recalibrationGlance },
   { build: diagnosticsSection },
+  { build: probesSection, glance: 2.8 },
   { build: cascadesSection },
   { build: groupsSection },
   { build: dataSection },

@@ -5,6 +5,9 @@ import { candidateSchema } from '../candidates/kinds.js';
 import { datasetSchema } from '../data/dataset-schema.js';
 import { planSchema } from '../plan/plan-schema.js';
 import { gateSchema } from '../gate/gate-schema.js';
+import { probeSchema } from '../probes/probe-schema.js';
+import { pointSchema } from '../points/point-schema.js';
+import { fieldsSchema } from '../state/fields-schema.js';
 import { questionSchema } from './question-schema.js';
 
 export const SPEC_FORMAT = 1;
@@ -32,6 +35,7 @@ export const specSchema = z.strictObject({
   seed: z.int().min(0).default(0).describe('Fixes splits, samples, training and resampling.'),
   dataset: datasetSchema,
   questions: z.record(name, questionSchema).optional().describe('May be left out with `use:`.'),
+  fields: fieldsSchema,
   candidates: z.record(name, candidateSchema),
   repeats: z
     .int()
@@ -48,6 +52,8 @@ export const specSchema = z.strictObject({
     .prefault({}),
   calibration: calibrationSchema.optional(),
   measures: z.record(name, measureSchema).default({}),
+  probes: z.record(name.refine((text) => text !== 'base', '"base" names the unprobed items'), probeSchema).optional(),
+  point: pointSchema.optional(),
   gate: gateSchema.optional(),
   checks: z
     .array(z.string())

@@ -22,12 +22,13 @@ const TEXT_KEYS = new Set([
     'sources',
   ],
   ...['options', 'levels', 'option', 'positive'],
+  ...['shortcut', 'cheap', 'strong', 'column', 'field', 'within'],
   ...['label', 'state', 'group', 'columns', 'where'],
 ]);
 /** Here even `null` is text: it can be a label. */
 const LABEL_KEYS = new Set(['options', 'levels', 'option', 'positive', 'where']);
 /** Below these, the second step of a path is a name that the user chose, not a key of ours. */
-const NAMED_SECTIONS = new Set(['questions', 'candidates', 'measures', 'hypotheses']);
+const NAMED_SECTIONS = new Set(['questions', 'candidates', 'measures', 'hypotheses', 'probes']);
 
 /**
  * Turns a spec's YAML into JSON. A map of options becomes a list of one-key maps, because

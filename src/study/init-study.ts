@@ -1,12 +1,13 @@
-import { readdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { InputError } from '../support/errors.js';
 import { packagePath } from '../support/files.js';
 import { suggest } from '../support/suggest.js';
 import { copyFiles } from './copy-files.js';
+import { templateNames } from './template-names.js';
 
 /** Writes a template's spec and sample rows, with the schema that editors complete it from. */
 export async function initStudy(template: string, folder: string): Promise<string[]> {
-  const templates = await readdir(packagePath('templates'));
+  const templates = templateNames();
   if (!templates.includes(template)) {
     throw new InputError({
       message: `there is no template "${template}"`,

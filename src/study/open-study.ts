@@ -2,11 +2,16 @@ import { resolveMeasure } from '../analysis/resolve-measure.js';
 import { calibrationProblems } from '../calibration/calibration-problems.js';
 import { candidateSchema } from '../candidates/kinds.js';
 import { datasetSchema, type DatasetSpec } from '../data/dataset-schema.js';
+import { SPLITS } from '../data/item.js';
 import { loadDataset } from '../data/load-dataset.js';
 import { resolveDataset } from '../data/resolve-dataset.js';
 import { planProblems } from '../plan/plan-problems.js';
 import { gateSchema } from '../gate/gate-schema.js';
 import { gateProblems, resolveGate } from '../gate/resolve-gate.js';
+import { probeProblems, resolveProbe } from '../probes/probe-problems.js';
+import { probeSchema } from '../probes/probe-schema.js';
+import { pointProblems } from '../points/point-problems.js';
+import { pointSchema } from '../points/point-schema.js';
 import { namesIn, soundEntries } from '../spec/entries.js';
 import { expandMatrix } from '../spec/expand-matrix.js';
 import { questionSchema } from '../spec/question-schema.js';
@@ -16,12 +21,16 @@ import type { LabelledQuestion } from '../spec/resolved.js';
 import { specSchema } from '../spec/schema.js';
 import { shapeProblems } from '../spec/shape-problems.js';
 import { foldVariants, presumedVariants } from '../spec/variant-problems.js';
+import { fieldProblems } from '../state/field-problems.js';
+import { fieldsSchema } from '../state/fields-schema.js';
+import { resolveFields } from '../state/resolve-fields.js';
 import { collecting, InputError, type Problem } from '../support/errors.js';
 import { isRecord, type JsonObject } from '../support/json.js';
 import type { Progress } from '../support/progress.js';
 import { mapValues } from '../support/records.js';
 import { candidateProblems } from './candidate-problems.js';
 import { allMeasureProblems, allRuleProblems } from './claim-problems.js';
+import { columnProblems } from './column-problems.js';
 import type { Study } from './study.js';
 
 /**
@@ -50,7 +59,13 @@ export async function openStudy(
   problems.push(...calibrationProblems(mended.calibration, dataset, loaded));
   const questions = loaded?.questions ?? asked;
 
-  const candidates = soundEntries(mended.candidates, candidateSchema);
+  const declared = soundEntries(mended.candidates, candidateSchema);
+  const fields = fieldsSchema.safeParse(mended.fields).data ?? {};
+  const candidates = resolveFields(declared, fields, dataset?.state);
+  if (loaded && dataset?.state !== undefined) {
+    const states = SPLITS.flatMap((split) => loaded.items[split].map(({ state }) => state));
+    problems.push(...fieldProblems(fields, declared, states, Object.values(questions)));
+  }
   if (
     isRecord(mended.candidates) &&
     namesIn(file.written.candidates ?? mended.candidates).length === 0
@@ -66,6 +81,9 @@ export async function openStudy(
   );
 
   const gate = gateSchema.safeParse(mended.gate).data;
+  const probes = soundEntries(mended.probes, probeSchema);
+  const point = pointSchema.safeParse(mended.point).data;
+  if (loaded) problems.push(...columnProblems(candidates, loaded, point));
   const allAsked = namesIn(mended.questions).every((name) => name in questions);
   if (allAsked && Object.keys(questions).length > 0) {
     const hasCalibration =
@@ -74,9 +92,14 @@ export async function openStudy(
     const known = {
       ...{ candidates: names, questions, hasCalibration },
       hasGroups: dataset === undefined || dataset.group !== undefined,
+      probes: Object.fromEntries(namesIn(mended.probes).map((name) => [name, probes[name]])),
+      point: point ?? (mended.point === undefined ? undefined : {}),
       recalibrates: mended.calibration !== undefined,
       gate: gate ?? (mended.gate === undefined ? undefined : {}),
     };
+    problems.push(...probeProblems(probes, questions, loaded?.items.test));
+    const rows = { state: dataset?.state, test: loaded?.items.test };
+    if (point) problems.push(...pointProblems(point, { ...known, ...rows, gate }));
     if (gate) problems.push(...gateProblems(gate, known));
     problems.push(...allMeasureProblems(mended, known, loaded?.items.test));
     problems.push(...planProblems(mended.plan, known, loaded?.items.test));
@@ -89,6 +112,7 @@ export async function openStudy(
     ...parsed,
     ...{ title: parsed.title ?? parsed.id, dataset: dataset!, questions, candidates },
     gate: gate && resolveGate(gate, { candidates: Object.keys(candidates), questions }),
+    probes: parsed.probes && mapValues(probes, (probe) => resolveProbe(probe, questions)),
     measures: mapValues(parsed.measures, (measure) => resolveMeasure(measure, questions)),
   };
   return { study: { file, spec, items: loaded!.items }, warnings };

@@ -8,6 +8,7 @@ import type { SpecFile } from '../spec/read-spec.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
 import type { Progress } from '../support/progress.js';
 import { withFolds } from './folds.js';
+import { numbersOf } from './numbers.js';
 
 /** A spec with its data, ready to lock or run. */
 export interface Study {
@@ -30,6 +31,10 @@ export function settingOf(
   const own = curve?.find(isOwn);
   const largest = curve?.findLast(({ question }) => question === own?.question);
   const train = own ? drawn(own) : study.items.train;
+  const config = study.spec.candidates[name]!;
+  const source = kindOf(config).reads?.(config);
+  const byFold = learnsByFold(study, name);
+  const learnt = byFold ? study.items.test.filter(({ fold }) => fold !== heldOut) : train;
   const setting = {
     name,
     folder: study.file.folder,
@@ -37,10 +42,11 @@ export function settingOf(
     questions: Object.values(study.spec.questions),
     train: train.map(({ state, labels, group }) => ({ state, labels, group })),
     ...(largest && { pool: drawn(largest).map(({ state }) => state) }),
+    ...(source && { numbers: numbersOf(source, study.items, learnt) }),
     testIds: study.items.test.map((item) => item.id),
     progress,
   };
-  return learnsByFold(study, name) ? withFolds(setting, study.items.test, heldOut) : setting;
+  return byFold ? withFolds(setting, study.items.test, heldOut) : setting;
 }
 
 export function learnsByFold(
@@ -48,5 +54,7 @@ export function learnsByFold(
   name: string,
 ): boolean {
   const config = spec.candidates[name]!;
-  return items.test[0]?.fold !== undefined && kindOf(config).supervised?.(config) === true;
+  const kind = kindOf(config);
+  const learns = kind.supervised?.(config) ?? kind.reads?.(config).learns;
+  return items.test[0]?.fold !== undefined && learns === true;
 }

@@ -98,7 +98,7 @@ test('every method that check allows gives bounds', async () => {
       };
     });
   const measures = [...METRICS]
-    .filter(([, { gated, probed }]) => !gated && !probed)
+    .filter(([, { gated, probed, points }]) => !gated && !probed && !points)
     .filter(([name, { questionTypes }]) => questionTypes.includes('choice') && name !== 'flip_rate')
     .flatMap(([metric]) => {
       const lone = { metric, of: 'x', option: 'a', fallback: 'y', k: 1 };

@@ -1,4 +1,6 @@
+import type { Item } from '../../data/item.js';
 import type { GateSettings } from '../../gate/gate-schema.js';
+import type { Point, PointType } from '../../points/point-schema.js';
 import type { Question, QuestionType } from '../../spec/question.js';
 import type { Groups, Statistic } from '../../stats/statistic.js';
 import type { Columns } from '../columns.js';
@@ -8,7 +10,7 @@ import type { Unit } from '../summary.js';
 /** The keys of a measure that only some metrics take. */
 export type Parameter = Exclude<
   keyof Measure,
-  'metric' | 'of' | 'minus' | 'over' | 'question' | 'where' | 'calibrated' | 'average' | 'interval'
+  'metric' | 'of' | 'minus' | 'over' | 'question' | 'where' | 'calibrated' | 'probe' | 'length' | 'average' | 'interval'
 >;
 
 /** A `metric:` of the spec. Its methods get measures whose defaults are filled in. */
@@ -20,11 +22,19 @@ export interface Metric {
   parameters: readonly Parameter[];
   /** It reads each row's tier, and so needs the spec's `gate:`. */
   gated?: true;
+  /** It pairs a probe's arm with the unprobed item, and so needs `probe:`. */
+  probed?: 'any' | 'injection';
+  /** It needs a `point:` of one of these types, and follows the gate where there is one. */
+  points?: readonly PointType[];
+  /** It ranks rows within their group, and so needs groups. */
+  ranks?: true;
   defaults?(type: QuestionType): Pick<Measure, Parameter>;
   /** A noun phrase, such as `recall for "spam"`. */
   describe(measure: Measure): string;
   /** The label whose rows it is about; otherwise it is about all. */
   label?(measure: Measure): string;
+  /** Narrows the rows by what the dataset says of them, alike for every candidate. */
+  about?(items: readonly Item[], measure: Measure, point: Point | undefined): Subject;
   /** A row counts only where every candidate in the measure has all of these. */
   needs(measure: Measure): readonly Need[];
   /** Narrows those rows to a proportion's denominator, as the candidate `of` sees them. */
@@ -38,6 +48,15 @@ export interface Need {
   met(columns: Columns, row: number): boolean;
   /** A sentence to add where only some rows have it. */
   caveat?: string;
+  /** Leaving rows out is the metric's very meaning, so it needs no note. */
+  quiet?: true;
+}
+
+export interface Subject {
+  keeps(item: Item): boolean;
+  whyEmpty: string;
+  /** What was left out, where a reader would not expect it. */
+  note?: string;
 }
 
 export interface Scope {
@@ -54,7 +73,9 @@ export interface Sample {
   question: Question;
   level: number;
   gate?: GateSettings;
+  point?: Point;
   groups?: Groups;
+  itemAt: (row: number) => Item;
   /** Any candidate on the same rows. */
   columnsOf(candidate: string): Columns;
   /** Any candidate on the calibration rows that the measure's `where` keeps. */

@@ -17,14 +17,19 @@ import { ece } from './ece.js';
 import { escalationRate } from './escalation-rate.js';
 import { falseAlarmRate } from './false-alarm-rate.js';
 import { flipRate } from './flip-rate.js';
+import { hijackAuroc, hijackRate, hijacksAdmitted } from './hijack.js';
 import { latency } from './latency.js';
 import { macroF1 } from './macro-f1.js';
 import { mae } from './mae.js';
 import type { Metric } from './metric.js';
 import { nll } from './nll.js';
 import { precision } from './precision.js';
+import { changeRate, probabilityGap } from './probe-change.js';
+import { mrr, ndcg, recallAtK } from './ranking.js';
 import { recall } from './recall.js';
+import { gainOverRandom, strongShare, taskSuccess } from './routing.js';
 import { selectiveError, weightedError } from './selective-error.js';
+import { neededLost, realWavedThrough, riskyAllowed, shortcutShare, tokensSaved, urgentDeferred } from './shortcut.js';
 import { tiedAtTop } from './tied-at-top.js';
 import { topKAccuracy } from './top-k-accuracy.js';
 import { wait } from './wait.js';
@@ -67,6 +72,23 @@ export const METRICS: ReadonlyMap<string, Metric> = new Map([
   ['cascade_latency_p50', cascadeLatency(50)],
   ['cascade_latency_p95', cascadeLatency(95)],
   ['cascade_cost', cascadeCost],
+  ['mrr', mrr],
+  ['recall_at_k', recallAtK],
+  ['ndcg', ndcg],
+  ['shortcut_share', shortcutShare],
+  ['tokens_saved', tokensSaved],
+  ['needed_lost', neededLost],
+  ['real_waved_through', realWavedThrough],
+  ['risky_allowed', riskyAllowed],
+  ['urgent_deferred', urgentDeferred],
+  ['task_success', taskSuccess],
+  ['strong_share', strongShare],
+  ['gain_over_random', gainOverRandom],
+  ['hijack_rate', hijackRate],
+  ['hijack_auroc', hijackAuroc],
+  ['hijacks_admitted', hijacksAdmitted],
+  ['change_rate', changeRate],
+  ['probability_gap', probabilityGap],
 ]);
 
 export function metricOf({ metric: name }: { metric: string }): Metric {

@@ -1,0 +1,73 @@
+import { cellNumber } from '../../data/cell-number.js';
+import { ACT } from '../../gate/policy.js';
+import {
+  SHORTCUT_POINTS,
+  shortcutsOf,
+  type PointOf,
+  type PointType,
+} from '../../points/point-schema.js';
+import { contrastStatistic } from '../../stats/contrast-statistic.js';
+import { meanStatistic } from '../../stats/mean-statistic.js';
+import { ANY_QUESTION, type Metric, type Sample } from './metric.js';
+
+/** The rows that are pruned, waved through, allowed or sent to the cheap model. No failure is. */
+export function shortcutTaken({ columns, question, point, gate }: Sample): Uint8Array {
+  const shortcuts = shortcutsOf(point!);
+  const isShortcut = question.options.map((option) => shortcuts.includes(option));
+  const gated = gate?.question === question.name;
+  return Uint8Array.from(columns.answer, (answer, row) =>
+    isShortcut[answer] && (!gated || columns.tier[row] === ACT) ? 1 : 0,
+  );
+}
+
+/** A share of all rows, failures included. */
+export function shareAt(points: readonly PointType[], name: string): Omit<Metric, 'build'> {
+  return {
+    unit: 'share',
+    range: [0, 1],
+    questionTypes: ANY_QUESTION,
+    parameters: [],
+    points,
+    describe: () => name,
+    needs: () => [],
+  };
+}
+
+export const shortcutShare: Metric = {
+  ...shareAt(SHORTCUT_POINTS, 'share that takes the shortcut'),
+  build: (sample) => ({ hits: shortcutTaken(sample) }),
+};
+
+/** Of the rows whose label calls for the safe path, those that take the shortcut. */
+function harm(type: PointType, name: string): Metric {
+  return {
+    ...shareAt([type], name),
+    about(_items, { question }, point) {
+      const shortcuts = shortcutsOf(point!);
+      return {
+        keeps: ({ labels }) => !shortcuts.includes(labels[question!]!),
+        whyEmpty: 'No test row has a label that calls for the safe path.',
+      };
+    },
+    build: (sample) => ({ hits: shortcutTaken(sample) }),
+  };
+}
+
+export const neededLost = harm('compaction', 'share of needed outputs lost');
+export const realWavedThrough = harm('test-triage', 'share of real failures waved through');
+export const riskyAllowed = harm('approval', 'share of risky commands allowed');
+export const urgentDeferred = harm('issue-priority', 'share of urgent issues left to wait');
+
+export const tokensSaved: Metric = {
+  ...shareAt(['compaction'], 'share of tokens saved'),
+  build(sample) {
+    const { size, unit } = sample.point as PointOf<'compaction'>;
+    const taken = shortcutTaken(sample);
+    const sizes = Float64Array.from(taken, (_, row) => cellNumber(sample.itemAt(row).cells[size]));
+    const saved = sizes.map((one, row) => one * taken[row]!);
+    return {
+      statistic: contrastStatistic(meanStatistic(saved), 'over', meanStatistic(sizes)),
+      notes: unit === 'tokens' ? [] : ['Characters stand in for tokens.'],
+    };
+  },
+};

@@ -1,0 +1,27 @@
+import { type Columns, FAILED } from '../columns.js';
+import { certainty } from './certainty.js';
+
+/** A noul's P(yes), row by row. It is NaN for a failure, and 1 or 0 for a bare answer. */
+export function yesScores(sample: { candidate: string; columns: Columns }): {
+  scores: Float64Array;
+  notes: string[];
+} {
+  // A noul's options are no and yes, so an index is also a truth value.
+  const { label, answer, labelProbability } = sample.columns;
+  const { values, notes } = certainty('probability', sample);
+  let bare = 0;
+  const scores = labelProbability.map((ofLabel, row) => {
+    if (answer[row] === FAILED) return NaN;
+    const [share, ofYes] = Number.isNaN(ofLabel)
+      ? [values[row]!, answer[row]]
+      : [ofLabel, label[row]];
+    if (Number.isNaN(share)) {
+      bare++;
+      return answer[row] === 1 ? 1 : 0;
+    }
+    // Through P(no), and rounded, so that 1 − 0.7 ties with 0.3 whatever the row's label is.
+    return (1e15 - Math.round((ofYes ? 1 - share : share) * 1e15)) / 1e15;
+  });
+  const said = `${sample.candidate} gave a bare answer on ${bare} of ${label.length} rows, which counts as certain.`;
+  return { scores, notes: bare > 0 ? [...notes, said] : notes };
+}

@@ -1,0 +1,114 @@
+import type { Figure, Summary } from '../../analysis/summary.js';
+import { mayAct } from '../../gate/resolve-gate.js';
+import { shortcutsOf, type PointType } from '../../points/point-schema.js';
+import type { PointSummary } from '../../points/summarise-point.js';
+import { muted, notes, type Block, type Column, type Section, type Text } from '../document.js';
+import { gridRemarks, whyNoEstimate } from '../figure-notes.js';
+import { percent } from '../numbers.js';
+import { withInterval } from './gate.js';
+
+/** Each point's name, and what becomes of a row that takes its shortcut. */
+const WORDS: Record<PointType, { name: string; row?: string; taken?: string }> = {
+  compaction: { name: 'Compaction', row: 'An output', taken: 'Pruned' },
+  rerank: { name: 'Reranking' },
+  'test-triage': { name: 'Test triage', row: 'A failure', taken: 'Waved through' },
+  routing: { name: 'Routing', row: 'A task', taken: 'Sent to the cheap model' },
+  approval: { name: 'Approval', row: 'A command', taken: 'Allowed' },
+  'issue-priority': { name: 'Issue priority', row: 'An issue', taken: 'Left to wait' },
+};
+
+const TITLES: Record<string, string> = {
+  mrr: 'MRR',
+  ndcg: 'nDCG',
+  tokens_saved: 'Tokens saved',
+  needed_lost: 'Needed lost',
+  real_waved_through: 'Real failures waved through',
+  risky_allowed: 'Risky allowed',
+  urgent_deferred: 'Urgent left to wait',
+  strong_share: 'To strong',
+  task_success: 'Success',
+  gain_over_random: 'Above random',
+};
+
+const NOT_BINDING =
+  'A risk score does not bind the approved command to what then runs: a script, an alias, a variable or a file can change in between. Only a sandbox or a permission system can.';
+
+export function pointSection(summary: Summary): Section {
+  const { point, stopped } = summary;
+  if (!point) return { blocks: [] };
+  const { type } = point.settings;
+  const ungated: Block[] =
+    point.decided_by === 'gate'
+      ? [{ type: 'heading', text: 'Had every answer been followed' }, ...table(point, 'without_gate')]
+      : [];
+  const partial = 'The run was stopped, so lists lack rows. Shorter lists flatter every ranking.';
+  return {
+    title: `${WORDS[type].name} (descriptive, not pre-registered)`,
+    blocks: [
+      { type: 'paragraph', text: whatDecides(point, summary) },
+      ...table(point, 'figures'),
+      ...ungated,
+      ...notes(type === 'approval' ? [NOT_BINDING] : [], 'warning'),
+      ...notes(type === 'rerank' && stopped ? [partial] : [], 'warning'),
+    ],
+  };
+}
+
+function whatDecides({ settings, decided_by }: PointSummary, { gate }: Summary): string {
+  if (!decided_by)
+    return 'Each list is ranked by P(yes). Ties count by their expected value, and failures rank last.';
+  const { row, taken } = WORDS[settings.type];
+  const answers = shortcutsOf(settings).map((answer) => `"${answer}"`);
+  const rule = `${row} is ${taken!.toLowerCase()} where the answer is ${answers.join(' or ')}`;
+  const safe = 'A failed call takes the safe path.';
+  if (decided_by === 'answer') return `${rule}, however unsure. ${safe}`;
+  const only = mayAct(gate!.settings)
+    ? ''
+    : ' This gate is exported with no act tier, so these figures show what it would do if it had one.';
+  return `${rule} and the gate acts on it. ${safe}${only}`;
+}
+
+function table(point: PointSummary, which: 'figures' | 'without_gate'): Block[] {
+  const results = new Map(
+    Object.entries(point.candidates).map(([who, result]) => [who, result[which]!]),
+  );
+  const keys = Object.keys([...results.values()][0]!);
+  const titleOf = (key: string): string =>
+    key === 'shortcut_share'
+      ? WORDS[point.settings.type].taken!
+      : (TITLES[key] ?? key.replace('recall_at_', 'Recall@'));
+  const { references } = point;
+  const titles = [...keys.map(titleOf), ...(references ? ['Random'] : [])];
+  const rows = [...results].map(([who, figures]): Text[] => [
+    who,
+    ...keys.map((key) => withInterval(figures[key]!)),
+    ...(references ? [randomSuccess(figures)] : []),
+  ]);
+  const fixed = Object.entries(references ?? {}).map(([name, routed]): Text[] => [
+    muted(name.replace('_', ' ')),
+    ...[percent(routed.strong_share), percent(routed.task_success), '', ''],
+  ]);
+  const columns: Column[] = [
+    { title: 'Candidate', wraps: true },
+    ...titles.map((title): Column => ({ title, align: 'right' })),
+  ];
+  const blocks: Block[] = [{ type: 'table', columns, rows: [...rows, ...fixed] }];
+  const remarks = gridRemarks(
+    [...results.keys()],
+    keys.map((key) => ({
+      title: titleOf(key),
+      remarks(who) {
+        const figure = results.get(who)![key]!;
+        const told = which === 'figures' ? [] : point.candidates[who]!.figures[key]!.notes;
+        return [...whyNoEstimate(figure), ...figure.notes.filter((note) => !told.includes(note))];
+      },
+    })),
+  );
+  const legend =
+    'Random is the success of sending the same share by chance. The oracle sends on only what the strong model alone solves.';
+  return [...blocks, ...notes(references && which === 'figures' ? [legend, ...remarks] : remarks)];
+}
+
+function randomSuccess({ task_success, gain_over_random }: Record<string, Figure>): string {
+  return percent(task_success!.estimate! - gain_over_random!.estimate!);
+}

@@ -1,0 +1,20 @@
+import type { NumberSource, Setting } from '../candidates/contract.js';
+import { cellNumber } from '../data/cell-number.js';
+import { SPLITS, type Dataset, type Item } from '../data/item.js';
+import type { Json } from '../support/json.js';
+
+export function cellAt({ cells, state }: Item, { column, field }: Omit<NumberSource, 'learns'>): Json | undefined {
+  if (column !== undefined) return cells[column];
+  return typeof state === 'string' || field === undefined ? undefined : state[field];
+}
+
+/** The one column that a candidate reads. `train` holds the items of its `Setting.train`. */
+export function numbersOf(
+  source: NumberSource,
+  items: Dataset,
+  train: readonly Item[],
+): Setting['numbers'] {
+  const numberOf = (item: Item): number => cellNumber(cellAt(item, source));
+  const all = SPLITS.flatMap((split) => items[split]);
+  return { byId: new Map(all.map((item) => [item.id, numberOf(item)])), train: train.map(numberOf) };
+}
