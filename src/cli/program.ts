@@ -10,6 +10,7 @@ import {
   wholeNumber,
   wholeNumbers,
 } from './arguments.js';
+import { addHarvestCommands } from './harvest-commands.js';
 
 const EXIT_CODES = `
 Exit codes: 0 done, whatever the verdict; 1 a bug; 2 bad input; 3 no lock, or a change since
@@ -94,6 +95,7 @@ export function program(): Command {
     .option('--log <file>', 'append each decision, with its state, as JSONL')
     .option('--max-body <size>', 'as sent and decompressed (default: 1MiB)', byteSize)
     .action(lazily(() => import('./commands/serve.js')));
+  addHarvestCommands(prereg);
   command('demo', 'lock and run a small study, with no network and no key')
     .option('--out <folder>', 'the run folder', 'prereg-demo')
     .action(lazily(() => import('./commands/demo.js')));

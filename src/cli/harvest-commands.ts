@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import { wholeNumber } from './arguments.js';
+
+type Source = 'git' | 'junit' | 'trace' | 'log';
+
+/** `prereg harvest` and its sources. Their code is loaded when one is called. */
+export function addHarvestCommands(prereg: Command): void {
+  const harvest = prereg
+    .command('harvest')
+    .description('turn commits, test reports, traces or logs into a dataset and a spec');
+  const source = (name: Source, usage: string, description: string): Command =>
+    harvest
+      .command(`${name} ${usage}`)
+      .description(description)
+      .option('--out <folder>', 'where to write; no file is replaced', `harvest-${name}`)
+      .option('--json', 'print the result as JSON')
+      .action(async (input: unknown, flags: unknown) =>
+        (await import('./commands/harvest.js'))[name](input as never, flags as never),
+      );
+
+  source('git', '[repository]', 'commit message and file: did the change touch it?')
+    .option('--rev <revision>', 'a branch or a range (default: HEAD)')
+    .option('--commits <n>', 'how many of the latest to read (default: 500)', wholeNumber)
+    .option('--negatives <n>', 'untouched files for each commit (default: 5)', wholeNumber)
+    .option('--max-files <n>', 'skip commits that change more (default: 20)', wholeNumber)
+    .option('--seed <n>', 'fixes the draw of untouched files (default: 7)', wholeNumber);
+  source('junit', '[folder]', 'a failed test: mine, flaky or pre-existing?')
+    .option('--base <reports...>', 'files or folders, from before the change')
+    .option('--change <reports...>', 'from the first run on the change')
+    .option('--reruns <reports...>', 'from later runs on the same change')
+    .option('--min-reruns <n>', 'that must fail for a lasting failure (default: 1)', wholeNumber)
+    .addHelpText('after', '\nFor many changes: FOLDER/NAME/base.xml, change.xml, reruns/*.xml');
+  source('trace', '<trajectories...>', 'a tool output in ATIF: is it needed later?').option(
+    '--every <steps>',
+    "the agent's steps between compactions (default: 3)",
+    wholeNumber,
+  );
+  source('log', '<decisions>', 'logged decisions, labelled by their later outcomes')
+    .requiredOption('--outcomes <file>', 'a JSONL, CSV or JSON table')
+    .option('--key <column>', 'joins a decision to its outcome (default: the id)')
+    .option('--outcome-key <column>', 'the same, in the outcomes (default: as --key)')
+    .option('--label <column>', 'the outcome itself (default: label)')
+    .option('--map <pairs>', 'from outcome to right answer: success=cheap,failure=strong')
+    .option('--question <name>', 'the one to keep, if the log has several')
+    .option('--id <column>', 'names a decision (default: id)')
+    .option('--state <columns>', 'what was decided on: one, or a,b,c (default: state)')
+    .option('--answer <column>', '(default: answer)')
+    .option('--confidence <column>', '(default: confidence)')
+    .option('--probabilities <column>', '(default: probabilities)')
+    .option('--latency <column>', 'in ms (default: latency_ms)')
+    .option('--tier <column>', 'whether it was acted on (default: tier)')
+    .option('--group <column>', 'rows that belong together (default: group, or the key)')
+    .option('--time <column>', '(default: created_at, time, timestamp or at)');
+}

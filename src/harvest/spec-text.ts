@@ -1,0 +1,109 @@
+import type { Harvest, HarvestRow } from './harvest.js';
+
+export const HARVEST_FILES = {
+  data: 'data.jsonl',
+  answers: 'answers.jsonl',
+  provenance: 'provenance.json',
+  spec: 'spec.yaml',
+};
+
+/** Below these, a held-out part is too small to be worth the rows that it takes. */
+const LEAST = { moments: 20, rowsToCalibrate: 500, groupsToCalibrate: 50 };
+
+/** JSON is YAML, so quoting a text this way keeps `no` and `010` as typed. */
+const quoted = JSON.stringify;
+
+/** A spec for harvested rows. It depends on their number and times, never on a result. */
+export function specText(harvest: Harvest): string {
+  const { source, title, question, rows, answers } = harvest;
+  const groups = new Set(rows.map((row) => row.group)).size;
+  const calibrates = rows.length >= LEAST.rowsToCalibrate && groups >= LEAST.groupsToCalibrate;
+  return `prereg: 1
+id: harvest-${source}
+title: ${quoted(title)}
+seed: 7
+
+dataset:
+  # ${HARVEST_FILES.provenance} says how the labels were derived, and what they miss.
+  file: ${HARVEST_FILES.data}
+  id: id
+  state: state
+  group: group
+  ${division(rows, groups, calibrates).join('\n  ')}
+
+questions:
+  ${question.name}:
+    type: ${question.type}
+    instructions: ${quoted(question.instructions)}
+    ${['label: label', ...answerLines(harvest)].join('\n    ')}
+
+candidates:
+  floor: { kind: majority }
+  words: { kind: lexical }${answers ? `\n  logged: { kind: recorded, file: ${HARVEST_FILES.answers} }` : ''}
+  # encoder: { kind: encoder, model: Xenova/all-MiniLM-L6-v2 }
+
+${claims(harvest)}
+${calibrates ? GATE : ''}`;
+}
+
+function division(rows: readonly HarvestRow[], groups: number, calibrates: boolean): string[] {
+  const starts = new Map(rows.map((row) => [row.group, row.created_at]));
+  const timed =
+    rows.every((row) => row.created_at) && new Set(starts.values()).size >= LEAST.moments;
+  if (!timed && !calibrates) return [`folds: ${Math.max(2, Math.min(5, groups))}`];
+  return [
+    `split: { ${calibrates ? 'train: 0.4, calibration: 0.3, test: 0.3' : 'train: 0.6, test: 0.4'} }`,
+    ...(timed ? ['time: created_at # train is the earliest, test the latest'] : []),
+  ];
+}
+
+function answerLines({ question }: Harvest): string[] {
+  if (question.type === 'noul') return question.positive ? [`positive: ${question.positive}`] : [];
+  const { options } = question;
+  if (Array.isArray(options)) return [`options: [${options.map((one) => quoted(one)).join(', ')}]`];
+  return ['options:', ...Object.entries(options).map(([name, text]) => `  ${name}: ${text}`)];
+}
+
+function claims({ question, answers }: Harvest): string {
+  const [measures, claim, name, bar] = answers
+    ? [
+        [
+          'gain: { metric: accuracy, of: words, minus: logged }',
+          'logged_gain: { metric: accuracy, of: logged, minus: floor }',
+        ],
+        'The lexical model is at most two points less accurate than the logged decisions.',
+        'gain',
+        -0.02,
+      ]
+    : question.type === 'noul'
+      ? [
+          ['ranking: { metric: auroc_label, of: words }'],
+          'The lexical model tells the two labels apart, with an AUROC above 0.6.',
+          'ranking',
+          0.6,
+        ]
+      : [
+          ['gain: { metric: accuracy, of: words, minus: floor }'],
+          'The lexical model beats the majority answer by five points.',
+          'gain',
+          0.05,
+        ];
+  return `measures:
+  ${measures.join('\n  ')}
+
+# These bars are a start. Set your own before you lock.
+hypotheses:
+  H1:
+    claim: ${claim}
+    go: ${name}.lower > ${bar}
+    kill: ${name}.upper < ${bar}`;
+}
+
+const GATE = `
+# A gate acts alone only where a wrong decision can be undone, and something would catch it.
+gate:
+  candidates: [words]
+  max_error: 0.05
+  # reversible: true
+  # verifier: What would catch a wrong decision.
+`;
