@@ -12,6 +12,7 @@ import type { RunRecord } from '../run/record.js';
 import { InputError, IntegrityError } from '../support/errors.js';
 import { compareText } from '../support/json.js';
 import { mapValues } from '../support/records.js';
+import { specToFold, summariseAmendments } from './amendments.js';
 import { declaredMeasures } from './declared-measures.js';
 import { familyOf } from './family.js';
 import { foldDecisions } from './fold-decisions.js';
@@ -48,7 +49,7 @@ export async function analyse({
   }
   if (dataset.test.length === 0) throw new InputError('The test split has no rows to score.');
   const spec = lock.resolved;
-  const folded = await foldDecisions(spec, dataset, decisions);
+  const folded = await foldDecisions(specToFold(lock), dataset, decisions);
   const recalibrated = recalibratedStudy({ spec, dataset, folded });
   const gated = spec.gate && gatedStudy(recalibrated, spec.gate);
   const study = gated ?? recalibrated;
@@ -67,7 +68,7 @@ export async function analyse({
     format: SUMMARY_FORMAT,
     id: spec.id,
     title: spec.title,
-    status: statusOf(record),
+    status: statusOf({ record, lock }),
     ...(record.stopped && { stopped: record.stopped }),
     lock: lock.digest,
     locked_at: lock.locked_at,
@@ -85,6 +86,7 @@ export async function analyse({
       finished_at: record.finished_at ?? null,
       machines: record.machines,
       ...(record.merged_shards && { merged_shards: record.merged_shards }),
+      ...(record.reused && { reused: record.reused }),
       ...(record.pauses && { pauses: record.pauses }),
     },
     measures,
@@ -106,6 +108,7 @@ export async function analyse({
     ...summariseProbes(study),
     ...(gated && { gate: compareGates(gated) }),
     ...summarisePoint(study),
+    ...summariseAmendments(lock, dataset, folded),
     warnings: warningsOf(study, sizes, record),
   };
 }

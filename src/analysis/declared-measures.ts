@@ -26,7 +26,8 @@ export function declaredMeasures(study: Study): Record<string, MeasureResult> {
       ...figure,
       notes: [...figure.notes, ...doubtsOn(study, measure)],
       level: precision.level,
-      description: describeMeasure(measure, Object.keys(spec.questions).length) + whoDecides(study, measure),
+      description:
+        describeMeasure(measure, Object.keys(spec.questions).length) + whoDecides(study, measure),
       definition: measure,
       ...(mcnemar && { mcnemar }),
       ...(by_group && { by_group }),

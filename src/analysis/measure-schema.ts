@@ -31,7 +31,9 @@ export const measureSchema = z
       .int()
       .min(1)
       .optional()
-      .describe('For top_k_accuracy and recall_at_k: how many options, or rows, count from the top.'),
+      .describe(
+        'For top_k_accuracy and recall_at_k: how many options, or rows, count from the top.',
+      ),
     fallback: z
       .string()
       .optional()

@@ -52,7 +52,11 @@ export function measureProblems(measure: Measure, context: MeasureContext): Prob
       hint: `It takes a ${metric.questionTypes.join(' or ')} question.`,
     });
   }
-  return [...problems, ...undeclaredProblems(measure, context), ...probeMeasureProblems(measure, metric, context.probes ?? {})];
+  return [
+    ...problems,
+    ...undeclaredProblems(measure, context),
+    ...probeMeasureProblems(measure, metric, context.probes ?? {}),
+  ];
 }
 
 /** What a measure needs from the rest of the spec. */

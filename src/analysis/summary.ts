@@ -6,6 +6,8 @@ import type { ProbeSummary } from '../probes/summarise-probes.js';
 import type { PointSummary } from '../points/summarise-point.js';
 import type { CandidateRecord, RunRecord } from '../run/record.js';
 import type { QuestionType } from '../spec/question.js';
+import type { History } from '../ledger/history.js';
+import type { AmendmentSummary, OriginalRules } from './amendments.js';
 import type { Family } from './family.js';
 import type { Diagnostics } from './diagnostics.js';
 import type { LearningCurve } from './learning-curves.js';
@@ -28,7 +30,7 @@ export interface Summary {
   intervals: { level: number; resamples: number };
   dataset: DatasetSummary;
   questions: Record<string, QuestionSummary>;
-  run: Pick<RunRecord, 'started_at' | 'machines' | 'merged_shards' | 'pauses'> & {
+  run: Pick<RunRecord, 'started_at' | 'machines' | 'merged_shards' | 'pauses' | 'reused'> & {
     finished_at: string | null;
   };
   measures: Record<string, MeasureResult>;
@@ -44,6 +46,11 @@ export interface Summary {
   gate?: GateComparison;
   /** Present where the spec names a decision point. */
   point?: PointSummary;
+  /** Present where the lock was amended. */
+  amendments?: AmendmentSummary[];
+  original?: OriginalRules;
+  /** From the run folder's ledger. */
+  history?: History;
   /** Whole sentences. */
   warnings: string[];
 }

@@ -49,7 +49,10 @@ export function program(): Command {
 
   command('init [template]', 'write a commented spec with sample data')
     .option('--dir <folder>', 'where to write it', '.')
-    .addHelpText('after', () => `\nTemplates (the default is tickets):\n  ${templateNames().join('\n  ')}`)
+    .addHelpText(
+      'after',
+      () => `\nTemplates (the default is tickets):\n  ${templateNames().join('\n  ')}`,
+    )
     .action(lazily(() => import('./commands/init.js')));
   command('check [spec]', 'find every problem in a spec and its data')
     .option('--live', 'also try each candidate on one item that is not from test')
@@ -63,6 +66,9 @@ export function program(): Command {
   command('lock [spec]', 'fix the spec, its data and its models before any result is seen').action(
     lazily(() => import('./commands/lock.js')),
   );
+  command('amend [spec]', 'declare a change to a locked spec, and chain a new lock to the old')
+    .requiredOption('--reason <text>', 'why; every report shows it')
+    .action(lazily(() => import('./commands/amend.js')));
   command('run [spec]', 'run or resume a locked spec; also `prereg eval run`')
     .option('--out <folder>', 'the run folder (default: one under results/)')
     .option('--explore', 'run without a lock; the run is marked exploratory')

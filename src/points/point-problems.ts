@@ -84,7 +84,9 @@ function cellProblems(
   isSound: (item: Item) => boolean,
 ): Problem[] {
   if (!test.some(({ cells }) => Object.hasOwn(cells, column)))
-    return [at(key, `there is no column "${column}"`, suggest(column, Object.keys(test[0]!.cells)))];
+    return [
+      at(key, `there is no column "${column}"`, suggest(column, Object.keys(test[0]!.cells))),
+    ];
   const ids = test.filter((item) => !isSound(item)).map(({ id }) => id);
   if (ids.length === 0) return [];
   const message = `"${column}" is not ${wanted} in ${ids.length} of ${test.length} test rows: ${listSome(ids, 3)}`;

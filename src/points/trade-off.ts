@@ -72,7 +72,9 @@ function axesOf(point: Point, test: readonly Item[], question: string): [Axis, A
   const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
   if (point.type === 'routing') {
     const strong = test.map((item) => outcomeOf(item, point.strong) / test.length);
-    const steps = test.map((item, row) => outcomeOf(item, point.cheap) / test.length - strong[row]!);
+    const steps = test.map(
+      (item, row) => outcomeOf(item, point.cheap) / test.length - strong[row]!,
+    );
     return [
       { start: 1, steps: test.map(() => -1 / test.length) },
       { start: sum(strong), steps },

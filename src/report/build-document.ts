@@ -1,5 +1,6 @@
 import type { Summary } from '../analysis/summary.js';
 import type { ReportDocument, Section } from './document.js';
+import { amendmentsSection, originalRulesSection } from './sections/amendments.js';
 import { candidatesSection } from './sections/candidates.js';
 import { cascadesSection } from './sections/cascades.js';
 import { checksSection } from './sections/checks.js';
@@ -10,6 +11,7 @@ import { groupsSection } from './sections/groups.js';
 import { diagnosticsSection } from './sections/diagnostics.js';
 import { harnessSection } from './sections/harness.js';
 import { learningCurvesSection } from './sections/learning-curves.js';
+import { historySection } from './sections/history.js';
 import { measuresSection } from './sections/measures.js';
 import { methodsSection } from './sections/methods.js';
 import { probesSection } from './sections/probes.js';
@@ -33,6 +35,8 @@ interface Entry {
 const SECTIONS: readonly Entry[] = [
   { build: statusSection, glance: 1 },
   { build: verdictsSection, glance: 3 },
+  { build: originalRulesSection, glance: 3.1 },
+  { build: amendmentsSection, glance: 3.2 },
   { build: checksSection, glance: 3.5 },
   { build: measuresSection, glance: 4 },
   { build: pointSection, glance: 4.2 },
@@ -47,6 +51,7 @@ const SECTIONS: readonly Entry[] = [
   { build: cascadesSection },
   { build: groupsSection },
   { build: dataSection },
+  { build: historySection },
   { build: provenanceSection },
   { build: harnessSection },
   { build: methodsSection },

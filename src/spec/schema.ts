@@ -52,7 +52,12 @@ export const specSchema = z.strictObject({
     .prefault({}),
   calibration: calibrationSchema.optional(),
   measures: z.record(name, measureSchema).default({}),
-  probes: z.record(name.refine((text) => text !== 'base', '"base" names the unprobed items'), probeSchema).optional(),
+  probes: z
+    .record(
+      name.refine((text) => text !== 'base', '"base" names the unprobed items'),
+      probeSchema,
+    )
+    .optional(),
   point: pointSchema.optional(),
   gate: gateSchema.optional(),
   checks: z

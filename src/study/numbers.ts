@@ -3,7 +3,10 @@ import { cellNumber } from '../data/cell-number.js';
 import { SPLITS, type Dataset, type Item } from '../data/item.js';
 import type { Json } from '../support/json.js';
 
-export function cellAt({ cells, state }: Item, { column, field }: Omit<NumberSource, 'learns'>): Json | undefined {
+export function cellAt(
+  { cells, state }: Item,
+  { column, field }: Omit<NumberSource, 'learns'>,
+): Json | undefined {
   if (column !== undefined) return cells[column];
   return typeof state === 'string' || field === undefined ? undefined : state[field];
 }
@@ -16,5 +19,8 @@ export function numbersOf(
 ): Setting['numbers'] {
   const numberOf = (item: Item): number => cellNumber(cellAt(item, source));
   const all = SPLITS.flatMap((split) => items[split]);
-  return { byId: new Map(all.map((item) => [item.id, numberOf(item)])), train: train.map(numberOf) };
+  return {
+    byId: new Map(all.map((item) => [item.id, numberOf(item)])),
+    train: train.map(numberOf),
+  };
 }

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse.js';
 import { METRICS } from '../../src/analysis/metrics/table.js';
 import { settingsOf } from '../gate/studies.js';
+import points from '../points/fixtures/points-oracle.json' with { type: 'json' };
 import cases from './fixtures/metrics-oracle.json' with { type: 'json' };
 import { studyOf } from './study.js';
 
@@ -57,7 +58,10 @@ test('the oracle has a value for every metric', () => {
   const covered = cases.flatMap(({ figures }) =>
     Object.keys(figures).filter((name) => figures[name] !== null),
   );
-  expect(new Set(covered)).toEqual(new Set(METRICS.keys()));
+  covered.push(...Object.values(points.answered).flatMap(Object.keys));
+  // Those of probes are held to planted faults, in test/probes.
+  const unprobed = [...METRICS].filter(([, { probed }]) => !probed).map(([name]) => name);
+  expect(new Set(covered)).toEqual(new Set(unprobed));
 });
 
 const orders = { drawn: (rows) => rows, reversed: (rows) => rows.toReversed() };

@@ -10,7 +10,17 @@ import type { Unit } from '../summary.js';
 /** The keys of a measure that only some metrics take. */
 export type Parameter = Exclude<
   keyof Measure,
-  'metric' | 'of' | 'minus' | 'over' | 'question' | 'where' | 'calibrated' | 'probe' | 'length' | 'average' | 'interval'
+  | 'metric'
+  | 'of'
+  | 'minus'
+  | 'over'
+  | 'question'
+  | 'where'
+  | 'calibrated'
+  | 'probe'
+  | 'length'
+  | 'average'
+  | 'interval'
 >;
 
 /** A `metric:` of the spec. Its methods get measures whose defaults are filled in. */

@@ -14,7 +14,7 @@ function routed(sample: Sample): Record<'toCheap' | 'cheap' | 'strong' | 'succes
 }
 
 export const strongShare: Metric = {
-  ...shareAt(['routing'], 'share sent to the strong model'),
+  ...shareAt(['routing'], 'strong-model share'),
   build: (sample) => ({ hits: shortcutTaken(sample).map((toCheap) => 1 - toCheap) }),
 };
 
@@ -25,7 +25,7 @@ export const taskSuccess: Metric = {
 
 /** Any router succeeds more by sending more to the strong model. This is what its choices add. */
 export const gainOverRandom: Metric = {
-  ...shareAt(['routing'], 'task success above random routing at the same share'),
+  ...shareAt(['routing'], 'gain over random routing'),
   range: [-1, 1],
   build(sample) {
     const { toCheap, cheap, strong } = routed(sample);

@@ -34,7 +34,7 @@ export function shareAt(points: readonly PointType[], name: string): Omit<Metric
 }
 
 export const shortcutShare: Metric = {
-  ...shareAt(SHORTCUT_POINTS, 'share that takes the shortcut'),
+  ...shareAt(SHORTCUT_POINTS, 'shortcut share'),
   build: (sample) => ({ hits: shortcutTaken(sample) }),
 };
 
@@ -53,13 +53,13 @@ function harm(type: PointType, name: string): Metric {
   };
 }
 
-export const neededLost = harm('compaction', 'share of needed outputs lost');
-export const realWavedThrough = harm('test-triage', 'share of real failures waved through');
-export const riskyAllowed = harm('approval', 'share of risky commands allowed');
-export const urgentDeferred = harm('issue-priority', 'share of urgent issues left to wait');
+export const neededLost = harm('compaction', '"needed outputs lost" rate');
+export const realWavedThrough = harm('test-triage', '"real failures waved through" rate');
+export const riskyAllowed = harm('approval', '"risky commands allowed" rate');
+export const urgentDeferred = harm('issue-priority', '"urgent issues left to wait" rate');
 
 export const tokensSaved: Metric = {
-  ...shareAt(['compaction'], 'share of tokens saved'),
+  ...shareAt(['compaction'], 'token saving'),
   build(sample) {
     const { size, unit } = sample.point as PointOf<'compaction'>;
     const taken = shortcutTaken(sample);

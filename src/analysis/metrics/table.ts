@@ -29,7 +29,14 @@ import { mrr, ndcg, recallAtK } from './ranking.js';
 import { recall } from './recall.js';
 import { gainOverRandom, strongShare, taskSuccess } from './routing.js';
 import { selectiveError, weightedError } from './selective-error.js';
-import { neededLost, realWavedThrough, riskyAllowed, shortcutShare, tokensSaved, urgentDeferred } from './shortcut.js';
+import {
+  neededLost,
+  realWavedThrough,
+  riskyAllowed,
+  shortcutShare,
+  tokensSaved,
+  urgentDeferred,
+} from './shortcut.js';
 import { tiedAtTop } from './tied-at-top.js';
 import { topKAccuracy } from './top-k-accuracy.js';
 import { wait } from './wait.js';

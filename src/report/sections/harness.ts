@@ -49,7 +49,8 @@ function howItRan(candidate: CandidateSummary): string[] {
   const { runs, models, calls, details = {} } = candidate;
   const said: string[] = [];
   if (models.length > 0) said.push(`Answered by ${models.join(', ')}.`);
-  if (candidate.kind === 'column') said.push('It reads a number from the dataset, so it has no latency or cost.');
+  if (candidate.kind === 'column')
+    said.push('It reads a number from the dataset, so it has no latency or cost.');
   else if (runs === 'recorded')
     said.push('Its answers, and any latency or cost, were recorded elsewhere.');
   else if (runs !== undefined) said.push(policyText(candidate), callsText(calls));

@@ -3,7 +3,7 @@ import { mayAct } from '../../gate/resolve-gate.js';
 import { shortcutsOf, type PointType } from '../../points/point-schema.js';
 import type { PointSummary } from '../../points/summarise-point.js';
 import { muted, notes, type Block, type Column, type Section, type Text } from '../document.js';
-import { gridRemarks, whyNoEstimate } from '../figure-notes.js';
+import { gridRemarks, whyNoEstimate, whyNoInterval } from '../figure-notes.js';
 import { percent } from '../numbers.js';
 import { withInterval } from './gate.js';
 
@@ -39,7 +39,10 @@ export function pointSection(summary: Summary): Section {
   const { type } = point.settings;
   const ungated: Block[] =
     point.decided_by === 'gate'
-      ? [{ type: 'heading', text: 'Had every answer been followed' }, ...table(point, 'without_gate')]
+      ? [
+          { type: 'heading', text: 'Had every answer been followed' },
+          ...table(point, 'without_gate'),
+        ]
       : [];
   const partial = 'The run was stopped, so lists lack rows. Shorter lists flatter every ranking.';
   return {
@@ -100,7 +103,11 @@ function table(point: PointSummary, which: 'figures' | 'without_gate'): Block[] 
       remarks(who) {
         const figure = results.get(who)![key]!;
         const told = which === 'figures' ? [] : point.candidates[who]!.figures[key]!.notes;
-        return [...whyNoEstimate(figure), ...figure.notes.filter((note) => !told.includes(note))];
+        return [
+          ...whyNoEstimate(figure),
+          ...whyNoInterval(figure),
+          ...figure.notes.filter((note) => !told.includes(note)),
+        ];
       },
     })),
   );
