@@ -1,6 +1,7 @@
 // The public API. Whatever is listed here must keep working in every later release.
 export { checkSpec, type CheckOptions, type CheckResult } from './study/check-spec.js';
 export { lockSpec, type LockResult } from './lock/lock-spec.js';
+export { amendSpec, type AmendResult } from './lock/amend-spec.js';
 export { runSpec, type RunOptions, type RunResult } from './run/run-spec.js';
 export { compareRun, type CompareOptions } from './gate/open-gated.js';
 export type { Comparison } from './gate/comparison.js';

@@ -1,6 +1,10 @@
+import type { Lock } from '../lock/lock.js';
 import type { RunRecord } from '../run/record.js';
 import type { Summary } from './summary.js';
 
-export function statusOf({ status, stopped }: RunRecord): Summary['status'] {
-  return stopped && status !== 'exploratory' ? 'stopped' : status;
+/** The weakest claim that holds. */
+export function statusOf({ record, lock }: { record: RunRecord; lock: Lock }): Summary['status'] {
+  if (record.status === 'exploratory') return 'exploratory';
+  if (record.stopped) return 'stopped';
+  return lock.amendment ? 'amended' : 'confirmatory';
 }

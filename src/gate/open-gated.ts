@@ -57,7 +57,7 @@ export async function openGated(folder: string, options: CompareOptions): Promis
   const comparison: Comparison = {
     format: 1,
     ...{ id: spec.id, title: spec.title, lock: run.lock.digest },
-    status: spec.gate && overrides.length === 0 ? statusOf(run.record) : 'exploratory',
+    status: spec.gate && overrides.length === 0 ? statusOf(run) : 'exploratory',
     overridden: overrides.map(([key]) => key),
     ...compareGates(study),
   };

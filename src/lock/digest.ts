@@ -8,6 +8,7 @@ export function digestOf(lock: LockContent & Partial<Lock>): string {
     locked_at: undefined,
     locked_with: undefined,
     fingerprints: undefined,
+    earlier: undefined,
   };
   return hashJson({ ...lock, ...incidental });
 }

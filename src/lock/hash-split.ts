@@ -3,7 +3,7 @@ import { hashRow } from '../data/hash-rows.js';
 import type { JsonObject } from '../support/json.js';
 import type { LockedSplit } from './lock.js';
 
-export const FINGERPRINT_LENGTH = 4;
+export const FINGERPRINT_LENGTH = 8;
 
 export function hashSplit(
   items: readonly { id: string; cells: JsonObject }[],

@@ -14,10 +14,19 @@ export const LOCK_SUFFIX = '.lock.json';
 /** The lock at a path, or undefined if there is none. */
 export async function readLock(path: string): Promise<Lock | undefined> {
   const lock = await readStored<Lock>(path, LOCK_FORMAT);
-  if (lock === undefined || lock.digest === digestOf(lock)) return lock;
+  if (lock === undefined || isWhole(lock)) return lock;
   throw new IntegrityError({
     file: path,
-    message: 'this lock was edited: its content does not give its digest',
+    message:
+      'this lock was edited: its content, or that of a lock that it amends, does not give its digest',
     hint: 'Restore it from version control.',
   });
+}
+
+function isWhole(lock: Lock): boolean {
+  const chain = [...(lock.earlier ?? []), lock];
+  return chain.every(
+    (link, at) =>
+      link.digest === digestOf(link) && link.amendment?.previous === chain[at - 1]?.digest,
+  );
 }

@@ -29,7 +29,8 @@ export async function lockSpec(
   if (existing) {
     await openLocked(await readSpec(specPath), existing, progress).catch((error: unknown) => {
       if (!(error instanceof IntegrityError)) throw error;
-      const hint = 'To start a new study, copy the spec to another name and lock that.';
+      const hint =
+        'Declare the change with `prereg amend --reason …`, or copy the spec to another name and lock that.';
       throw new IntegrityError([
         ...error.problems.slice(0, -1),
         { file: path, message: 'a different lock is here, and it was left as it is', hint },

@@ -26,6 +26,17 @@ export interface LockContent {
   splits: Record<LockedSplitName, LockedSplit>;
   /** By candidate, then by input: its SHA-256. */
   inputs: Record<string, Record<string, string>>;
+  amendment?: Amendment;
+}
+
+export interface Amendment {
+  /** The digest of the lock that this one replaces. */
+  previous: string;
+  reason: string;
+  changes: string[];
+  /** By the ledger: whether a run had given figures, and how many had been started. */
+  results_seen: boolean;
+  runs_before: number;
 }
 
 export interface Lock extends LockContent {
@@ -33,6 +44,8 @@ export interface Lock extends LockContent {
   /** By the clock of the machine that wrote it, so it proves nothing. */
   locked_at: string;
   locked_with: string;
-  /** A short hash of each row, in the order of the ids. It only serves to name a changed row. */
+  /** A short hash of each row, in the order of the ids. It tells which row changed. */
   fingerprints?: Record<LockedSplitName, string>;
+  /** The locks that it amends, the first one first. Each is bound by the `previous` of the next. */
+  earlier?: Lock[];
 }

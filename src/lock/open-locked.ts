@@ -5,6 +5,7 @@ import { settingOf, type Study } from '../study/study.js';
 import { InputError, IntegrityError, UnavailableError, type Problem } from '../support/errors.js';
 import type { Progress } from '../support/progress.js';
 import { pathMask } from './absolute-paths.js';
+import { inputChanges } from './lock-changes.js';
 import type { Lock } from './lock.js';
 import { lockedItems } from './locked-items.js';
 import { specChanges } from './spec-changes.js';
@@ -43,17 +44,10 @@ export async function openLocked(
       changes,
       async () => (await kindOf(config).inputs?.(config, settingOf(study, name, progress))) ?? {},
     );
-    const locked = lock.inputs[name] ?? {};
-    for (const input of now ? new Set([...Object.keys(locked), ...Object.keys(now)]) : []) {
-      if (locked[input] === now![input]) continue;
-      const what = !(input in locked) ? 'was added' : input in now! ? 'changed' : 'is gone';
+    for (const change of now ? inputChanges(lock.inputs[name] ?? {}, now) : [])
       changes.push(
-        file.locate({
-          path: ['candidates', name],
-          message: `candidate "${name}": ${input} ${what}`,
-        }),
+        file.locate({ path: ['candidates', name], message: `candidate "${name}": ${change}` }),
       );
-    }
   }
   refuse(changes);
   return study;
@@ -72,7 +66,8 @@ async function changed<T>(changes: Problem[], read: () => Promise<T>): Promise<T
 
 function refuse(changes: Problem[]): void {
   if (changes.length === 0) return;
-  const hint = 'Undo the change, or run it with --explore, which gives no confirmatory verdict.';
+  const hint =
+    'Undo the change, declare it with `prereg amend --reason …`, or run with --explore for no confirmatory verdict.';
   throw new IntegrityError([
     ...changes,
     { message: 'The study has changed since it was locked.', hint },

@@ -1,9 +1,13 @@
 import { join } from 'node:path';
 import { analyse, type AnalysisInput } from '../analysis/analyse.js';
 import type { Summary } from '../analysis/summary.js';
+import { enterFinish } from '../ledger/enter-run.js';
+import { historyOf } from '../ledger/history.js';
+import { readLedger } from '../ledger/ledger.js';
 import { markdownReport } from '../report/markdown.js';
 import { writeAtomically } from '../support/files.js';
 import type { Progress } from '../support/progress.js';
+import { mapValues } from '../support/records.js';
 import { writeStored } from '../support/stored.js';
 import type { RunWithData } from './open-run.js';
 import { onItems, reachedByAll } from './reached.js';
@@ -18,15 +22,31 @@ export async function scoredPart(run: RunWithData): Promise<AnalysisInput> {
   return { ...run, dataset, decisions: onItems(dataset, readDecisions(log)) };
 }
 
+/** The summary of a finished run, from its own files. */
 export async function analyseRun(run: RunWithData, progress: Progress): Promise<Summary> {
   progress({ task: 'analysing' });
-  return analyse(await scoredPart(run));
+  const ledger = await readLedger(join(run.folder, RUN_FILES.ledger));
+  return { ...(await analyse(await scoredPart(run))), history: historyOf(ledger, run.record) };
 }
 
-/** Analyses a run that has all its decisions, and writes its summary and report. */
-export async function finishRun(run: RunWithData, progress: Progress): Promise<Summary> {
-  const record = { ...run.record, finished_at: run.record.finished_at ?? new Date().toISOString() };
-  const summary = await analyseRun({ ...run, record }, progress);
+/** Analyses a run that has all its decisions, enters it in the ledger, and writes its summary and report. */
+export async function finishRun(
+  specPath: string,
+  begun: RunWithData,
+  progress: Progress,
+): Promise<Summary> {
+  const record = {
+    ...begun.record,
+    finished_at: begun.record.finished_at ?? new Date().toISOString(),
+  };
+  const run = { ...begun, record };
+  const found = await analyseRun(run, progress);
+  const ledger = await enterFinish(
+    specPath,
+    run,
+    mapValues(found.hypotheses, ({ verdict }) => verdict),
+  );
+  const summary = { ...found, history: historyOf(ledger, record) };
   await writeStored(join(run.folder, RUN_FILES.summary), summary);
   await writeAtomically(join(run.folder, RUN_FILES.markdown), markdownReport(summary));
   // Last, so that a run counts as finished only once all of its files are there.

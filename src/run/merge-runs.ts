@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { enterStart } from '../ledger/enter-run.js';
 import { shortDigest } from '../lock/digest.js';
 import type { Study } from '../study/study.js';
 import { withClaim } from '../support/claim.js';
@@ -40,7 +41,8 @@ export async function mergeRuns(
     await writeAtomically(join(folder, RUN_FILES.decisions), checkedLines(study, shards));
     const record = { ...opened, ...joined(shards.map((shard) => shard.record)) };
     const run = { folder, record, lock, dataset: study.items };
-    const summary = await finishRun(run, options.progress ?? (() => {}));
+    await enterStart(study.file.path, run);
+    const summary = await finishRun(study.file.path, run, options.progress ?? (() => {}));
     return { folder, summary, reused: false, warnings: [] };
   });
 }
@@ -104,8 +106,12 @@ async function* checkedLines(study: Study, shards: readonly StoredRun[]): AsyncG
 }
 
 function joined(records: readonly RunRecord[]): Partial<RunRecord> {
+  const reused = records.flatMap((record) => record.reused ?? []);
   const pauses = records.flatMap((record) => record.pauses ?? []);
   return {
+    ...(reused.length > 0 && {
+      reused: { ...reused[0]!, decisions: reused.reduce((sum, one) => sum + one.decisions, 0) },
+    }),
     merged_shards: records.length,
     started_at: records.map((record) => record.started_at).sort()[0],
     finished_at: records

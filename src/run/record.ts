@@ -5,6 +5,8 @@ export const RUN_FORMAT = 1;
 /** run.json: how a run was made. decisions.jsonl holds what it decided. */
 export interface RunRecord {
   format: typeof RUN_FORMAT;
+  /** Names the run in the ledger. */
+  id: string;
   /** The digest of the lock that the run obeys. */
   lock: string;
   status: 'confirmatory' | 'exploratory';
@@ -15,6 +17,10 @@ export interface RunRecord {
   shard?: Shard;
   /** Present where the run was merged: from how many shards. */
   merged_shards?: number;
+  /** Present where the spec's folder could not take a ledger, so the run has only its own. */
+  unlisted?: true;
+  /** Present where decisions came from a run of an earlier lock. */
+  reused?: { decisions: number; from_lock: string };
   started_at: string;
   /** Absent until every decision is recorded. */
   finished_at?: string;

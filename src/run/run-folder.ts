@@ -1,10 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { shortDigest } from '../lock/digest.js';
 import type { Lock } from '../lock/lock.js';
 import type { SpecFile } from '../spec/read-spec.js';
 import { InputError } from '../support/errors.js';
-import { writeAtomically } from '../support/files.js';
+import { isWritable, writeAtomically } from '../support/files.js';
 import { readStored, writeStored } from '../support/stored.js';
 import { RUN_FORMAT, type RunRecord } from './record.js';
 import { shardText } from './shard.js';
@@ -14,6 +15,7 @@ export const RUN_FILES = {
   record: 'run.json',
   spec: 'spec.yaml',
   lock: 'spec.lock.json',
+  ledger: 'spec.ledger.jsonl',
   decisions: 'decisions.jsonl',
   summary: 'summary.json',
   markdown: 'report.md',
@@ -72,13 +74,15 @@ export async function openRunFolder(
     });
   }
 
-  const record = existing ?? {
+  const record: RunRecord = existing ?? {
     format: RUN_FORMAT,
+    id: randomUUID(),
     lock: lock.digest,
     status,
     spec_folder: relative(resolve(folder), file.folder).split(sep).join('/') || '.',
     spec_file: relative(file.folder, resolve(file.path)),
     ...(shard && { shard }),
+    ...(!(await isWritable(file.folder)) && { unlisted: true }),
     started_at: new Date().toISOString(),
     machines: [],
     candidates: {},

@@ -1,11 +1,14 @@
 import type { Summary } from '../analysis/summary.js';
+import { enterFinish, enterStart } from '../ledger/enter-run.js';
 import { withClaim } from '../support/claim.js';
 import type { Problem } from '../support/errors.js';
 import type { Progress } from '../support/progress.js';
+import { confirmInputs } from './confirm-inputs.js';
 import { decideAll } from './decide-all.js';
 import { analyseRun, finishRun } from './finish-run.js';
 import { readRun, type RunWithData } from './open-run.js';
 import { openToRun } from './open-to-run.js';
+import { reuseDecisions } from './reuse-decisions.js';
 import { defaultRunFolder, openRunFolder, writeRecord, type RunKind } from './run-folder.js';
 import type { Shard } from './shard.js';
 
@@ -39,7 +42,7 @@ export type ShardResult = Omit<RunResult, 'summary'> & { shard: Shard };
 export function runSpec(specPath: string, options: RunOptions = {}): Promise<RunResult> {
   const { progress = () => {} } = options;
   return decided(specPath, options, async (run, reused) => ({
-    summary: await (reused ? analyseRun : finishRun)(run, progress),
+    summary: await (reused ? analyseRun(run, progress) : finishRun(specPath, run, progress)),
   }));
 }
 
@@ -49,8 +52,11 @@ export function runShard(
   shard: Shard,
   options: RunOptions,
 ): Promise<ShardResult> {
-  return decided(specPath, { ...options, shard }, async ({ folder, record }, reused) => {
-    if (!reused) await writeRecord(folder, { ...record, finished_at: new Date().toISOString() });
+  return decided(specPath, { ...options, shard }, async (run, reused) => {
+    if (reused) return { shard };
+    run.record.finished_at = new Date().toISOString();
+    await enterFinish(specPath, run);
+    await writeRecord(run.folder, run.record);
     return { shard };
   });
 }
@@ -68,7 +74,11 @@ async function decided<T>(
     await openRunFolder(folder, study.file, lock, kind);
     const run = { ...(await readRun(folder)), dataset: study.items };
     const reused = run.record.finished_at !== undefined;
-    if (!reused) await decideAll(study, folder, run.record, { ...options, progress, signal });
+    if (!reused) {
+      await reuseDecisions(study, run, await enterStart(specPath, run));
+      await decideAll(study, folder, run.record, { ...options, progress, signal });
+      await confirmInputs(study, run, progress);
+    }
     return { folder, ...(await finish(run, reused)), reused, warnings };
   });
 }

@@ -1,5 +1,5 @@
 import type { Candidate, Setting } from '../candidates/contract.js';
-import { kindOf } from '../candidates/kinds.js';
+import { createCandidate, kindOf } from '../candidates/kinds.js';
 import type { State } from '../data/item.js';
 import type { CandidateConfig } from '../spec/resolved.js';
 import { attempt } from './attempt.js';
@@ -18,7 +18,7 @@ export async function startCandidate(
   const kind = kindOf(config);
   const { warmup, ...policy } = callPolicy(config);
   const started = performance.now();
-  const candidate = await kind.create(config, setting);
+  const candidate = await createCandidate(config, setting);
   const ready = performance.now();
   try {
     for (let call = 0; call < warmup && performance.now() - ready < LONGEST_WARMUP_MS; call++) {

@@ -40,6 +40,6 @@ export async function stopRun(
         hint: 'The run is left open. Resume it, or leave it unfinished.',
       });
     }
-    return { folder, summary: await finishRun(run, progress), reused: false, warnings };
+    return { folder, summary: await finishRun(specPath, run, progress), reused: false, warnings };
   });
 }

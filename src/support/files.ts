@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { access, constants, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -13,6 +13,13 @@ export function packagePath(...parts: string[]): string {
 export function cachePath(...parts: string[]): string {
   const { PREREG_CACHE_DIR: chosen, XDG_CACHE_HOME: xdg } = process.env;
   return resolve(chosen || join(xdg || join(homedir(), '.cache'), 'prereg-eval'), ...parts);
+}
+
+export function isWritable(folder: string): Promise<boolean> {
+  return access(folder, constants.W_OK).then(
+    () => true,
+    () => false,
+  );
 }
 
 /** Readers see the old file or the whole new one, never a part. */

@@ -1,11 +1,21 @@
-import { existsSync } from 'node:fs';
+import { copyFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
+import { ROOT } from './cli.js';
+import { folderWith } from './folder.js';
 
 const dataDir = process.env.PREREG_DATA_DIR ?? '';
 
 /** A file of a real dataset, such as `dataFile('banking77/test.csv')`. */
 export const dataFile = (name) => join(dataDir, name);
+
+/** A copy of a shipped spec with its lock, so that a test's run enters no real ledger. */
+export function shipped(name) {
+  const folder = folderWith();
+  for (const file of [`${name}.yaml`, `${name}.lock.json`])
+    copyFileSync(join(ROOT, 'preregistrations', file), join(folder, file));
+  return join(folder, `${name}.yaml`);
+}
 
 const NEEDS = {
   data: { met: dataDir !== '' && existsSync(dataDir), how: 'real datasets in PREREG_DATA_DIR' },

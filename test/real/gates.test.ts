@@ -1,14 +1,13 @@
-import { join } from 'node:path';
 import { expect } from 'vitest';
 import { runSpec } from '../../src/index.js';
-import { prereg, ROOT } from '../helpers/cli.js';
+import { prereg } from '../helpers/cli.js';
 import { folderWith } from '../helpers/folder.js';
-import { testWith } from '../helpers/resources.js';
+import { shipped, testWith } from '../helpers/resources.js';
 
 // The study published p95 latencies of 744, 1,501 and 2,460 ms.
 testWith(['data'], 'on the recorded study, 1 s admits only Jev, and 50 ms nobody', async () => {
   const out = folderWith();
-  await runSpec(join(ROOT, 'preregistrations/jev-replication.yaml'), { out, explore: true });
+  await runSpec(shipped('jev-replication'), { out, explore: true });
 
   const second = await prereg(out, 'compare', '.', '--latency', 'p95=1s', '--json');
   expect(JSON.parse(second.stdout)).toMatchObject({

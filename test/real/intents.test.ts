@@ -1,15 +1,13 @@
-import { join } from 'node:path';
 import { expect } from 'vitest';
 import { runSpec } from '../../src/index.js';
-import { ROOT } from '../helpers/cli.js';
 import { folderWith } from '../helpers/folder.js';
-import { testWith } from '../helpers/resources.js';
+import { shipped, testWith } from '../helpers/resources.js';
 
 const measuresOf = async (name) =>
-  (await runSpec(join(ROOT, 'preregistrations', name), { out: folderWith() })).summary.measures;
+  (await runSpec(shipped(name), { out: folderWith() })).summary.measures;
 
 testWith(['data', 'weights'], 'the baselines reach their accuracy on Banking77', async () => {
-  const { lexical_accuracy, encoder_accuracy } = await measuresOf('banking77-baselines.yaml');
+  const { lexical_accuracy, encoder_accuracy } = await measuresOf('banking77-baselines');
   expect(lexical_accuracy.n).toBe(3080);
   expect(lexical_accuracy.estimate).toBeGreaterThanOrEqual(0.91);
   expect(encoder_accuracy.estimate).toBeGreaterThanOrEqual(0.925);
@@ -17,7 +15,7 @@ testWith(['data', 'weights'], 'the baselines reach their accuracy on Banking77',
 
 testWith(['data', 'weights'], 'CLINC150 is scored in scope and out of it', async () => {
   const { lexical_in_scope, encoder_in_scope, encoder_oos_recall } =
-    await measuresOf('clinc150-baselines.yaml');
+    await measuresOf('clinc150-baselines');
   expect([encoder_in_scope.n, encoder_oos_recall.n]).toEqual([4500, 1000]);
   // scikit-learn's TF-IDF with logistic regression gets 92.3%.
   expect(lexical_in_scope.upper).toBeGreaterThan(0.923);

@@ -1,9 +1,7 @@
-import { join } from 'node:path';
 import { expect } from 'vitest';
 import { runSpec } from '../../src/index.js';
-import { ROOT } from '../helpers/cli.js';
 import { folderWith } from '../helpers/folder.js';
-import { dataFile, testWith } from '../helpers/resources.js';
+import { dataFile, shipped, testWith } from '../helpers/resources.js';
 
 // The figures that ickma2311/jev-baselines-eval published, and ECE computed apart from this code.
 const PUBLISHED = {
@@ -32,10 +30,13 @@ const PUBLISHED = {
 
 for (const [name, spec, explore] of [
   ["the study's own spec", dataFile('jev-study/replication.yaml'), true],
-  ['the shipped, locked spec', join(ROOT, 'preregistrations/jev-replication.yaml'), false],
+  ['the shipped, locked spec', 'jev-replication', false],
 ]) {
   testWith(['data'], `${name} gives the published figures`, async () => {
-    const { summary } = await runSpec(spec, { out: folderWith(), explore });
+    const { summary } = await runSpec(explore ? spec : shipped(spec), {
+      out: folderWith(),
+      explore,
+    });
     for (const [candidate, figures] of Object.entries(PUBLISHED)) {
       for (const [metric, value] of Object.entries(figures)) {
         expect(summary.candidates[candidate].questions.intent[metric].estimate).toBeCloseTo(

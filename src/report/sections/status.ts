@@ -8,9 +8,10 @@ const CAUTIONS: Record<Exclude<Summary['status'], 'confirmatory'>, string> = {
   stopped: 'This run ended early. Its intervals hold only if no result led to that.',
 };
 
-export function statusSection({ status, stopped, id, lock, dataset }: Summary): Section {
+export function statusSection({ status, stopped, id, lock, dataset, history }: Summary): Section {
   const facts = [code(id), muted(` · ${counted(dataset.rows.test, 'test row')}`)];
   if (status !== 'exploratory') facts.push(muted(' · lock '), code(lock.slice(0, 12)));
+  if (history) facts.push(muted(` · run ${history.number} of ${history.runs.length}`));
   const blocks: Block[] =
     status === 'confirmatory'
       ? [{ type: 'paragraph', text: [strong('Confirmatory'), muted(' · '), ...facts] }]

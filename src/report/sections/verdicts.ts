@@ -4,7 +4,7 @@ import { measureTable } from '../measure-table.js';
 import { levelText } from '../numbers.js';
 import { robustness } from '../robustness.js';
 
-export function verdictsSection(summary: Summary): Section {
+export function verdictsSection(summary: Summary, { bare = false } = {}): Section {
   const blocks = Object.entries(summary.hypotheses).map(
     ([name, { verdict, claim, reason, go, kill, measures }]): VerdictBlock => ({
       type: 'verdict',
@@ -24,7 +24,7 @@ export function verdictsSection(summary: Summary): Section {
   );
   return {
     title: summary.status === 'exploratory' ? 'Exploratory verdicts' : 'Verdicts',
-    blocks: [...blocks, ...notes(multiplicity(summary))],
+    blocks: [...blocks, ...notes(bare ? [] : multiplicity(summary))],
   };
 }
 

@@ -1,0 +1,24 @@
+import { amendSpec } from '../../lock/amend-spec.js';
+import { shortDigest } from '../../lock/digest.js';
+import { oneLine } from '../../report/one-line.js';
+import { whenMade } from '../../report/sections/amendments.js';
+import { findSpec } from '../find-spec.js';
+import { printProblems, printResult, withProgress, type Printing } from '../output.js';
+
+export default async function amend(
+  named: string | undefined,
+  flags: Printing & { reason: string },
+): Promise<void> {
+  const spec = named ?? findSpec({ locked: true });
+  const result = await withProgress((progress) =>
+    amendSpec(spec, { reason: flags.reason, progress }),
+  );
+  printProblems(result.warnings, 'warning');
+  printResult(flags, result, () =>
+    [
+      `Amended ${spec} from ${shortDigest(result.previous)} to ${shortDigest(result.digest)}, ${whenMade(result)}.`,
+      ...result.changes.map((change) => `  ${oneLine(change)}`),
+      `Commit ${result.path}, then: prereg run ${spec}`,
+    ].join('\n'),
+  );
+}

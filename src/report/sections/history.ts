@@ -1,0 +1,65 @@
+import type { Summary } from '../../analysis/summary.js';
+import type { PastRun } from '../../ledger/history.js';
+import { code, notes, strong, type Section } from '../document.js';
+import { counted } from '../numbers.js';
+
+export function historySection({ history, run, lock, amendments = [] }: Summary): Section {
+  if (!history) return { blocks: [] };
+  const { number, runs, shards, unlisted } = history;
+  const chain = [lock, ...amendments.map(({ previous }) => previous)];
+  const foreign = runs.filter(
+    (past) => past.status === 'confirmatory' && !chain.includes(past.lock),
+  );
+  const cautions = [
+    ...(unlisted
+      ? [
+          "The spec's folder could not be written to, so this run is in no shared ledger, and others may exist.",
+        ]
+      : []),
+    ...(foreign.length > 0 && runs[number - 1]?.status === 'confirmatory'
+      ? [
+          `${counted(foreign.length, 'run')} had another lock, from which no amendment leads to this one.`,
+        ]
+      : []),
+    ...(runs[number - 1]?.inputs_changed
+      ? [
+          'An input changed while this run was under way, and was restored. Some decisions may rest on the changed one.',
+        ]
+      : []),
+  ];
+  const facts = [
+    ...(run.reused
+      ? [
+          `${counted(run.reused.decisions, 'decision')} that no amendment touches came from the latest run of the lock ${run.reused.from_lock.slice(0, 12)}.`,
+        ]
+      : []),
+    ...(shards > 0 ? [`The ledger also lists ${counted(shards, 'shard')}.`] : []),
+  ];
+  const rows = runs.map((past, at) => [
+    at + 1 === number ? strong(`${at + 1} (this)`) : String(at + 1),
+    past.started_at.slice(0, 16).replace('T', ' '),
+    code(past.lock.slice(0, 12)),
+    past.status,
+    outcome(past),
+  ]);
+  const columns = ['Run', 'Started (UTC)', 'Lock', 'Kind', 'Outcome'].map((title) => ({
+    title,
+    wraps: title === 'Outcome',
+  }));
+  return {
+    title: 'Runs of this spec',
+    blocks: [
+      ...(runs.length > 1 ? [{ type: 'table' as const, columns, rows }] : []),
+      ...notes(cautions, 'warning'),
+      ...notes(facts),
+    ],
+  };
+}
+
+function outcome({ outcome: ending, verdicts = {} }: PastRun): string {
+  const said = Object.entries(verdicts)
+    .map(([name, verdict]) => `${name} ${verdict}`)
+    .join(', ');
+  if (ending === 'unfinished') return 'abandoned or under way';
+  return ending === 'finished' ? said || ending : `stopped${said && `: ${said}`}`;
+}

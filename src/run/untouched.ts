@@ -1,0 +1,62 @@
+import { kindOf } from '../candidates/kinds.js';
+import { FINGERPRINT_LENGTH } from '../lock/hash-split.js';
+import type { Lock } from '../lock/lock.js';
+import { canonicalJson } from '../support/json.js';
+import { BASE_ARM, type Decision } from './decision.js';
+
+/** Tells which decisions made under one lock would be asked in the very same way under another. */
+export function untouchedBetween(before: Lock, after: Lock): (decision: Decision) => boolean {
+  const same = (part: (lock: Lock) => unknown): boolean =>
+    canonicalJson([part(before) ?? null]) === canonicalJson([part(after) ?? null]);
+  const candidates = Object.entries(after.resolved.candidates)
+    .filter(
+      ([name, config]) => kindOf(config).runs !== 'recorded' && name in before.resolved.candidates,
+    )
+    .map(([name]) => name)
+    .filter((name) => same((lock) => dependencies(lock, name)));
+  const probes = Object.keys(after.resolved.probes ?? {}).filter((name) =>
+    same(({ resolved }) => [resolved.seed, resolved.probes?.[name] ?? null]),
+  );
+  const [was, is] = [rowsOf(before), rowsOf(after)];
+  return ({ candidate, item, arm }) =>
+    candidates.includes(candidate) &&
+    is.has(item) &&
+    was.get(item) === is.get(item) &&
+    (arm === BASE_ARM || probes.includes(arm.split(':')[0]!));
+}
+
+/** All but the row itself that a decision depends on. Timeouts and concurrency shape failures and latency. */
+function dependencies({ resolved, splits, inputs }: Lock, name: string): unknown {
+  const config = resolved.candidates[name]!;
+  const learnt = [
+    splits.train.sha256,
+    resolved.dataset.group ?? null,
+    splits.test.folds ? splits.test : null,
+  ];
+  return {
+    config: { ...config, rate: undefined, repeats: undefined },
+    inputs: inputs[name],
+    questions: resolved.questions,
+    state: resolved.dataset.state,
+    seed:
+      kindOf(config).runs === 'local' || kindOf(config).supervised?.(config)
+        ? resolved.seed
+        : undefined,
+    learnt: kindOf(config).supervised?.(config) ? learnt : undefined,
+  };
+}
+
+/** By id: its split and its content. */
+function rowsOf({ splits, fingerprints }: Lock): Map<string, string> {
+  return new Map(
+    (['calibration', 'test'] as const).flatMap((split) =>
+      splits[split].ids.map((id, at) => {
+        const own = fingerprints?.[split].slice(
+          at * FINGERPRINT_LENGTH,
+          (at + 1) * FINGERPRINT_LENGTH,
+        );
+        return [id, `${split} ${own ?? splits[split].sha256}`] as const;
+      }),
+    ),
+  );
+}
