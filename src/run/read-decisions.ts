@@ -1,9 +1,15 @@
+import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
-import { InputError, IntegrityError } from '../support/errors.js';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import { codeOf, InputError, IntegrityError, messageOf } from '../support/errors.js';
 import { isRecord } from '../support/json.js';
 import { DECISION_FORMAT, decisionSchema, type Decision } from './decision.js';
+import { RUN_FILES } from './run-folder.js';
 
 const NEWLINE = 0x0a;
+const CHUNK_BYTES = 1 << 20;
 
 export interface LoggedDecision {
   decision: Decision;
@@ -12,13 +18,36 @@ export interface LoggedDecision {
   end: number;
 }
 
+/** The plain bytes of a log. A published run keeps them in PATH.gz, which stands in for an absent PATH. */
+export async function* logBytes(path: string): AsyncGenerator<Buffer> {
+  const packed = `${path}.gz`;
+  if (existsSync(path)) return yield* createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  if (!existsSync(packed)) return;
+  try {
+    // An error in either stream ends the iteration, so the callback has nothing to do.
+    yield* pipeline(createReadStream(packed), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+  } catch (error) {
+    if (!codeOf(error)?.startsWith('Z_')) throw error;
+    throw new IntegrityError({
+      file: packed,
+      message: `this file is damaged: ${messageOf(error)}`,
+    });
+  }
+}
+
+/** The SHA-256 of a run's decisions as plain bytes, which is what its ledger holds. */
+export async function decisionsHash(folder: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of logBytes(join(folder, RUN_FILES.decisions))) hash.update(chunk);
+  return hash.digest('hex');
+}
+
 /** The decisions of a log, as it is read. A last line with no end was torn by a crash, and is left out. */
 export async function* readLog(path: string): AsyncGenerator<LoggedDecision> {
-  if (!existsSync(path)) return;
   let [line, offset] = [0, 0];
   let rest: Buffer = Buffer.alloc(0);
-  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) {
-    const bytes = Buffer.concat([rest, chunk as Buffer]);
+  for await (const chunk of logBytes(path)) {
+    const bytes = Buffer.concat([rest, chunk]);
     let start = 0;
     for (let stop = bytes.indexOf(NEWLINE); stop >= 0; stop = bytes.indexOf(NEWLINE, start)) {
       const text = bytes.toString('utf8', start, stop);
