@@ -1,6 +1,8 @@
 import { eceFloor } from '../stats/ece-floor.js';
 import { riskCoverageCurve } from '../stats/risk-coverage-curve.js';
+import { rocCurve } from '../stats/roc-curve.js';
 import { selectRows } from './columns.js';
+import { confidentErrors } from './confident-errors.js';
 import {
   DIAGNOSTIC_METRICS,
   type DiagnosticMetric,
@@ -14,10 +16,12 @@ import { mostConfused, optionFigures } from './option-figures.js';
 import { reliabilityBins } from './reliability-bins.js';
 import { resolveMeasure } from './resolve-measure.js';
 import type { Study } from './study.js';
+import { waitDistribution } from './wait-distribution.js';
 
 const BINS = 15;
 const CURVE_POINTS = 100;
 const CONFUSED_PAIRS = 10;
+const LISTED_ERRORS = 25;
 
 /** Takes no resamples, so it stays cheap on a large study. */
 export function diagnose(study: Study, candidate: string, question: string): Diagnostics {
@@ -42,6 +46,9 @@ export function diagnose(study: Study, candidate: string, question: string): Dia
     risk_coverage: riskCoverageCurve(confidence, columns.right, CURVE_POINTS),
     options: optionFigures(all, options),
     confusions: mostConfused(all, options, CONFUSED_PAIRS),
+    roc: rocCurve(confidence, columns.right, CURVE_POINTS),
+    waits: waitDistribution(candidate, all),
+    confident_errors: confidentErrors(all, study.dataset.test, options, LISTED_ERRORS),
   };
 }
 

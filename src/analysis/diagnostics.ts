@@ -1,4 +1,5 @@
 import type { RiskCoveragePoint } from '../stats/risk-coverage-curve.js';
+import type { RocPoint } from '../stats/roc-curve.js';
 import type { ReliabilityBin } from './reliability-bins.js';
 import type { Figure } from './summary.js';
 
@@ -16,7 +17,7 @@ export type DiagnosticMetric = (typeof DIAGNOSTIC_METRICS)[number];
 /** An estimate alone. Declaring the metric as a measure gives it an interval. */
 export type PointFigure = Pick<Figure, 'estimate' | 'n' | 'reason' | 'notes'>;
 
-/** Where and how a candidate errs on a question, before any recalibration. Nothing is per item. */
+/** Where and how a candidate errs on a question, before any recalibration. It holds no item's text or label. */
 export interface Diagnostics extends Record<DiagnosticMetric, PointFigure> {
   /** Whether the ECE is at most two standard deviations above `ece_floor`. Null without an ECE. */
   ece_at_floor: boolean | null;
@@ -27,6 +28,21 @@ export interface Diagnostics extends Record<DiagnosticMetric, PointFigure> {
   options: OptionFigures[];
   /** The most frequent first. */
   confusions: Confusion[];
+  /** Of confidence, with right answers as the positives. Empty where AUROC is undefined. */
+  roc: RocPoint[];
+  waits: WaitPoint[];
+  /** The most confident first. */
+  confident_errors: ConfidentError[];
+}
+
+/** A whole wait, and the share of all items that were answered by then. */
+export type WaitPoint = [ms: number, share: number];
+
+export interface ConfidentError {
+  id: string;
+  /** Null where it is none of the options. */
+  answer: string | null;
+  confidence: number;
 }
 
 export interface OptionFigures {

@@ -15,7 +15,7 @@ export function showRun(
   flags: Showing,
 ): void {
   printResult(flags, summary, () => terminalReport(summary, screen()));
-  printNote(`\nReport: ${join(folder, RUN_FILES.markdown)}`);
+  printNote(`\nReport: ${join(folder, RUN_FILES.html)}`);
   const unmet = flags.require && whyNotGo(summary);
   if (!unmet) return;
   printNote(`--require go was not met: ${unmet}.`);

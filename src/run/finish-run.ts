@@ -4,7 +4,7 @@ import type { Summary } from '../analysis/summary.js';
 import { enterFinish } from '../ledger/enter-run.js';
 import { historyOf } from '../ledger/history.js';
 import { readLedger } from '../ledger/ledger.js';
-import { markdownReport } from '../report/markdown.js';
+import { itemDetails, renderReports } from '../report/render-reports.js';
 import { writeAtomically } from '../support/files.js';
 import type { Progress } from '../support/progress.js';
 import { mapValues } from '../support/records.js';
@@ -48,7 +48,9 @@ export async function finishRun(
   );
   const summary = { ...found, history: historyOf(ledger, record) };
   await writeStored(join(run.folder, RUN_FILES.summary), summary);
-  await writeAtomically(join(run.folder, RUN_FILES.markdown), markdownReport(summary));
+  const reports = await renderReports(summary, itemDetails(summary, run.dataset));
+  for (const [name, content] of Object.entries(reports))
+    await writeAtomically(join(run.folder, name), content);
   // Last, so that a run counts as finished only once all of its files are there.
   await writeRecord(run.folder, record);
   return summary;

@@ -19,6 +19,8 @@ export const RUN_FILES = {
   decisions: 'decisions.jsonl',
   summary: 'summary.json',
   markdown: 'report.md',
+  html: 'report.html',
+  figures: 'figures',
 } as const;
 
 /** What sets apart the runs of one lock. */
