@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect } from 'vitest';
 import { runSpec } from '../../src/index.js';
 import { prereg } from '../helpers/cli.js';

@@ -56,8 +56,10 @@ function onQuestion(summary: Summary, name: string, question: QuestionSummary): 
       title: METRIC_TITLES[metric],
       remarks: (who) => {
         const figure = results.get(who)![metric];
-        const interval = metric === 'accuracy' ? whyNoInterval(figure) : [];
-        return [...whyNoEstimate(figure), ...interval, ...figure.notes];
+        if (metric === 'accuracy') return [...whyNoInterval(figure), ...figure.notes];
+        // This table shows no other interval, so what is said of one waits for the full table.
+        const shown = figure.notes.filter((note) => !/interval|resampl/i.test(note));
+        return [...whyNoEstimate(figure), ...shown];
       },
     })),
   );

@@ -1,0 +1,112 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { amendSpec, lockSpec, runSpec } from '../../src/index.js';
+import { prereg } from '../helpers/cli.js';
+import { json, serve } from '../helpers/server.js';
+import { failure, smallStudy } from '../helpers/study.js';
+import { answers, numberOf, remote, remoteStudy } from '../run/remote-study.js';
+
+const RULES = 'hypotheses: { H1: { claim: Good., go: accuracy > 0.9, kill: accuracy <= 0.9 } }';
+
+async function ranOnce() {
+  const server = await serve(answers);
+  const study = await remoteStudy(
+    { jev: remote(server.url), words: '{ kind: lexical }' },
+    { top: RULES },
+  );
+  const first = (await runSpec(study.spec, study)).summary;
+  server.requests.length = 0;
+  const amended = async (out = 'second') => {
+    await amendSpec(study.spec, { reason: `For ${out}.` });
+    return (await runSpec(study.spec, { out: join(study.folder, out) })).summary;
+  };
+  return { ...study, server, first, amended };
+}
+
+test('a moved cutoff costs no call, and the report shows the original verdict too', async () => {
+  const { edit, read, server, first, amended, spec, folder } = await ranOnce();
+  edit('spec.yaml', /0\.9/g, '0.5');
+  const summary = await amended();
+  expect(server.requests).toEqual([]);
+  expect(summary).toMatchObject({
+    status: 'amended',
+    hypotheses: { H1: { verdict: 'GO' } },
+    original: { lock: first.lock, hypotheses: { H1: { verdict: 'KILL' } }, other_decisions: false },
+    amendments: [{ previous: first.lock, results_seen: true, runs_before: 1 }],
+    run: { reused: { decisions: 60 } },
+    history: { number: 2 },
+  });
+  expect(read('second/report.md')).toMatch(
+    /original rules[^]*KILL[^]*after results had been seen[^]*0\.9.* to .*0\.5/,
+  );
+
+  await runSpec(spec, { out: join(folder, 'again') });
+  expect(server.requests).toHaveLength(30);
+});
+
+test('only what an amendment touches is asked again', async () => {
+  const { edit, server, amended } = await ranOnce();
+  edit('test.csv', 'r104,invoice refund charge', 'r104,receipt');
+  expect((await amended()).original.other_decisions).toBe(true);
+  expect(server.requests.splice(0).map(numberOf)).toEqual([104]);
+
+  edit('train.csv', 'r1,invoice', 'r1,receipt');
+  expect((await amended('third')).run.reused.decisions).toBe(30);
+  expect(server.requests).toEqual([]);
+
+  edit('spec.yaml', 'model: m-1', 'model: m-2');
+  const summary = await amended('fourth');
+  expect(server.requests.splice(0)).toHaveLength(30);
+  expect(summary.amendments.map(({ reason }) => reason)).toEqual([
+    'For second.',
+    'For third.',
+    'For fourth.',
+  ]);
+
+  edit('spec.yaml', 'What is it about?', 'Which topic?');
+  expect((await amended('fifth')).run.reused).toBeUndefined();
+});
+
+test('edited decisions are not reused', async () => {
+  const { edit, server, amended } = await ranOnce();
+  edit('out/decisions.jsonl', '"answer":"login"', '"answer":"billing"');
+  edit('spec.yaml', /0\.9/g, '0.5');
+  await amended();
+  expect(server.requests).toHaveLength(30);
+});
+
+test('the calls of an unfinished run are kept when its spec is amended', async () => {
+  const server = await serve(...Array(10).fill(answers), json({}, 402), answers);
+  const study = await remoteStudy({ jev: remote(server.url, 'concurrency: 1') }, { top: RULES });
+  await failure(runSpec(study.spec, study));
+  study.edit('spec.yaml', /0\.9/g, '0.5');
+  expect(await amendSpec(study.spec, { reason: 'Typo.' })).toMatchObject({
+    results_seen: false,
+    runs_before: 1,
+  });
+  await runSpec(study.spec, { out: join(study.folder, 'second') });
+  expect(server.requests).toHaveLength(31);
+});
+
+test('a rule whose candidate was removed is INVALID under the original rules', async () => {
+  const study = smallStudy();
+  await lockSpec(study.spec);
+  study.edit('spec.yaml', '  floor: { kind: majority }\n', '');
+  study.edit('spec.yaml', ', minus: floor', '');
+  const { stdout } = await prereg(study.folder, 'amend', '--reason', 'No floor.');
+  expect(stdout).toMatch(/before any run[^]*candidates.floor was removed/);
+  const { summary } = await runSpec(study.spec, study);
+  expect(summary.original.hypotheses.H1.verdict).toBe('INVALID');
+});
+
+test('amend refuses no change, no reason and no lock, and an edited earlier lock stops a run', async () => {
+  const { spec, edit, out } = smallStudy();
+  expect((await failure(amendSpec(spec, { reason: 'x' }))).exitCode).toBe(3);
+  await lockSpec(spec);
+  expect((await failure(amendSpec(spec, { reason: 'x' }))).message).toContain('nothing to amend');
+  edit('spec.yaml', 'gain.lower > 0.1', 'gain.lower > 0.2');
+  expect((await failure(amendSpec(spec, { reason: ' ' }))).message).toContain('needs a reason');
+  await amendSpec(spec, { reason: 'x' });
+  edit('spec.lock.json', /"go": "gain.lower > 0.1"/, '"go": "gain.lower > 0.2"');
+  expect((await failure(runSpec(spec, { out }))).message).toContain('this lock was edited');
+});
