@@ -7,6 +7,8 @@ export { compareRun, type CompareOptions } from './gate/open-gated.js';
 export type { Comparison } from './gate/comparison.js';
 export { exportGate, type ExportOptions, type ExportResult } from './ship/export-gate.js';
 export { loadGate } from './ship/load-gate.js';
+export { verifyRun } from './verify/verify-run.js';
+export type { Verification, VerifyOptions } from './verify/verification.js';
 export type {
   AskedQuestion,
   DecideOptions,
