@@ -50,7 +50,12 @@ function division(rows: readonly HarvestRow[], groups: number, calibrates: boole
   const starts = new Map(rows.map((row) => [row.group, row.created_at]));
   const timed =
     rows.every((row) => row.created_at) && new Set(starts.values()).size >= LEAST.moments;
-  if (!timed && !calibrates) return [`folds: ${Math.max(2, Math.min(5, groups))}`];
+  if (!timed && !calibrates) {
+    return [
+      '# Where labels are nearly tied, folds put the floor below the share of the commonest one.',
+      `folds: ${Math.max(2, Math.min(5, groups))}`,
+    ];
+  }
   return [
     `split: { ${calibrates ? 'train: 0.4, calibration: 0.3, test: 0.3' : 'train: 0.6, test: 0.4'} }`,
     ...(timed ? ['time: created_at # train is the earliest, test the latest'] : []),
@@ -64,30 +69,32 @@ function answerLines({ question }: Harvest): string[] {
   return ['options:', ...Object.entries(options).map(([name, text]) => `  ${name}: ${text}`)];
 }
 
+const CLAIMS = {
+  logged: {
+    measures: [
+      'gain: { metric: accuracy, of: words, minus: logged }',
+      'logged_gain: { metric: accuracy, of: logged, minus: floor }',
+    ],
+    claim: 'The lexical model is at most two points less accurate than the logged decisions.',
+    name: 'gain',
+    bar: -0.02,
+  },
+  noul: {
+    measures: ['ranking: { metric: auroc_label, of: words }'],
+    claim: 'The lexical model tells the two labels apart, with an AUROC above 0.6.',
+    name: 'ranking',
+    bar: 0.6,
+  },
+  choice: {
+    measures: ['gain: { metric: accuracy, of: words, minus: floor }'],
+    claim: 'The lexical model beats the majority answer by five points.',
+    name: 'gain',
+    bar: 0.05,
+  },
+};
+
 function claims({ question, answers }: Harvest): string {
-  const [measures, claim, name, bar] = answers
-    ? [
-        [
-          'gain: { metric: accuracy, of: words, minus: logged }',
-          'logged_gain: { metric: accuracy, of: logged, minus: floor }',
-        ],
-        'The lexical model is at most two points less accurate than the logged decisions.',
-        'gain',
-        -0.02,
-      ]
-    : question.type === 'noul'
-      ? [
-          ['ranking: { metric: auroc_label, of: words }'],
-          'The lexical model tells the two labels apart, with an AUROC above 0.6.',
-          'ranking',
-          0.6,
-        ]
-      : [
-          ['gain: { metric: accuracy, of: words, minus: floor }'],
-          'The lexical model beats the majority answer by five points.',
-          'gain',
-          0.05,
-        ];
+  const { measures, claim, name, bar } = CLAIMS[answers ? 'logged' : question.type];
   return `measures:
   ${measures.join('\n  ')}
 
@@ -101,6 +108,7 @@ hypotheses:
 
 const GATE = `
 # A gate acts alone only where a wrong decision can be undone, and something would catch it.
+# With \`time:\` its error is measured on later rows, but not guaranteed.
 gate:
   candidates: [words]
   max_error: 0.05

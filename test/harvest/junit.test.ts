@@ -30,12 +30,15 @@ test.each([
   [[FAIL], [FAIL], [FAIL, ''], 'flaky'],
   [[''], [FAIL], [FLAKE], 'flaky'],
   [[], [FLAKE], [], 'flaky'],
-])('labels case %#, with the same state whatever the label', async (base, change, reruns, label) => {
-  const { rows } = await harvest(base, change, reruns);
-  expect(rows.map((row) => [row.label, row.state])).toEqual([
-    [label, { test: 'S::t', exception: 'E', message: 'm', stack: ['trace'] }],
-  ]);
-});
+])(
+  'labels case %#, with the same state whatever the label',
+  async (base, change, reruns, label) => {
+    const { rows } = await harvest(base, change, reruns);
+    expect(rows.map((row) => [row.label, row.state])).toEqual([
+      [label, { test: 'S::t', exception: 'E', message: 'm', stack: ['trace'] }],
+    ]);
+  },
+);
 
 test.each([
   [[''], [FAIL], [], 'it was not rerun'],

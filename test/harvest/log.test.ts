@@ -6,7 +6,13 @@ import { runSpec } from '../../src/index.js';
 import { folderWith, jsonl } from '../helpers/folder.js';
 
 // Expected counts follow from the rows that are written here.
-const decision = (id, more = {}) => ({ id, state: { task: `task ${id}` }, answer: 'cheap', tier: 'act', ...more });
+const decision = (id, more = {}) => ({
+  id,
+  state: { task: `task ${id}` },
+  answer: 'cheap',
+  tier: 'act',
+  ...more,
+});
 const map = 'success=cheap,failure=strong';
 
 function harvest(decisions, outcomes, options = {}) {

@@ -25,7 +25,10 @@ test('an output is needed if a later call quotes it, and not for a short line or
 test('another future changes the labels and no state', async () => {
   const other = JSON.parse(text);
   other.steps[4].tool_calls[0].arguments = { patch: "-FOOTER = 'Thank you for your order'" };
-  const [before, after] = [await harvest({ 'a.json': text }), await harvest({ 'a.json': JSON.stringify(other) })];
+  const [before, after] = [
+    await harvest({ 'a.json': text }),
+    await harvest({ 'a.json': JSON.stringify(other) }),
+  ];
   expect(after.rows.map((row) => row.state)).toEqual(before.rows.map((row) => row.state));
   expect(after.rows.map((row) => row.label)).toEqual(['not_needed', 'needed', 'not_needed']);
 });

@@ -40,7 +40,10 @@ function lines({ counts, skipped, masked, files, spec, problems }: HarvestResult
     return entries.length > 0 ? [title, ...entries] : [];
   };
   return [
-    ...section(`${counted(counts.rows, 'row')} in ${counted(counts.groups, 'group')}`, counts.labels),
+    ...section(
+      `${counted(counts.rows, 'row')} in ${counted(counts.groups, 'group')}`,
+      counts.labels,
+    ),
     ...section('Skipped', skipped),
     ...section('Masked', masked),
     `Wrote ${files.join(', ')}.`,

@@ -31,7 +31,9 @@ export async function findChanges(
   for (const name of entries.flatMap((entry) => (entry.isDirectory() ? entry.name : [])).sort()) {
     const inside = await readdir(join(folder, name));
     const paths = (role: string): string[] =>
-      inside.flatMap((one) => (one === role || one === `${role}.xml` ? join(folder, name, one) : []));
+      inside.flatMap((one) =>
+        one === role || one === `${role}.xml` ? join(folder, name, one) : [],
+      );
     changes.push(
       await expand(name, { base: paths('base'), change: paths('change'), reruns: paths('reruns') }),
     );

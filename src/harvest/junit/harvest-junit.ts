@@ -27,7 +27,8 @@ export async function harvestJunit(
   const changes = await findChanges(folder, options);
   const [skipped, masker, alone] = [new Tally(), new Masker(), changes.length === 1];
   const rows: HarvestRow[][] = [];
-  for (const change of changes) rows.push(await rowsOf(change, { skipped, masker, minReruns, alone }));
+  for (const change of changes)
+    rows.push(await rowsOf(change, { skipped, masker, minReruns, alone }));
   const reports = changes.flatMap(({ base, change, reruns }) => [...base, ...change, ...reruns]);
   return {
     ...ABOUT,

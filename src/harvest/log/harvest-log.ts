@@ -23,7 +23,11 @@ type Labelled = LoggedDecision & { label: string };
 /** Logged decisions, each labelled by the outcome that has its key. */
 export async function harvestLog(file: string, options: LogOptions): Promise<Harvest> {
   const [skipped, masker] = [new Tally(), new Masker()];
-  const { decisions, question, columns } = readDecisions(await readLogTable(file), options, skipped);
+  const { decisions, question, columns } = readDecisions(
+    await readLogTable(file),
+    options,
+    skipped,
+  );
   const table = await readLogTable(options.outcomes);
   const key = needColumn(table, 'outcome-key', options.outcomeKey ?? columns.key!);
   const label = needColumn(table, 'label', options.label ?? 'label');
@@ -95,7 +99,7 @@ function biasWarning(all: LoggedDecision[], labelled: Labelled[], masker: Masker
     ([tier, { length }]) =>
       `${found.get(tier)?.length ?? 0} of ${length} decisions${tier && ` in tier ${masker.key(tier)}`}`,
   );
-  return `${listSome(shares)} have a label. Outcomes seen only for decisions that were acted on are a biased sample: figures from them do not hold for the rest`;
+  return `${listSome(shares)} have a label. If only decisions that were acted on are logged or get an outcome, the rows are a biased sample, and their figures do not hold for the rest`;
 }
 
 const ABOUT = {

@@ -9,7 +9,16 @@ import { cellAt, findColumn, needColumn, textAt } from './columns.js';
 
 export type DecisionColumns = Partial<
   Record<
-    'id' | 'key' | 'state' | 'answer' | 'confidence' | 'probabilities' | 'latency' | 'tier' | 'group' | 'time',
+    | 'id'
+    | 'key'
+    | 'state'
+    | 'answer'
+    | 'confidence'
+    | 'probabilities'
+    | 'latency'
+    | 'tier'
+    | 'group'
+    | 'time',
     string
   >
 >;
