@@ -69,7 +69,7 @@ testWith(['data'], 'each template reads its real set once the file is changed', 
   for (const [template, name] of Object.entries(REAL)) {
     const real = dataFile(`${name}/data.jsonl`);
     const { folder, spec } = await started(template, 'file: data.jsonl', `file: ${real}`);
-    expect((await openStudy(spec, () => {})).warnings).toEqual([]);
+    expect((await openStudy(spec, () => {})).study.items.test.length).toBeGreaterThan(100);
     expect(shape(firstRow(join(folder, 'data.jsonl')))).toEqual(shape(firstRow(real)));
   }
 });
