@@ -36,9 +36,7 @@ export async function harvestJunit(
     input: { changes: changes.length, reports: reports.length, min_reruns: minReruns },
     skipped,
     masker,
-    warnings: alone
-      ? ['the rows come from one change and are grouped by suite: they say little of other changes']
-      : [],
+    warnings: alone ? ['the rows come from one change, so they say little of other changes'] : [],
   };
 }
 
@@ -49,6 +47,13 @@ async function rowsOf(reports: ChangeReports, work: Work): Promise<HarvestRow[]>
   const change = await readRun(reports.change, skipped);
   const reruns = await readRun(reports.reruns, skipped);
   const name = masker.key(reports.name);
+
+  const suites = new Set(
+    [...change.values()].flat().flatMap((one) => (one.first ? one.suite : [])),
+  );
+  // One change cannot be split by change, nor one suite by suite.
+  const groupOf = ({ suite, test }: TestCase): string =>
+    work.alone ? masker.key((suites.size > 1 && suite) || test) : name;
 
   return [...change].flatMap(([test, cases]) => {
     const failed = cases.find((one) => one.first);
@@ -61,7 +66,7 @@ async function rowsOf(reports: ChangeReports, work: Work): Promise<HarvestRow[]>
     if ('unknown' in finding) return skipped.add(`failure: ${finding.unknown}`) ?? [];
     return {
       id: `${name}:${masker.key(test)}`,
-      group: work.alone ? masker.key(failed.suite) || name : name,
+      group: groupOf(failed),
       state: stateOf(test, failed.first!, masker),
       label: finding.label,
       created_at: failed.time,

@@ -21,7 +21,7 @@ export function cellAt({ cells }: Row, column: string | undefined): Json | undef
   if (Object.hasOwn(cells, column)) return cells[column];
   let cell: Json | undefined = cells;
   for (const key of column.split('.'))
-    cell = isRecord(cell) && Object.hasOwn(cell, key) ? (cell[key] as Json) : undefined;
+    cell = isRecord(cell) && Object.hasOwn(cell, key) ? cell[key] : undefined;
   return cell;
 }
 
