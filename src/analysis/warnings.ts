@@ -1,10 +1,12 @@
 import { isMovingAlias } from '../candidates/remote/disclosure.js';
 import { seenRowsWarning } from '../leakage/leakage-warnings.js';
+import { percent } from '../report/numbers.js';
 import type { RunRecord } from '../run/record.js';
 import { compareText } from '../support/json.js';
 import { countWhere, OUTSIDE } from './columns.js';
 import { FEW_GROUPS } from './interval.js';
 import type { Study } from './study.js';
+import { summariseQuestion } from './summarise-dataset.js';
 import type { DatasetSummary } from './summary.js';
 
 const MOST_REMARKS = 5;
@@ -22,6 +24,7 @@ export function warningsOf(
   for (const candidate of Object.keys(study.spec.candidates)) {
     for (const question of Object.keys(study.spec.questions)) {
       warnings.push(...decisionWarnings(study, candidate, question));
+      warnings.push(...sunkenFloor(study, candidate, question));
     }
     warnings.push(...remarkWarnings(study, candidate), ...driftWarnings(study, candidate, record));
   }
@@ -49,6 +52,27 @@ function decisionWarnings({ folded }: Study, candidate: string, question: string
         `${candidate} gave an answer that is no label in the data on ${items}. Each counts as wrong.`,
     ),
     ...say(countWhere(truncated, Boolean), (items) => `${candidate} saw only a part of ${items}.`),
+  ];
+}
+
+/** A fold that is rich in a label leaves the others poor in it, so their majority can be its minority. */
+function sunkenFloor(
+  { spec, dataset, folded }: Study,
+  candidate: string,
+  question: string,
+): string[] {
+  if (spec.dataset.folds === undefined || spec.candidates[candidate]!.kind !== 'majority')
+    return [];
+  const { right } = folded.columns(candidate, question, 'test');
+  const own = countWhere(right, Boolean) / right.length;
+  const { answer, accuracy } = summariseQuestion(
+    question,
+    spec.questions[question]!,
+    dataset,
+  ).majority;
+  if (own >= accuracy) return [];
+  return [
+    `Its folds differ, so ${candidate} scores ${percent(own)} on "${question}", where always saying "${answer}" scores ${percent(accuracy)}. A gain over it is flattered by that much.`,
   ];
 }
 

@@ -44,6 +44,15 @@ export default (state, _, { prepared }) => ({ q: prepared.length !== 27 || prepa
   expect(study.read(join('out', 'report.md'))).toContain('4-fold cross-validation');
 });
 
+test('a floor that its folds sink is pointed out', async () => {
+  const rows = grouped.map((row, at) => ({ ...row, group: at % 2, label: at % 2 === 0 }));
+  const study = studyOf(rows, 'group: group, folds: 2');
+  const { summary } = await runSpec(study.spec, { out: study.out, explore: true });
+  expect(summary.warnings.join()).toMatch(
+    /scores 0.0% on "q", where always saying "yes" scores 50.0%/,
+  );
+});
+
 test.each([
   ['group: group, folds: 13', '12 groups cannot fill 13 folds'],
   ['folds: 3, split: { train: 0.5, test: 0.5 }', 'tests every row of one file'],
