@@ -1,33 +1,22 @@
-import { optionReader } from '../data/labels.js';
+import { folded, optionHint, optionReader, yesOrNo } from '../data/labels.js';
 import { RowProblems } from '../data/row-problems.js';
-import { cellText, type Table } from '../data/table.js';
+import type { Table } from '../data/table.js';
 import type { Question } from '../spec/question.js';
-import { InputError } from '../support/errors.js';
+import { InputError, type Problem } from '../support/errors.js';
 import { isRecord, type Json } from '../support/json.js';
-import { listSome, suggest } from '../support/suggest.js';
+import { quoted } from '../support/quoted.js';
+import { listSome } from '../support/suggest.js';
 import type { Answer, Failure, Reply } from './contract.js';
 import { sumsToOne } from './distribution.js';
+import { cellsReader, NOTHING, numberIn, type Cells, type Field } from './recorded-cells.js';
 import type { RecordedConfig } from './recorded.js';
-
-export const RECORDED_FIELDS = [
-  ...['id', 'question', 'answer', 'confidence', 'probabilities'],
-  ...['latency_ms', 'latency_s', 'cost_usd', 'error'],
-] as const;
-
-type Field = (typeof RECORDED_FIELDS)[number];
-
-/** One row, by field. `fault` notes a cell that cannot be right. */
-interface Cells {
-  raw: (field: Field) => Json | undefined;
-  text: (field: Field) => string;
-  fault: (field: Field, message: string, hint?: string) => undefined;
-}
 
 /** Reads a table of recorded answers, by item id and then by question. */
 export function recordedAnswers(
   table: Table,
   config: RecordedConfig,
   questions: readonly Question[],
+  warn: (problem: Problem) => void = () => {},
 ): Map<string, Reply['answers']> {
   const columnOf = (field: Field): string => config.columns[field] ?? field;
   const has = (field: Field): boolean => table.columns.includes(columnOf(field));
@@ -48,23 +37,14 @@ export function recordedAnswers(
   }
 
   const readers = new Map(
-    questions.map((question) => [question.name, answerReader(question, config)]),
+    questions.map((question) => [question.name, answerReader(question, config, warn)]),
   );
   const problems = new RowProblems();
+  const cellsOf = cellsReader(table, columnOf, problems);
   const answers = new Map<string, Reply['answers']>();
   const asked = new Set<string>();
   for (const row of table.rows) {
-    const cells: Cells = {
-      raw: (field) => row.cells[columnOf(field)],
-      text: (field) => cellText(row.cells[columnOf(field)]),
-      fault: (field, message, hint) =>
-        void problems.add(
-          table,
-          row,
-          `column "${columnOf(field)}" ${message}`,
-          hint === undefined ? undefined : () => hint,
-        ),
-    };
+    const cells = cellsOf(row);
     const id = cells.text('id').trim();
     const name = config.question ?? (cells.text('question').trim() || only);
     if (id === '' || name === undefined) {
@@ -95,12 +75,24 @@ export function recordedAnswers(
 function answerReader(
   question: Question,
   config: RecordedConfig,
+  warn: (problem: Problem) => void,
 ): (cells: Cells) => Answer | Failure {
-  const optionOf = optionReader(question);
+  const exactly = optionReader(question);
+  const words = [...question.options, question.positive ?? [], question.negatives ?? []].flat();
+  const unwarned = new Map(words.map((word) => [folded(word), word]));
   return (cells) => {
+    const optionOf = (text: string): string | undefined => {
+      const option = exactly(text);
+      const twin = option === undefined ? unwarned.get(folded(text)) : undefined;
+      if (twin === undefined) return option;
+      unwarned.delete(folded(text));
+      const message = `the answer ${quoted(text)} differs from "${twin}" only in case or spacing, and never counts as right`;
+      warn({ ...cells.place, message, hint: 'If they are one, spell them alike.', warning: true });
+      return undefined;
+    };
     const cost_usd = numberIn(cells, 'cost_usd');
     const error = cells.text('error').trim();
-    if (!['', 'false', '0'].includes(error.toLowerCase()))
+    if (!NOTHING.test(error) && yesOrNo(error) !== 'no')
       return { failure: 'error', message: error, cost_usd };
 
     const said = cells.text('answer');
@@ -123,33 +115,13 @@ function answerReader(
   };
 }
 
-const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-
-function numberIn(
-  cells: Cells,
-  field: Field,
-  most = Infinity,
-  text = cells.text(field),
-): number | undefined {
-  if (text.trim() === '') return undefined;
-  if (!DECIMAL.test(text.trim()))
-    return cells.fault(field, `holds "${text}", which is not a number`);
-  const value = Number(text);
-  if (value >= 0 && value <= most && Number.isFinite(value)) return value;
-  return cells.fault(
-    field,
-    `holds ${text}`,
-    most === 1 ? 'It must lie between 0 and 1.' : 'It cannot be negative.',
-  );
-}
-
 function distributionIn(
   cells: Cells,
   question: Question,
   optionOf: (text: string) => string | undefined,
 ): Map<string, number> | undefined {
   const text = cells.text('probabilities').trim();
-  if (text === '') return undefined;
+  if (NOTHING.test(text)) return undefined;
   if (question.type === 'noul' && !text.startsWith('{')) {
     const yes = numberIn(cells, 'probabilities', 1);
     // 1 - 0.8 is not 0.2 in floats, and a broken tie would move AUROC.
@@ -166,15 +138,15 @@ function distributionIn(
 
   const given = new Map<string, number>();
   for (const [key, cell] of Object.entries(byOption)) {
-    const probability = numberIn(cells, 'probabilities', 1, cellText(cell as Json));
+    const probability = numberIn(cells, 'probabilities', 1, cell as Json);
     if (probability === undefined)
       return cells.fault('probabilities', `gives "${key}" no probability`);
-    const option = optionOf(key) ?? (question.inferred ? key : undefined);
+    const option = optionOf(key.normalize('NFC')) ?? (question.inferred ? key : undefined);
     if (option === undefined) {
       return cells.fault(
         'probabilities',
         `names "${key}", which is not an option`,
-        suggest(key, question.options),
+        optionHint(key, question.options),
       );
     }
     given.set(option, Math.min(1, (given.get(option) ?? 0) + probability));

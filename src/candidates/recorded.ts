@@ -9,7 +9,8 @@ import { whereSchema } from '../data/where-schema.js';
 import { InputError, type Problem } from '../support/errors.js';
 import { listSome, suggest } from '../support/suggest.js';
 import type { CandidateKind, Setting } from './contract.js';
-import { RECORDED_FIELDS, recordedAnswers } from './recorded-answers.js';
+import { recordedAnswers } from './recorded-answers.js';
+import { RECORDED_FIELDS } from './recorded-cells.js';
 
 const schema = z.strictObject({
   kind: z.literal('recorded'),
@@ -50,8 +51,14 @@ export const recorded: CandidateKind<RecordedConfig> = {
         },
       ];
     }
-    const answers = recordedAnswers(await readRows(config, setting), config, setting.questions);
-    return [...unmatched([...answers.keys()], setting.testIds), ...scaleProblems(config, setting)];
+    const twins: Problem[] = [];
+    const table = await readRows(config, setting);
+    const answers = recordedAnswers(table, config, setting.questions, (twin) => twins.push(twin));
+    return [
+      ...twins,
+      ...unmatched([...answers.keys()], setting.testIds),
+      ...scaleProblems(config, setting),
+    ];
   },
 
   pin: async (config) => ({ ...config, file: await sourceOf(config) }),
@@ -74,12 +81,16 @@ async function sourceOf({ file }: RecordedConfig): Promise<Source> {
 }
 
 async function readRows(config: RecordedConfig, setting: Setting): Promise<Table> {
-  const table = await readSource(await sourceOf(config), setting);
   const named = Object.entries({ id: 'id', ...config.columns });
-  const missing = missingColumns(table, [
+  const wanted = [
     ...named.map(([field, column]) => ({ column, path: ['columns', field] })),
     ...Object.keys(config.where ?? {}).map((column) => ({ column, path: ['where', column] })),
-  ]);
+  ];
+  const table = await readSource(await sourceOf(config), setting, {
+    needed: wanted.map(({ column }) => column),
+    optional: RECORDED_FIELDS.filter((field) => config.columns[field] === undefined),
+  });
+  const missing = missingColumns(table, wanted);
   if (missing.length > 0) throw new InputError(missing);
   const rows = table.rows.filter((row) => matches(row.cells, config.where ?? {}));
   if (rows.length > 0) return { ...table, rows };

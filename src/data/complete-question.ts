@@ -1,8 +1,9 @@
 import type { LabelledQuestion } from '../spec/resolved.js';
 import { InputError } from '../support/errors.js';
 import { compareText } from '../support/json.js';
-import { suggest } from '../support/suggest.js';
-import { lookalikes } from './labels.js';
+import { MOST_OPTIONS } from '../support/limits.js';
+import { quoted } from '../support/quoted.js';
+import { folded, lookalikes, optionHint, yesOrNo } from './labels.js';
 import { cellText, type Table } from './table.js';
 
 /** Takes from the labels what the spec left open: a choice's options, or the words that mean no. */
@@ -20,21 +21,40 @@ export function completeQuestion(
     });
   };
 
-  const found = new Set<string>();
-  for (const { rows } of tables) for (const row of rows) found.add(cellText(row.cells[label]));
-  const labels = [...found].filter((text) => text.trim() !== '').sort(compareText);
-  const twins = lookalikes(labels);
-  if (twins) {
-    const hint = 'Spell them alike. If they really differ, list them under `options:`.';
-    refuse(
-      'label',
-      `holds "${twins[0]}" and "${twins[1]}", which differ only in case or spacing`,
-      hint,
-    );
+  // Each label, with the place where it first stands.
+  const found = new Map<string, { file: string; line: number }>();
+  for (const { file, rows } of tables) {
+    for (const { cells, line } of rows) {
+      const text = cellText(cells[label]);
+      if (found.has(text) || text.trim() === '') continue;
+      found.set(text, { file, line });
+      if (found.size <= MOST_OPTIONS) continue;
+      throw new InputError({
+        ...{ file, line, message: `column "${label}" holds over ${MOST_OPTIONS} different labels` },
+        hint: `It may be free text or an id. Check \`label:\` of "${name}".`,
+      });
+    }
   }
+  // Beside `positive: 1`, a label 1.0 or true would quietly mean no.
+  const sense = positive === undefined ? undefined : yesOrNo(positive);
+  const twins = lookalikes(found.keys(), (text) =>
+    sense !== undefined && yesOrNo(text) === sense ? sense : folded(text),
+  );
+  if (twins) {
+    const [first, second] = twins;
+    const { file, line } = found.get(first)!;
+    const how =
+      folded(first) === folded(second) ? 'differ only in case or spacing' : 'mean the same';
+    throw new InputError({
+      ...found.get(second),
+      message: `column "${label}" holds ${quoted(second)} and, at ${file}:${line}, ${quoted(first)}, which ${how}`,
+      hint: `Spell them alike.${question.inferred ? ' If they really differ, list them under `options:`.' : ''}`,
+    });
+  }
+  const labels = [...found.keys()].sort(compareText);
   if (positive !== undefined) {
     if (!found.has(positive))
-      refuse('positive', `never holds "${positive}"`, suggest(positive, labels));
+      refuse('positive', `never holds "${positive}"`, optionHint(positive, labels));
     return { ...question, negatives: labels.filter((text) => text !== positive) };
   }
   if (labels.length < 2)

@@ -2,6 +2,9 @@ import { z } from 'zod';
 import type { Where } from './table.js';
 import { whereSchema } from './where-schema.js';
 
+export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
+export type DateOrder = (typeof DATE_ORDERS)[number];
+
 const checksum = z.string().regex(/^[0-9a-f]{64}$/, 'a SHA-256 is 64 hexadecimal digits');
 const share = z.number().gt(0).lt(1);
 
@@ -42,6 +45,10 @@ export const datasetSchema = z.strictObject({
     .string()
     .optional()
     .describe('A column of dates. Shares are then cut by time: train first, test last.'),
+  date_order: z
+    .enum(DATE_ORDERS)
+    .optional()
+    .describe('The order of day, month and year in `time`, where its rows leave that open.'),
   where: whereSchema.optional(),
   id: z
     .string()

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../support/json.js';
+import type { Notation } from './cell-number.js';
 
 /** What a candidate decides about: a text, or named fields. */
 export type State = string | JsonObject;
@@ -19,6 +20,10 @@ export interface Item {
   labels: Record<string, string>;
   /** Every column of the row. Candidates never see it. */
   cells: JsonObject;
+  /** The row's file, and how each of its columns writes numbers. */
+  origin?: { file: string; notation: (column: string) => Notation };
+  /** Where the row starts in that file. */
+  line?: number;
 }
 
 /** Each split's items, sorted by id so that the order of rows in a file changes nothing. */

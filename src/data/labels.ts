@@ -1,9 +1,19 @@
 import type { Question } from '../spec/question.js';
+import { suggest } from '../support/suggest.js';
 
 const YES_OR_NO = new Map([
-  ...['yes', 'true', '1', '1.0', 'y'].map((word) => [word, 'yes'] as const),
-  ...['no', 'false', '0', '0.0', 'n'].map((word) => [word, 'no'] as const),
+  ...['yes', 'true', '1', 'y'].map((word) => [word, 'yes'] as const),
+  ...['no', 'false', '0', 'n'].map((word) => [word, 'no'] as const),
 ]);
+
+export function yesOrNo(text: string): string | undefined {
+  return YES_OR_NO.get(
+    text
+      .trim()
+      .toLowerCase()
+      .replace(/^([01])[.,]0+$/, '$1'),
+  );
+}
 
 /** Makes a reader that gives the option that a label stands for, or undefined if there is none. */
 export function optionReader(question: Question): (text: string) => string | undefined {
@@ -14,18 +24,30 @@ export function optionReader(question: Question): (text: string) => string | und
   const negatives = new Set(question.negatives);
   return (text) => {
     if (text === question.positive) return 'yes';
-    return negatives.has(text) ? 'no' : YES_OR_NO.get(text.trim().toLowerCase());
+    return negatives.has(text) ? 'no' : yesOrNo(text);
   };
 }
 
+/** What is left of a label without its case, its spacing and its invisible characters. */
+export function folded(label: string): string {
+  return label.toLowerCase().replace(/[\s\p{Cf}]+/gu, '');
+}
+
 /** Two labels that differ only in case or spacing, if there are any. */
-export function lookalikes(labels: Iterable<string>): [string, string] | undefined {
+export function lookalikes(labels: Iterable<string>, fold = folded): [string, string] | undefined {
   const byFolded = new Map<string, string>();
   for (const label of labels) {
-    const folded = label.trim().toLowerCase().replace(/\s+/g, ' ');
-    const twin = byFolded.get(folded);
+    const twin = byFolded.get(fold(label));
     if (twin !== undefined) return [twin, label];
-    byFolded.set(folded, label);
+    byFolded.set(fold(label), label);
   }
   return undefined;
+}
+
+/** The hint for a label that is not an option. */
+export function optionHint(label: string, options: readonly string[]): string {
+  const plain = folded(label);
+  const twin = options.find((option) => folded(option) === plain);
+  if (twin === undefined) return suggest(label, options);
+  return `Did you mean "${twin}"? They differ only in case or spacing.`;
 }

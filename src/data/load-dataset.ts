@@ -2,10 +2,12 @@ import type { LockedSplitName } from '../lock/lock.js';
 import type { LabelledQuestion } from '../spec/resolved.js';
 import { seededRandom } from '../stats/random.js';
 import { collecting, InputError, type Problem } from '../support/errors.js';
+import { quoted } from '../support/quoted.js';
 import { completeQuestion } from './complete-question.js';
 import type { DatasetSpec } from './dataset-schema.js';
 import { byId, dealFolds, divide, divideByTime, drawSample } from './divide.js';
 import { SPLITS, type Item, type Split } from './item.js';
+import { lookalikes } from './labels.js';
 import type { Reading } from './read-source.js';
 import { readTables, type SourceKey } from './read-tables.js';
 import { readTimes } from './read-times.js';
@@ -45,9 +47,9 @@ export async function loadDataset(
     const shares = sharesOf(dataset, key);
     // Until a row has its split, a default id is its number alone.
     const unplaced = table.rows.map((row) =>
-      toItem(explicitId(dataset, row) ?? String(row.number), row.cells),
+      toItem(explicitId(dataset, row) ?? String(row.number), table, row),
     );
-    const parts = divided(
+    const parts = await divided(
       unplaced,
       shares.map(([, share]) => share),
       { table, dataset, seed },
@@ -71,6 +73,20 @@ export async function loadDataset(
   if (problems.length > 0) throw new InputError(problems);
 
   const warnings: Problem[] = [];
+  const twins =
+    dataset.group &&
+    lookalikes(
+      new Set(
+        Object.values(items)
+          .flat()
+          .map(({ group }) => group!),
+      ),
+    );
+  if (twins) {
+    const message = `the groups ${twins.map(quoted).join(' and ')} differ only in case or spacing, and count as two`;
+    const hint = 'If they are one, spell them alike, or it can leak between splits.';
+    warnings.push({ path: ['dataset', 'group'], message, hint, warning: true });
+  }
   if (dataset.sample !== undefined) {
     if (dataset.sample > items.test.length) {
       const message = `sample asks for ${dataset.sample} rows, but test has ${items.test.length}; all are used`;
@@ -87,15 +103,15 @@ export async function loadDataset(
 }
 
 /** `items` are the table's rows, in its order. */
-function divided(
+async function divided(
   items: Item[],
   shares: number[],
   { table, dataset, seed }: { table: Table; dataset: DatasetSpec; seed: number },
-): Item[][] {
+): Promise<Item[][]> {
   if (shares.length === 1) return [items];
   if (dataset.time === undefined) return divide(items, shares, seededRandom(seed, 'split'));
-  const times = readTimes(table, dataset.time);
-  const byItem = new Map(items.map((item, at) => [item, times.get(table.rows[at]!)!]));
+  const times = await readTimes(table, dataset.time, dataset.date_order);
+  const byItem = new Map(items.map((item, at) => [item, times[at]!]));
   return divideByTime(items, shares, (item) => byItem.get(item)!);
 }
 

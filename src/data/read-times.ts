@@ -1,23 +1,74 @@
+import { InputError } from '../support/errors.js';
+import { quoted } from '../support/quoted.js';
+import { cellNumber, notationOf } from './cell-number.js';
+import { DATE_ORDERS, type DateOrder } from './dataset-schema.js';
 import { RowProblems } from './row-problems.js';
-import { cellText, type Row, type Table } from './table.js';
+import { cellText, type Table } from './table.js';
 
-const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;
+/** In seconds, this is 1973. A smaller number is no epoch time, but it may still sort. */
+const LEAST_EPOCH = 1e8;
 
-/** Each row's time as a number that sorts. A time with no zone is taken as UTC, on any machine. */
-export function readTimes(table: Table, column: string): Map<Row, number> {
+interface Reading {
+  order: DateOrder;
+  times: number[];
+  unread: number;
+}
+
+/** Each row's time as a number that sorts. The whole column decides the order of day and month. */
+export async function readTimes(
+  table: Table,
+  column: string,
+  declared?: DateOrder,
+): Promise<number[]> {
+  const cells = table.rows.map((row) => row.cells[column]);
+  const notation = notationOf(cells);
+  const numbers = cells.map((cell) => cellNumber(cell, notation));
+  const epochs = numbers.map(epochMilliseconds);
+  if (!epochs.includes(NaN)) return epochs;
+  const texts = cells.map((cell) => cellText(cell).trim());
+  // As numbers, 31012024 would come after 01022024.
+  const compact = texts.every((text) => /^[0-3]\d[0-3]\d20\d\d$/.test(text));
+  if (!compact && !numbers.includes(NaN)) return numbers;
+
+  const { timeParser } = await import('./parse-time.js');
+  const readings = (declared ? [declared] : DATE_ORDERS).map((order): Reading => {
+    const parse = timeParser(order);
+    const times = texts.map((text, at) => epochs[at] || parse(text));
+    return { order, times, unread: times.filter(Number.isNaN).length };
+  });
+  const [best, ...others] = readings.sort((a, b) => a.unread - b.unread) as [Reading, ...Reading[]];
+  const cellAt = (at: number): string => `${quoted(texts[at]!)} in column "${column}"`;
+
+  // Among plain numbers, the cell at fault is the one that is none.
+  const counts = !compact && numbers.filter(Number.isNaN).length < best.unread;
   const problems = new RowProblems();
-  const times = new Map<Row, number>();
-  const textOf = (row: Row): string => cellText(row.cells[column]).trim();
-  const numeric = table.rows.every((row) => /^-?\d+(\.\d+)?$/.test(textOf(row)));
-  for (const row of table.rows) {
-    const [, day, clock = '00:00', zone = 'Z'] = ISO.exec(textOf(row)) ?? [];
-    const time = numeric ? Number(textOf(row)) : Date.parse(`${day}T${clock}${zone}`);
-    if (!Number.isNaN(time)) times.set(row, time);
-    else {
-      const message = `"${textOf(row)}" in column "${column}" is not a time`;
-      problems.add(table, row, message, () => 'Write it as 2024-03-31 or 2024-03-31T14:05:00Z.');
-    }
-  }
+  table.rows.forEach((row, at) => {
+    if (!Number.isNaN((counts ? numbers : best.times)[at])) return;
+    problems.add(table, row, `${cellAt(at)} is not a time`, () =>
+      others.some(({ times }) => !Number.isNaN(times[at]))
+        ? `Other rows have the order ${best.order}. Use one order in the whole column.`
+        : `Write a day that exists${declared ? `, in the order ${declared} or` : ','} as 2024-03-31 or 2024-03-31T14:05:00Z.`,
+    );
+  });
   problems.throwIfAny();
-  return times;
+
+  for (const rival of others.filter(({ unread }) => unread === 0)) {
+    const at = rival.times.findIndex((time, row) => time !== best.times[row]);
+    if (at < 0) continue;
+    const day = ({ times }: Reading): string => new Date(times[at]!).toISOString().slice(0, 10);
+    throw new InputError({
+      file: table.file,
+      line: table.rows[at]!.line,
+      message: `${cellAt(at)} could be ${day(best)} or ${day(rival)}, and no row settles it`,
+      hint: `Add \`date_order: ${best.order}\` or \`date_order: ${rival.order}\` to the dataset.`,
+    });
+  }
+  return best.times;
+}
+
+/** Logs mix seconds with milli-, micro- and nanoseconds; the size of the number tells which. */
+function epochMilliseconds(number: number): number {
+  if (!(number >= LEAST_EPOCH)) return NaN;
+  if (number < 1e11) return number * 1000;
+  return number / (number < 1e14 ? 1 : number < 1e17 ? 1e3 : 1e6);
 }

@@ -29,6 +29,8 @@ function contradictions(dataset: DatasetSpec): Problem[] {
   const at = (key: string, message: string, hint: string): Problem[] => [
     { path: ['dataset', key], message, hint },
   ];
+  if (dataset.date_order !== undefined && time === undefined)
+    return at('date_order', '`date_order` is about `time`, and there is none', 'Give `time:`.');
   if (folds !== undefined) {
     if (
       file !== undefined &&

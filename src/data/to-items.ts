@@ -1,9 +1,10 @@
 import type { LabelledQuestion } from '../spec/resolved.js';
 import { isRecord, type Json, type JsonObject } from '../support/json.js';
-import { suggest } from '../support/suggest.js';
+import { quoted } from '../support/quoted.js';
+import { columnNotations } from './cell-number.js';
 import type { DatasetSpec } from './dataset-schema.js';
 import type { Item, State } from './item.js';
-import { optionReader } from './labels.js';
+import { optionHint, optionReader } from './labels.js';
 import { RowProblems } from './row-problems.js';
 import { cellText, type Row, type Table } from './table.js';
 
@@ -34,7 +35,7 @@ export function checkRows(
       const id = filled(dataset.id, 'id')?.trim();
       const first = id === undefined ? undefined : seen.get(id);
       if (first) {
-        const message = `the id "${id}" in column "${dataset.id}" is also at ${first.table.file}:${first.row.line}`;
+        const message = `the id ${quoted(id!)} in column "${dataset.id}" is also at ${first.table.file}:${first.row.line}`;
         problems.add(
           table,
           row,
@@ -45,11 +46,11 @@ export function checkRows(
       questions.forEach((question, at) => {
         const label = filled(question.label, 'label');
         if (label === undefined || readers[at]!(label) !== undefined) return;
-        const message = `the label "${label}" in column "${question.label}" is not an option of "${question.name}"`;
+        const message = `the label ${quoted(label)} in column "${question.label}" is not an option of "${question.name}"`;
         problems.add(table, row, message, () =>
           question.type === 'noul'
             ? 'Use yes/no, true/false or 1/0, or say which word means yes with `positive:`.'
-            : suggest(label, question.options),
+            : optionHint(label, question.options),
         );
       });
     }
@@ -61,9 +62,15 @@ export function checkRows(
 export function itemReader(
   dataset: DatasetSpec,
   questions: readonly LabelledQuestion[],
-): (id: string, cells: JsonObject) => Item {
+): (id: string, table: Table, row: Row) => Item {
   const readers = questions.map(optionReader);
-  return (id, cells) => ({
+  const origins = new Map<Table, Item['origin']>();
+  const originOf = (table: Table): Item['origin'] => {
+    if (!origins.has(table))
+      origins.set(table, { file: table.file, notation: columnNotations(table) });
+    return origins.get(table);
+  };
+  return (id, table, { cells, line }) => ({
     id,
     group: dataset.group === undefined ? undefined : cellText(cells[dataset.group]).trim(),
     state: stateOf(cells, dataset.state),
@@ -71,6 +78,8 @@ export function itemReader(
       questions.map(({ name, label }, at) => [name, readers[at]!(cellText(cells[label]))!]),
     ),
     cells,
+    origin: originOf(table),
+    line,
   });
 }
 

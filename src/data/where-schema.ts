@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { namedMap } from '../support/named-map.js';
 
 const values = z.union([z.string(), z.array(z.string()).min(1)]);
 
-export const whereSchema = z
-  .record(z.string(), z.union([values, z.strictObject({ not: values })]))
-  .describe('Keeps the rows whose column equals a value, one of a list, or { not: value }.');
+export const whereSchema = namedMap(z.union([values, z.strictObject({ not: values })])).describe(
+  'Keeps the rows whose column equals a value, one of a list, or { not: value }.',
+);

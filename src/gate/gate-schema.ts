@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { namedMap } from '../support/named-map.js';
 import { durationSchema } from '../spec/duration.js';
 
 const DEFAULT_GRID = [
@@ -21,8 +22,7 @@ export const gateSchema = z
       .describe('The budget for the whole wait, such as { p95: 50ms }.'),
     max_error: strictShare.optional().describe('Among the decisions acted on, such as 0.05.'),
     max_cost: z.number().min(0).optional().describe('USD per 1,000 decisions.'),
-    error_costs: z
-      .record(z.string(), z.number().positive())
+    error_costs: namedMap(z.number().positive())
       .optional()
       .describe('By answer: how bad it is to give it wrongly. Other answers cost 1.'),
     ask_error: strictShare

@@ -46,9 +46,10 @@ export async function lockedItems(
     const now = hashSplit(rows);
     const locked = lock.fingerprints?.[name];
     if (now.sha256 === sha256 && (locked ?? now.fingerprints) === now.fingerprints) {
-      return rows.map(({ id, cells }, at) =>
-        Object.assign(toItem(id, cells), folds && { fold: folds[at] }),
-      );
+      return present.map((id, at) => {
+        const { table, row } = found.get(id)!;
+        return Object.assign(toItem(id, table, row), folds && { fold: folds[at] });
+      });
     }
     const before = changes.count;
     const gone = ids.filter((id) => !found.has(id));

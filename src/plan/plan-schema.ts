@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { namedMap } from '../support/named-map.js';
 import { durationSchema } from '../spec/duration.js';
 
 export const DEFAULT_POWER = 0.8;
@@ -7,7 +8,7 @@ const share = z.number().min(0).max(1);
 
 const skillSchema = z.strictObject({
   accuracy: share.optional().describe('Over all items: a failure is a miss.'),
-  recall: z.record(z.string(), share).optional().describe('By option.'),
+  recall: namedMap(share).optional().describe('By option.'),
   auroc: z.number().min(0.5).max(0.999).optional().describe('Of its confidence.'),
   overconfidence: z
     .number()

@@ -1,12 +1,7 @@
 import type { Item } from '../data/item.js';
-import { optionReader } from '../data/labels.js';
+import { yesOrNo } from '../data/labels.js';
 import { cellText } from '../data/table.js';
 import { NOUL_OPTIONS } from '../spec/question.js';
-
-const yesOrNo = optionReader({
-  ...{ name: 'outcome', type: 'noul', instructions: '' },
-  ...{ options: NOUL_OPTIONS, descriptions: [] },
-});
 
 /** Whether a model succeeded on a task, as 1 or 0. NaN where the cell says neither. */
 export function outcomeOf({ cells }: Item, column: string): number {

@@ -1,4 +1,4 @@
-import { cellNumber } from '../data/cell-number.js';
+import { itemNumber, numberProblems } from '../data/cell-number.js';
 import type { Item } from '../data/item.js';
 import { cellText } from '../data/table.js';
 import type { DeclaredGate } from '../gate/gate-schema.js';
@@ -47,8 +47,13 @@ export function pointProblems(point: Point, known: Known): Problem[] {
     problems.push(...cellProblems('within', point.within, test, 'a name', filled));
   }
   if (point.type === 'compaction') {
-    const isSize = ({ cells }: Item): boolean => cellNumber(cells[point.size]) >= 0;
-    problems.push(...cellProblems('size', point.size, test, 'a number of 0 or more', isSize));
+    const isSize = (item: Item): boolean => itemNumber(item, point.size) >= 0;
+    const unread = numberProblems(test, point.size);
+    problems.push(
+      ...(unread.length > 0
+        ? unread
+        : cellProblems('size', point.size, test, 'a number of 0 or more', isSize)),
+    );
   }
   if (point.type === 'routing') problems.push(...outcomeProblems(point, known, test));
   if (point.type === 'routing' && problems.length === 0)

@@ -4,7 +4,7 @@ import { certainty } from '../analysis/metrics/certainty.js';
 import { listOf } from '../analysis/metrics/ranking.js';
 import { yesScores } from '../analysis/metrics/yes-scores.js';
 import type { Study } from '../analysis/study.js';
-import { cellNumber } from '../data/cell-number.js';
+import { itemNumber } from '../data/cell-number.js';
 import type { Item } from '../data/item.js';
 import { groupBy } from '../support/records.js';
 import { outcomeOf } from './outcomes.js';
@@ -86,7 +86,7 @@ function axesOf(point: Point, test: readonly Item[], question: string): [Axis, A
   };
   const shortcuts = shortcutsOf(point);
   return [
-    shareOf(test.map(({ cells }) => ('size' in point ? cellNumber(cells[point.size]) : 1))),
+    shareOf(test.map((item) => ('size' in point ? itemNumber(item, point.size) : 1))),
     shareOf(test.map(({ labels }) => (shortcuts.includes(labels[question]!) ? 0 : 1))),
   ];
 }

@@ -1,12 +1,11 @@
 import type { InputError } from '../support/errors.js';
+import { MOST_RULE_DEPTH, MOST_RULE_LENGTH } from '../support/limits.js';
 import { nearest } from '../support/suggest.js';
 import type { Comparison, Junction, Operator, Rule } from './rule.js';
 import { EXAMPLE, NO_NEGATION, ruleError, tokens, type Token } from './tokens.js';
 
 export type { Rule } from './rule.js';
 
-const LONGEST = 2000;
-const DEEPEST = 20;
 const SUFFIXES = ['lower', 'upper', 'n'] as const;
 
 const MIRRORED: Record<Operator, Operator> = {
@@ -23,9 +22,9 @@ const MIRRORED: Record<Operator, Operator> = {
  * tighter than `or`. The text is never executed. Throws an InputError that names the column.
  */
 export function parseRule(text: string): Rule {
-  if (text.length > LONGEST) {
-    const cause = `it is longer than ${LONGEST} characters`;
-    throw ruleError(LONGEST + 1, cause, 'Split it into several hypotheses.');
+  if (text.length > MOST_RULE_LENGTH) {
+    const cause = `it is longer than ${MOST_RULE_LENGTH} characters`;
+    throw ruleError(MOST_RULE_LENGTH + 1, cause, 'Split it into several hypotheses.');
   }
   if (text.trim() === '') throw ruleError(1, 'it is empty', EXAMPLE);
   const rest = tokens(text);
@@ -52,8 +51,12 @@ function joined(type: Junction['type'], rest: Token[], part: () => Rule): Rule {
 function term(rest: Token[], depth: number): Rule {
   if (rest[0]!.type !== '(') return comparison(rest);
   const { column } = rest.shift()!;
-  if (depth === DEEPEST) {
-    throw ruleError(column, `brackets nest more than ${DEEPEST} deep`, 'Use fewer brackets.');
+  if (depth === MOST_RULE_DEPTH) {
+    throw ruleError(
+      column,
+      `brackets nest more than ${MOST_RULE_DEPTH} deep`,
+      'Use fewer brackets.',
+    );
   }
   const rule = disjunction(rest, depth + 1);
   const next = rest.shift()!;

@@ -8,7 +8,7 @@ const UNITS_MS: Record<string, number> = {
   min: 60_000,
   h: 3_600_000,
 };
-const DURATION = /^\s*(\d+\.?\d*|\.\d+)\s*(us|µs|ms|s|min|h)\s*$/;
+const DURATION = /^\s*(\d+(?:\.\d*)?|\.\d+)\s*(us|µs|ms|s|min|h)\s*$/;
 const HINT = 'A duration is over 0 and has a unit, as in 50ms, 0.5s or 2min.';
 
 /** The milliseconds in a text such as "50 ms", or undefined if it is no duration. */

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { namedMap } from '../support/named-map.js';
 
 // An editor sees `010` and `no` as YAML does; by the time that they are checked here they are text.
 const asTyped = z.union([z.string(), z.number(), z.boolean(), z.null()]);
-const described = z.record(z.string(), z.string().nullable());
+const described = namedMap(z.string().nullable());
 const options = z.union([z.array(z.union([asTyped, described])), described]);
 
 const common = {

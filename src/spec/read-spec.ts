@@ -1,12 +1,12 @@
-import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { LineCounter, parseDocument } from 'yaml';
 import { InputError, type Problem } from '../support/errors.js';
 import { isRecord, type JsonObject } from '../support/json.js';
-import { unreadable } from '../support/unreadable.js';
 import { expandMatrix } from './expand-matrix.js';
+import { refuseOversized } from './spec-limits.js';
+import { specText } from './spec-text.js';
 import { writtenPath } from './variant-problems.js';
-import { yamlToJson } from './yaml-to-json.js';
+import { yamlToJson, type Fail } from './yaml-to-json.js';
 
 export interface SpecFile {
   /** As the user named it. */
@@ -21,9 +21,12 @@ export interface SpecFile {
 }
 
 export async function readSpec(path: string): Promise<SpecFile> {
-  const text = await readFile(path, 'utf8').catch((error: unknown) => {
-    throw unreadable(path, error, 'Write a spec with `prereg init`.');
-  });
+  const text = await specText(path);
+  const fail: Fail = (offset, message, hint) => {
+    const line = text.slice(0, offset).split('\n').length;
+    throw new InputError({ file: path, line, message, hint });
+  };
+  refuseOversized(text, fail);
   const counter = new LineCounter();
   // Keys are compared as typed, in yamlToJson: to YAML, 1.1 and 1.10 are one key.
   const document = parseDocument(text, {
@@ -42,9 +45,10 @@ export async function readSpec(path: string): Promise<SpecFile> {
       })),
     );
   }
-  const { value, offsetOf } = yamlToJson(document, (offset, message, hint) => {
-    throw new InputError({ file: path, line: lineAt(offset), message, hint });
-  });
+  // YAML would drop the first word of "!important note" as a tag.
+  const tag = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+  if (tag) fail(tag.pos[0], tag.message, 'Put text that starts with ! in quotes.');
+  const { value, offsetOf } = yamlToJson(document, fail);
   if (!isRecord(value)) {
     const hint = 'A spec starts with `prereg: 1`. Write one with `prereg init`.';
     throw new InputError({ file: path, line: 1, message: 'this is not a spec', hint });

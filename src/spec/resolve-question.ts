@@ -1,5 +1,6 @@
 import { InputError } from '../support/errors.js';
 import { isRecord } from '../support/json.js';
+import { MOST_OPTIONS } from '../support/limits.js';
 import type { OptionsSpec, QuestionSpec } from './question-schema.js';
 import { NOUL_OPTIONS } from './question.js';
 import type { LabelledQuestion } from './resolved.js';
@@ -23,6 +24,8 @@ export function resolveQuestion(name: string, spec: QuestionSpec): LabelledQuest
     });
   };
   const entries = optionEntries(declared);
+  if (entries.length > MOST_OPTIONS)
+    refuse(`has over ${MOST_OPTIONS} ${key}`, 'Ask for a group first, and then within it.');
   const seen = new Set<string>();
   for (const [option] of entries) {
     if (option === '') refuse(`has an empty entry among its ${key}`, 'Remove it.');

@@ -1,5 +1,5 @@
 import type { ColumnConfig } from '../candidates/column.js';
-import { cellNumber } from '../data/cell-number.js';
+import { numberProblems } from '../data/cell-number.js';
 import { SPLITS, type Item } from '../data/item.js';
 import type { LoadedDataset } from '../data/load-dataset.js';
 import { cellText } from '../data/table.js';
@@ -8,7 +8,7 @@ import type { CandidateConfig } from '../spec/resolved.js';
 import type { Problem } from '../support/errors.js';
 import { listSome, suggest } from '../support/suggest.js';
 import { ofCandidate } from './lacked-by.js';
-import { cellAt } from './numbers.js';
+import { cellAt, numberAt } from './numbers.js';
 
 /** In fewer rows, an honest column could match the labels by chance. */
 const LEAST_ROWS = 20;
@@ -53,7 +53,7 @@ function problemsOf(
 
   const all = SPLITS.flatMap((split) => items[split]);
   const isEmpty = (item: Item): boolean => cellText(cellAt(item, config)).trim() === '';
-  const numberOf = (item: Item): number => cellNumber(cellAt(item, config));
+  const numberOf = (item: Item): number => numberAt(item, config);
   if (all.every(isEmpty)) {
     const { cells, state } = all[0]!;
     const known = Object.keys(key === 'column' ? cells : typeof state === 'string' ? {} : state);
@@ -64,9 +64,8 @@ function problemsOf(
       some.map(({ id }) => id),
       3,
     );
-  const wrong = all.filter((item) => !isEmpty(item) && Number.isNaN(numberOf(item)));
-  if (wrong.length > 0)
-    return at(`"${source}" is not a number in ${ids(wrong)}`, 'Write decimals, such as 3 or 0.25.');
+  const unread = numberProblems(all, source, (item) => cellAt(item, config));
+  if (unread.length > 0) return unread;
 
   const distinct = (read: (item: Item) => unknown): number => new Set(all.map(read)).size;
   const labelOf = (item: Item): string => item.labels[asked]!;

@@ -11,13 +11,17 @@ export function cellAt(
   return typeof state === 'string' || field === undefined ? undefined : state[field];
 }
 
+export function numberAt(item: Item, source: Omit<NumberSource, 'learns'>): number {
+  return cellNumber(cellAt(item, source), item.origin?.notation((source.column ?? source.field)!));
+}
+
 /** The one column that a candidate reads. `train` holds the items of its `Setting.train`. */
 export function numbersOf(
   source: NumberSource,
   items: Dataset,
   train: readonly Item[],
 ): Setting['numbers'] {
-  const numberOf = (item: Item): number => cellNumber(cellAt(item, source));
+  const numberOf = (item: Item): number => numberAt(item, source);
   const all = SPLITS.flatMap((split) => items[split]);
   return {
     byId: new Map(all.map((item) => [item.id, numberOf(item)])),

@@ -7,6 +7,8 @@ export function nearest(typed: string, known: readonly string[]): string | undef
   let best: string | undefined;
   let bestDistance = Math.max(2, Math.floor(typed.length / 3)) + 1;
   for (const name of known) {
+    // The lengths alone rule most names out, which matters where a whole document was typed.
+    if (Math.abs(typed.length - name.length) >= bestDistance) continue;
     const edits = distance(typed.toLowerCase(), name.toLowerCase());
     if (edits < bestDistance && edits < name.length) [best, bestDistance] = [name, edits];
   }

@@ -1,4 +1,4 @@
-import { cellNumber } from '../../data/cell-number.js';
+import { itemNumber } from '../../data/cell-number.js';
 import { ACT } from '../../gate/policy.js';
 import {
   SHORTCUT_POINTS,
@@ -63,7 +63,7 @@ export const tokensSaved: Metric = {
   build(sample) {
     const { size, unit } = sample.point as PointOf<'compaction'>;
     const taken = shortcutTaken(sample);
-    const sizes = Float64Array.from(taken, (_, row) => cellNumber(sample.itemAt(row).cells[size]));
+    const sizes = Float64Array.from(taken, (_, row) => itemNumber(sample.itemAt(row), size));
     const saved = sizes.map((one, row) => one * taken[row]!);
     return {
       statistic: contrastStatistic(meanStatistic(saved), 'over', meanStatistic(sizes)),

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { optionReader } from '../../data/labels.js';
+import { optionReader, yesOrNo } from '../../data/labels.js';
 import type { Question } from '../../spec/question.js';
 import { isRecord } from '../../support/json.js';
 import { redact } from '../../support/secrets.js';
@@ -73,7 +73,13 @@ function answerTo(question: Question, answers: Record<string, unknown>): Answer 
 function optionIn(value: unknown, question: Question): string | undefined {
   if (typeof value !== 'string' && typeof value !== 'number' && typeof value !== 'boolean')
     return undefined;
-  return optionReader(question)(String(value).normalize('NFC'));
+  return ownOptionReader(question)(String(value).normalize('NFC'));
+}
+
+/** Own code is offered no and yes, which keep their sense even under `positive: false`. */
+function ownOptionReader(question: Question): (text: string) => string | undefined {
+  const optionOf = optionReader(question);
+  return question.type === 'noul' ? (text) => yesOrNo(text) ?? optionOf(text) : optionOf;
 }
 
 function distributionIn(given: unknown, question: Question): number[] | Failure {
@@ -83,7 +89,7 @@ function distributionIn(given: unknown, question: Question): number[] | Failure 
     return [Number((1 - given).toFixed(15)), given];
   }
   if (!isRecord(given)) return invalid('the probabilities are no map from option to probability');
-  const optionOf = optionReader(question);
+  const optionOf = ownOptionReader(question);
   const byOption = new Map<string, number>();
   for (const [key, probability] of Object.entries(given)) {
     const option = optionOf(key.normalize('NFC'));

@@ -1,0 +1,32 @@
+import { isUtf8 } from 'node:buffer';
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { InputError } from '../support/errors.js';
+import { MEGABYTE, MOST_SPEC_BYTES } from '../support/limits.js';
+import { unreadable } from '../support/unreadable.js';
+
+/** A spec's text, from UTF-8 or UTF-16, without a byte order mark. */
+export async function specText(path: string): Promise<string> {
+  const bytes = await buffer(createReadStream(path, { end: MOST_SPEC_BYTES })).catch(
+    (error: unknown) => {
+      throw unreadable(path, error, 'Write a spec with `prereg init`.');
+    },
+  );
+  if (bytes.length > MOST_SPEC_BYTES) {
+    const message = `this file is over ${MOST_SPEC_BYTES / MEGABYTE} MB, too large for a spec`;
+    throw new InputError({ file: path, message, hint: 'Rows belong in the files that it names.' });
+  }
+  const encoding = encodingOf(bytes);
+  const text = new TextDecoder(encoding).decode(bytes);
+  // Old Mac line ends are YAML's too, but not the library's.
+  if (encoding !== 'utf-8' || isUtf8(bytes)) return text.replace(/\r(?!\n)/g, '\n');
+  const line = text.slice(0, text.indexOf('\uFFFD')).split('\n').length;
+  const hint = 'Save the spec as UTF-8.';
+  throw new InputError({ file: path, line, message: 'this line is not UTF-8', hint });
+}
+
+/** As YAML 1.2 finds it (section 5.2): by a byte order mark, or the zero in a first ASCII letter. */
+function encodingOf([first, second]: Uint8Array): string {
+  if ((first === 0xff && second === 0xfe) || second === 0) return 'utf-16le';
+  return (first === 0xfe && second === 0xff) || first === 0 ? 'utf-16be' : 'utf-8';
+}

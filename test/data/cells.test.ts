@@ -1,0 +1,118 @@
+// Expected values: those of the same study with clean files, or worked by hand.
+import { expect, test } from 'vitest';
+import { checkSpec, lockSpec, runSpec } from '../../src/index.js';
+import { openStudy } from '../../src/study/open-study.js';
+import { failure, smallStudy } from '../helpers/study.js';
+
+const csv = (...rows) => `${rows.join('\n')}\n`;
+const ROWS = csv('id,g,label', '1,x,yes', '2,y,no', '3,z,yes');
+const ANSWERS = csv('id,answer', '1,yes', '2,no', '3,no');
+
+const studyOf = ({
+  rows = ROWS,
+  answers = ANSWERS,
+  question = 'type: noul',
+  dataset = 'test: rows.csv',
+  candidate = 'kind: recorded, file: answers.csv',
+  more = '',
+}) =>
+  smallStudy({
+    'spec.yaml': `prereg: 1
+id: cells
+dataset: { ${dataset}, id: id, group: g }
+questions: { q: { instructions: Which?, label: label, ${question} } }
+candidates: { it: { ${candidate} } }
+intervals: { resamples: 1000 }
+${more}`,
+    'rows.csv': rows,
+    'answers.csv': answers,
+  });
+
+async function run(settings) {
+  const study = studyOf(settings);
+  await lockSpec(study.spec);
+  const { summary } = await runSpec(study.spec, study);
+  return {
+    summary,
+    decisions: study
+      .read('out/decisions.jsonl')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  };
+}
+
+test('recorded numbers may have decimal commas, percentages and thousands', async () => {
+  const answers = csv(
+    'id,probabilities,confidence,latency_ms,cost_usd,error',
+    '1,"0,875","57,7%","1.234,5","0,001",NA',
+    '2,"{""yes"":""25%"",""no"":0.75}",100%,1.000,NaN,False',
+  );
+  expect((await run({ answers })).decisions.slice(0, 2)).toMatchObject([
+    { probabilities: [0.125, 0.875], confidence: 0.577, latency_ms: 1234.5, cost_usd: 0.001 },
+    { probabilities: [0.75, 0.25], confidence: 1, latency_ms: 1000 },
+  ]);
+});
+
+test('a column candidate and a size are judged by their whole column', async () => {
+  const { summary, decisions } = await run({
+    rows: csv('id,g,label,n', '1,x,yes,1.000', '2,y,no,"249,5"', '3,z,yes,"750,5"'),
+    candidate: 'kind: column, column: n, yes_when: high',
+    more: 'point: { type: compaction, shortcut: no, size: n }',
+  });
+  expect(decisions.map(({ probabilities }) => probabilities[1])).toEqual([5 / 6, 1 / 6, 3 / 6]);
+  expect(summary.point.candidates.it.figures.tokens_saved.estimate).toBeCloseTo(249.5 / 2000, 12);
+});
+
+test('a noul takes each spelling of yes and no', async () => {
+  const words = ['TRUE', 'false', 'Yes', 'NO', '1', '0', '1.0', '0.00', ' y', '"0,0"'];
+  const rows = csv('id,g,label', ...words.map((word, id) => `${id},g,${word}`));
+  const { study } = await openStudy(studyOf({ rows }).spec, () => {});
+  expect(study.items.test.map(({ labels }) => labels.q).join('')).toBe('yesno'.repeat(5));
+});
+
+const labelled = (...labels) =>
+  csv('id,g,label', ...labels.map((label, at) => `${at + 1},g,${label}`));
+
+// prettier-ignore
+test.each([
+  [{ rows: `${ROWS} 1,x,no\n` }, /rows.csv:5: the id "1" in column "id" is also at rows.csv:2/],
+  [{ rows: `${ROWS}4,x, \n` }, /rows.csv:5: the label in column "label" is empty/],
+  [{ rows: `${ROWS}4,,no\n` }, /rows.csv:5: the group in column "g" is empty/],
+  [{ rows: `${ROWS}4,x,maybe\n` }, /rows.csv:5: the label "maybe" in column "label"/],
+  [{ rows: labelled('bug', 'Bug '), question: 'type: choice, options: [bug, ask]' }, /rows.csv:3: .*\n.*"bug"\? They differ only in case/],
+  [{ rows: labelled('log in', 'ask', 'Login'), question: 'type: choice' }, /rows.csv:4: column "label" holds "Login" and, at rows.csv:2, "log in"/],
+  [{ rows: labelled('1', '0', '1.0'), question: 'type: noul, positive: 1' }, /rows.csv:4: .*mean the same/],
+  [{ rows: labelled(...Array(10_001).keys()), question: 'type: choice' }, /rows.csv:10002: .*over 10000 different labels/],
+  [{ rows: labelled('yes', 'no'), dataset: 'file: rows.csv, split: { train: 0.5, test: 0.5 }' }, /spec.yaml:3: the \w+ split is empty/],
+  [{ dataset: 'test: rows.csv, date_order: dmy' }, /`date_order` is about `time`/],
+  [{ answers: csv('id,answer,confidence', '1,yes,120%') }, /answers.csv:2: .*"confidence" holds 120%/],
+  [{ answers: csv('id,answer,latency_ms', '1,yes,"1,234"') }, /answers.csv:2: .*"latency_ms" .*could be 1234 or 1.234/],
+  [{ answers: csv('id,answer,confidence,latency_ms', '1,yes,"0,9",1.234') }, /could be 1.234 or 1234/],
+  [{ rows: csv('id,g,label,n', '1,x,yes,"1,234"'), candidate: 'kind: column, column: n, yes_when: high' }, /rows.csv:2: .*column "n" .*could be/],
+])('refusal %#', async (settings, message) => {
+  const error = await failure(checkSpec(studyOf(settings).spec));
+  expect(error).toMatchObject({ exitCode: 2, message: expect.stringMatching(message) });
+});
+
+// prettier-ignore
+test.each([
+  [{ rows: `${ROWS}4,X,no\n` }, 'the groups "x" and "X" differ only in case'],
+  [{ answers: csv('id,answer', '1,Yes'), question: 'type: choice' }, 'the answer "Yes" differs from "yes"'],
+  [{ answers: csv('id,answer', '1,no '), question: 'type: choice, options: [yes, no]' }, 'the answer "no " differs'],
+])('lookalike %# is pointed out', async (settings, message) => {
+  const { warnings } = await openStudy(studyOf(settings).spec, () => {});
+  expect(warnings.map((warning) => warning.message).join()).toContain(message);
+});
+
+test('own code keeps yes and no where the label false means yes', async () => {
+  const study = studyOf({
+    rows: labelled('false', 'false', 'true'),
+    question: 'type: noul, positive: false',
+    dataset: 'test: rows.csv, state: g',
+    candidate: 'kind: module, path: yes.mjs',
+  });
+  study.write('yes.mjs', 'export default () => ({ q: true });');
+  const { summary } = await runSpec(study.spec, { out: study.out, explore: true });
+  expect(summary.candidates.it.questions.q.accuracy.estimate).toBe(2 / 3);
+});
