@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { LineCounter, parseDocument } from 'yaml';
+import { LineCounter, parseDocument, type Document } from 'yaml';
 import { InputError, type Problem } from '../support/errors.js';
 import { isRecord, type JsonObject } from '../support/json.js';
 import { expandMatrix } from './expand-matrix.js';
@@ -28,12 +28,7 @@ export async function readSpec(path: string): Promise<SpecFile> {
   };
   refuseOversized(text, fail);
   const counter = new LineCounter();
-  // Keys are compared as typed, in yamlToJson: to YAML, 1.1 and 1.10 are one key.
-  const document = parseDocument(text, {
-    lineCounter: counter,
-    uniqueKeys: false,
-    prettyErrors: false,
-  });
+  const document = parsed(text, counter);
   const lineAt = (offset: number): number => counter.linePos(offset).line;
   if (document.errors.length > 0) {
     throw new InputError(
@@ -68,4 +63,16 @@ export async function readSpec(path: string): Promise<SpecFile> {
             line: lineAt(offsetOf(writtenPath(problem.path ?? [], origins))),
           },
   };
+}
+
+function parsed(text: string, lineCounter: LineCounter): Document {
+  // A file that is not YAML can give an error per character, and their stacks would take seconds.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    // Keys are compared as typed, in yamlToJson: to YAML, 1.1 and 1.10 are one key.
+    return parseDocument(text, { lineCounter, uniqueKeys: false, prettyErrors: false });
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
 }

@@ -46,7 +46,7 @@ test.each([
   ['routing', 'kind: majority', 'kind: column, column: strong_correct, yes_when: low', /outcome/],
   ['compaction', 'size: output_chars', 'size: chars', /no column "chars"/],
   ['compaction', 'shortcut: no', 'shortcut: not_needed', /"not_needed" is not an answer/],
-  ['compaction', 'field: steps_ago', 'field: tool', /"tool" is not a number/],
+  ['compaction', 'field: steps_ago', 'field: tool', /"tool" holds .* not a number/],
   ['rerank', 'column: retrieval_rank', 'column: label', /"label" is a label/],
   ['rerank', 'group: group', '', /no groups to rank within/],
   ['approval', 'metric: risky_allowed', 'metric: needed_lost', /needs its decision point/],
