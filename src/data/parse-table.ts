@@ -1,35 +1,94 @@
-import { extname } from 'node:path';
 import { InputError } from '../support/errors.js';
-import { parseCsv } from './formats/csv.js';
-import { parseJson, parseJsonLines, type JsonLayout } from './formats/json.js';
-import type { Table } from './table.js';
+import { allBytes, firstBytes, gunzipped, heldBytes, type Bytes } from './bytes.js';
+import { ColumnNames } from './column-names.js';
+import { readText, type Text } from './decode-text.js';
+import { readCsv } from './formats/csv.js';
+import { readJson, type JsonLayout } from './formats/json.js';
+import { TableBuilder } from './table-builder.js';
+import type { Table, Wanted } from './table.js';
 
-/** The one reader of tables: datasets and recorded answers both come through here. */
+const GZIP = '\x1f\x8b';
+const EXPORT_IT = 'Use CSV, TSV, JSON, JSONL, Parquet or xlsx.';
+
+/** By how the bytes start: what the file is, and what to do. */
+const OTHER_FILES: [start: string, what: string, hint: string][] = [
+  ['\xd0\xcf\x11\xe0', 'an old .xls workbook, or an encrypted one', 'Save it as .xlsx or CSV.'],
+  [GZIP, 'compressed twice', 'Unpack it once.'],
+  ['\x28\xb5\x2f\xfd', 'compressed with zstd', 'Unpack it, or use gzip.'],
+  ['\xfd7zXZ', 'compressed with xz', 'Unpack it, or use gzip.'],
+  ['%PDF-', 'a PDF, not a table', EXPORT_IT],
+  ['version https://git-lfs', 'a Git LFS pointer, not the data', 'Run `git lfs pull`.'],
+];
+const MARKUP = /^\s*<(?:!doctype|!--|\?xml|html|head|body|meta|table)/i;
+const JSON_START = /^\s*(?:\{\s*["'}\n]|\[\s*[[{\]])/;
+
+/**
+ * The one reader of tables: datasets, recorded answers and logs all come through here. A file's
+ * content decides its format, and its name serves only messages.
+ */
 export async function parseTable(
-  bytes: Uint8Array,
+  content: Uint8Array | Bytes,
   file: string,
-  layout: JsonLayout = {},
+  { needed, optional, ...layout }: JsonLayout & Wanted = {},
 ): Promise<Table> {
-  const text = decode(bytes, file);
-  const extension = extname(file).toLowerCase();
-  if (extension === '.csv') return parseCsv(text, file);
-  if (extension === '.json') return parseJson(text, file, layout);
-  if (extension === '.jsonl' || extension === '.ndjson') return parseJsonLines(text, file);
-  throw new InputError({
-    file,
-    message: 'this kind of file is not supported',
-    hint: 'Use .csv, .jsonl or .json.',
-  });
+  let bytes = typeof content === 'function' ? content : heldBytes(content);
+  let start = await startOf(bytes);
+  if (start.startsWith(GZIP)) start = await startOf((bytes = await gunzipped(bytes, file)));
+  const other = OTHER_FILES.find(([magic]) => start.startsWith(magic));
+  if (other) throw new InputError({ file, message: `this file is ${other[1]}`, hint: other[2] });
+
+  const names = new ColumnNames(needed, optional);
+  const readBinary = await binaryReader(start);
+  if (readBinary === undefined)
+    return readText(bytes, file, (text) => fromText(text, new TableBuilder(file, names), layout));
+  const table = new TableBuilder(file, names);
+  await readBinary(await allBytes(bytes), table);
+  return table.table();
 }
 
-function decode(bytes: Uint8Array, file: string): string {
+async function startOf(bytes: Bytes): Promise<string> {
+  return (await firstBytes(bytes)).toString('latin1', 0, 32);
+}
+
+async function binaryReader(
+  start: string,
+): Promise<((bytes: Buffer, table: TableBuilder) => Promise<void>) | undefined> {
+  // The fifth byte opens a page or the footer, where a column named PAR1 would have text.
+  if (start.startsWith('PAR1\x15')) return (await import('./formats/parquet.js')).readParquet;
+  if (start.startsWith('PK\x03\x04')) return (await import('./formats/xlsx.js')).readXlsx;
+  return undefined;
+}
+
+async function fromText(text: Text, table: TableBuilder, layout: JsonLayout): Promise<Table> {
+  const { file } = table;
+  const pieces = text[Symbol.asyncIterator]();
   try {
-    // Line ends are folded inside cells too, so that a checkout on Windows keeps its lock.
-    return new TextDecoder('utf-8', { fatal: true })
-      .decode(bytes)
-      .replaceAll('\r\n', '\n')
-      .normalize('NFC');
-  } catch {
-    throw new InputError({ file, message: 'this is not UTF-8 text', hint: 'Save it as UTF-8.' });
+    const start = await topOf(pieces);
+    async function* whole(): AsyncGenerator<string> {
+      yield start;
+      yield* { [Symbol.asyncIterator]: () => pieces };
+    }
+    if (MARKUP.test(start)) {
+      const hint = 'If it is a download, fetch the raw file and not its page.';
+      throw new InputError({ file, message: 'this file is HTML or XML, not a table', hint });
+    }
+    if (JSON_START.test(start)) await readJson(whole(), start, table, layout);
+    else await readCsv(whole(), start, table);
+  } finally {
+    await pieces.return?.();
   }
+  const read = table.table();
+  if (read.columns.length === 0) throw new InputError({ file, message: 'this file has no rows' });
+  return read;
+}
+
+/** Enough text to tell the format, and to find the header. */
+async function topOf(pieces: AsyncIterator<string>): Promise<string> {
+  let top = '';
+  while (top.length < 250_000) {
+    const piece = await pieces.next();
+    if (piece.done) break;
+    top += piece.value;
+  }
+  return top;
 }

@@ -6,10 +6,11 @@ import { cachePath, writeAtomically } from '../support/files.js';
 import { sha256 } from '../support/hash.js';
 import type { Progress } from '../support/progress.js';
 import { unreadable } from '../support/unreadable.js';
+import { fileBytes } from './bytes.js';
 import type { Download, Source } from './dataset-schema.js';
 import { hashRows } from './hash-rows.js';
 import { parseTable } from './parse-table.js';
-import type { Table } from './table.js';
+import type { Table, Wanted } from './table.js';
 
 const DOWNLOAD_TIMEOUT_MS = 300_000;
 
@@ -19,16 +20,18 @@ export interface Reading {
 }
 
 /** Reads a file beside the spec, or a download that is checked against its checksum. */
-export async function readSource(source: Source, { folder, progress }: Reading): Promise<Table> {
-  if (typeof source !== 'string') return readDownload(source, progress);
+export async function readSource(
+  source: Source,
+  { folder, progress }: Reading,
+  wanted: Wanted = {},
+): Promise<Table> {
+  if (typeof source !== 'string') return readDownload(source, progress, wanted);
   const path = resolve(folder, source);
-  const bytes = await readFile(path).catch((error: unknown) => {
-    throw unreadable(path, error, 'Paths are relative to the spec.', source);
-  });
-  return parseTable(bytes, source);
+  const bytes = await fileBytes(path, 'Paths are relative to the spec.', source);
+  return parseTable(bytes, source, wanted);
 }
 
-async function readDownload(source: Download, progress: Progress): Promise<Table> {
+async function readDownload(source: Download, progress: Progress, wanted: Wanted): Promise<Table> {
   const checksum = source.sha256 ?? source.rows_sha256;
   if (checksum === undefined) {
     throw new InputError({
@@ -46,7 +49,7 @@ async function readDownload(source: Download, progress: Progress): Promise<Table
     const bytes = await readFile(path).catch((error: unknown) => {
       throw unreadable(path, error);
     });
-    return checked(bytes, source, name, path);
+    return checked(bytes, { ...source, ...wanted }, name, path);
   }
 
   progress({ task: `downloading ${inDataDir}` });
@@ -57,7 +60,7 @@ async function readDownload(source: Download, progress: Progress): Promise<Table
       hint: `To supply it by hand, save it as DIR/${inDataDir} and set PREREG_DATA_DIR=DIR.`,
     });
   });
-  const table = await checked(bytes, source, name, source.url);
+  const table = await checked(bytes, { ...source, ...wanted }, name, source.url);
   // A cache that cannot be written only costs another download.
   await writeAtomically(cached, bytes).catch(() => undefined);
   return table;
@@ -71,7 +74,7 @@ async function fetchBytes(url: string): Promise<Uint8Array> {
 
 async function checked(
   bytes: Uint8Array,
-  source: Download,
+  source: Download & Wanted,
   name: string,
   origin: string,
 ): Promise<Table> {

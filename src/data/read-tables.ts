@@ -16,19 +16,21 @@ export async function readTables(
   reading: Reading,
 ): Promise<Map<SourceKey, Table>> {
   const problems: Problem[] = [];
+  const wanted = wantedColumns(dataset, questions);
+  const needed = wanted.map(({ column }) => column);
   let unavailable = false;
   const tables = new Map<SourceKey, Table>();
   for (const key of SOURCE_KEYS) {
     const source = dataset[key];
     if (source === undefined || typeof source === 'number') continue;
     const read = (): Promise<Table> =>
-      readSource(source, reading).catch((error: unknown) => {
+      readSource(source, reading, { needed }).catch((error: unknown) => {
         unavailable ||= error instanceof UnavailableError;
         throw error;
       });
     const table = await collecting(problems, read, ['dataset', key]);
     if (table === undefined) continue;
-    const missing = missingColumns(table, wantedColumns(dataset, questions));
+    const missing = missingColumns(table, wanted);
     const rows = table.rows.filter((row) => matches(row.cells, dataset.where ?? {}));
     if (missing.length === 0 && rows.length === 0) {
       missing.push({

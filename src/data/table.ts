@@ -15,6 +15,18 @@ export interface Table {
   rows: Row[];
 }
 
+/** Where a fault lies. */
+export interface Place {
+  file: string;
+  line?: number;
+}
+
+/** The columns that a caller reads. They find the header, delimiter and sheet, and fix the names. */
+export interface Wanted {
+  needed?: readonly string[];
+  optional?: readonly string[];
+}
+
 /** Keeps the rows whose cell equals the value, or one of the values; `not` keeps the others. */
 export type Where = Record<string, string | string[] | { not: string | string[] }>;
 

@@ -1,31 +1,19 @@
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { codeOf, messageOf } from '../support/errors.js';
+import { loadZstd } from '../support/zstd.js';
 import { httpError, tooLarge } from './http-error.js';
 
 /** It never holds more than `limit` bytes of output. */
 type Decoder = (body: Buffer, limit: number) => Promise<Uint8Array>;
 
-/**
- * The library allocates whatever size the first frame declares. This empty frame declares none,
- * so our limit is allocated instead, and zstd itself stops there.
- */
-const EMPTY_FRAME = Buffer.from('28b52ffd0000010000', 'hex');
 /** ZSTD_error_dstSize_tooSmall, which the library gives only in its message. */
 const ZSTD_OUTPUT_FULL = /code -70$/;
-
-let zstdStarted: Promise<void> | undefined;
-
-async function unzstd(body: Buffer, limit: number): Promise<Uint8Array> {
-  const { init, decompress } = await import('@bokuweb/zstd-wasm');
-  await (zstdStarted ??= init());
-  return decompress(Buffer.concat([EMPTY_FRAME, body]), { defaultHeapSize: limit });
-}
 
 const DECODERS = new Map<string, Decoder>([
   ['identity', (body) => Promise.resolve(body)],
   ['gzip', (body, limit) => promisify(gunzip)(body, { maxOutputLength: limit })],
-  ['zstd', unzstd],
+  ['zstd', async (body, limit) => (await loadZstd())(body, limit)],
 ]);
 
 /** The decoder for a Content-Encoding. */

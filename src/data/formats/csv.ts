@@ -1,56 +1,67 @@
-import { InputError, messageOf } from '../../support/errors.js';
-import type { Row, Table } from '../table.js';
+import { InputError } from '../../support/errors.js';
+import { MOST_TITLE_ROWS } from '../../support/limits.js';
+import type { Text } from '../decode-text.js';
+import { checkTitles, findHeader, type Header, type TextRow } from '../find-header.js';
+import { isBlank, type TableBuilder } from '../table-builder.js';
+import { CsvRows, type Dialect } from './csv-rows.js';
 
-export async function parseCsv(text: string, file: string): Promise<Table> {
-  const { parse } = await import('csv-parse/sync');
-  let columns: string[] | undefined;
-  const rows: Row[] = [];
-  let nextLine = 1;
+const DELIMITERS = [',', '\t', ';', '|'];
+/** Excel's first line, which names the delimiter. */
+const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t]*(?=\n)/i;
 
-  const take = (record: string[], { lines }: { lines: number }): null => {
-    const line = nextLine;
-    nextLine = lines + 1;
-    if (record.every((cell) => cell.trim() === '')) return null;
-    if (columns === undefined) {
-      columns = header(record, file, line);
-    } else if (record.length === columns.length) {
-      const cells = Object.fromEntries(columns.map((column, at) => [column, record[at]!]));
-      rows.push({ line, number: rows.length + 1, cells });
-    } else {
-      const message = `this row has ${record.length} cells, but the header has ${columns.length}`;
-      throw new InputError({
-        file,
-        line,
-        message,
-        hint: 'Put quotes around a cell that holds a comma.',
-      });
-    }
-    return null;
-  };
-
-  try {
-    parse(text, { relax_column_count: true, on_record: take });
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    const hint = 'A cell that holds a quote must be quoted, with the inner quote doubled.';
-    throw new InputError({
-      file,
-      line: nextLine,
-      message: `not valid CSV: ${messageOf(error)}`,
-      hint,
-    });
-  }
-  return { file, columns: columns ?? [], rows };
+interface Trial extends Dialect {
+  header?: Header;
+  /** Compared in order; the higher is the likelier. */
+  merits: number[];
 }
 
-function header(record: string[], file: string, line: number): string[] {
-  const columns = record.map((name) => name.trim());
-  const twice = columns.find((name, at) => name !== '' && columns.indexOf(name) !== at);
-  if (twice === undefined) return columns;
-  throw new InputError({
-    file,
-    line,
-    message: `two columns are named "${twice}"`,
-    hint: 'Rename one.',
-  });
+/** `start` is the first piece of `text`. */
+export async function readCsv(text: Text, start: string, table: TableBuilder): Promise<void> {
+  const [separatorLine = '', declared] = SEPARATOR_LINE.exec(start) ?? [];
+  const top = start.slice(separatorLine.length);
+  const { header, ...dialect } = (declared ? [declared] : DELIMITERS)
+    .map((delimiter) => tryDelimiter(top, delimiter, table))
+    .reduce((best, trial) => (isLikelier(trial, best) ? trial : best));
+  if (header) checkTitles(header, table.file);
+
+  let headed = false;
+  const add = (rows: Iterable<TextRow>): void => {
+    for (const { cells, line } of rows) {
+      if (headed) table.add(cells, line);
+      else if (line >= (header?.line ?? 0) && !cells.every(isBlank)) {
+        table.setHeader(cells, line);
+        headed = true;
+      }
+    }
+  };
+  const rows = new CsvRows(table.file, dialect);
+  let skipped = separatorLine.length;
+  for await (const piece of text) {
+    add(rows.take(piece.slice(skipped)));
+    skipped = 0;
+  }
+  add(rows.take());
+}
+
+function tryDelimiter(text: string, delimiter: string, { file, names }: TableBuilder): Trial {
+  const top: TextRow[] = [];
+  try {
+    for (const row of new CsvRows(file, { delimiter, spaced: false }).take(`${text}\n`)) {
+      if (!row.cells.every(isBlank)) top.push(row);
+      if (top.length > MOST_TITLE_ROWS) break;
+    }
+  } catch (error) {
+    // If this delimiter is the right one, the full reading meets the fault again.
+    if (!(error instanceof InputError)) throw error;
+  }
+  const header = findHeader(top, names);
+  const width = header?.cells.length ?? 0;
+  const consistent = width > 1 ? top.filter(({ cells }) => cells.length === width).length : 0;
+  const spaced = width > 1 && header!.cells.slice(1).every((name) => name.startsWith(' '));
+  return { delimiter, spaced, header, merits: [header?.found ?? 0, consistent] };
+}
+
+function isLikelier(a: Trial, b: Trial): boolean {
+  const at = a.merits.findIndex((merit, index) => merit !== b.merits[index]);
+  return at >= 0 && a.merits[at]! > b.merits[at]!;
 }

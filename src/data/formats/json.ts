@@ -1,6 +1,10 @@
-import { InputError, messageOf } from '../../support/errors.js';
-import { isRecord, type Json, type JsonObject } from '../../support/json.js';
-import type { Row, Table } from '../table.js';
+import { InputError } from '../../support/errors.js';
+import { isRecord, type Json } from '../../support/json.js';
+import { checkRowSize } from '../check-limits.js';
+import type { Text } from '../decode-text.js';
+import type { TableBuilder } from '../table-builder.js';
+import { parseExactly } from './exact-json.js';
+import { splitJsonList } from './json-list.js';
 
 /** Where a JSON document keeps its rows. */
 export interface JsonLayout {
@@ -8,61 +12,69 @@ export interface JsonLayout {
   columns?: string[];
 }
 
-export function parseJsonLines(text: string, file: string): Table {
-  const rows: Row[] = [];
-  text.split('\n').forEach((content, index) => {
-    if (content.trim() === '') return;
-    const line = index + 1;
-    rows.push({
-      line,
-      number: rows.length + 1,
-      cells: asRow(parse(content, file, line), file, line),
-    });
-  });
-  return tableOf(rows, file);
-}
+/** A list of rows, one row on each line, or an object of `lists`. `start` is the first piece of `text`. */
+export async function readJson(
+  text: Text,
+  start: string,
+  table: TableBuilder,
+  { lists, columns }: JsonLayout,
+): Promise<void> {
+  const { file } = table;
+  const add = (row: Json, line: number): void => {
+    if (isRecord(row)) return table.addObject(row, line);
+    if (columns && Array.isArray(row)) {
+      table.setHeader(columns, line);
+      return table.add(row, line);
+    }
+    const message = 'this row is not a JSON object';
+    throw new InputError({ file, line, message, hint: 'Write { "column": … }.' });
+  };
+  const parse = (entry: string, line: number): void => {
+    checkRowSize(entry.length, { file, line });
+    add(parseExactly(entry, { file, line }), line);
+  };
 
-/** A list of rows. Their place in the list stands in for a line. */
-export function parseJson(text: string, file: string, { lists, columns }: JsonLayout): Table {
-  const document = parse(text, file);
-  const list = lists && isRecord(document) ? lists.flatMap((key) => document[key] ?? []) : document;
-  if (!Array.isArray(list)) {
-    throw new InputError({
-      file,
-      message: 'this JSON is not a list of rows',
-      hint: 'Write [{ "column": … }, …].',
-    });
+  if (/^\s*\[/.test(start)) {
+    let count = 0;
+    // In a list on one line, a row's place stands in for its line.
+    return splitJsonList(text, file, (entry, line) => parse(entry, line === 1 ? ++count : line));
   }
-  const rows = list.map((entry, index) => {
-    const named =
-      columns && Array.isArray(entry)
-        ? Object.fromEntries(columns.map((name, at) => [name, entry[at] ?? null]))
-        : entry;
-    return { line: index + 1, number: index + 1, cells: asRow(named, file, index + 1) };
-  });
-  return tableOf(rows, file);
-}
-
-function parse(text: string, file: string, line?: number): Json {
-  try {
-    return JSON.parse(text) as Json;
-  } catch (error) {
-    throw new InputError({ file, line, message: `not valid JSON: ${messageOf(error)}` });
+  if (lists) return (await listed(text, lists, file)).forEach((row, at) => add(row, at + 1));
+  if (/^\s*\{ *\n/.test(start)) {
+    const hint = 'Write [{ "column": … }, …], or one whole row on each line.';
+    throw new InputError({ file, message: 'this JSON is not a list of rows', hint });
   }
+  return splitLines(text, file, parse);
 }
 
-function asRow(value: Json, file: string, line: number): JsonObject {
-  if (isRecord(value)) return value;
-  throw new InputError({
-    file,
-    line,
-    message: 'this row is not a JSON object',
-    hint: 'Write { "column": … }.',
+/** Only \n ends a line: U+2028, U+2029 and U+0085 may stand in a JSON string. */
+async function splitLines(
+  text: Text,
+  file: string,
+  take: (content: string, line: number) => void,
+): Promise<void> {
+  let [rest, line] = ['', 1];
+  const end = (): void => {
+    if (rest.trim() !== '') take(rest.trim(), line);
+    [rest, line] = ['', line + 1];
+  };
+  for await (const piece of text) {
+    piece.split('\n').forEach((part, at) => {
+      if (at > 0) end();
+      rest += part;
+    });
+    checkRowSize(rest.length, { file, line });
+  }
+  end();
+}
+
+async function listed(text: Text, lists: readonly string[], file: string): Promise<Json[]> {
+  let whole = '';
+  for await (const piece of text) checkRowSize((whole += piece).length, { file });
+  const document = parseExactly(whole, { file }, 3);
+  return lists.flatMap((key) => {
+    const list = isRecord(document) ? document[key] : undefined;
+    if (Array.isArray(list)) return list;
+    throw new InputError({ file, message: `this JSON has no list "${key}"` });
   });
-}
-
-function tableOf(rows: Row[], file: string): Table {
-  const columns = new Set<string>();
-  for (const row of rows) for (const column of Object.keys(row.cells)) columns.add(column);
-  return { file, columns: [...columns], rows };
 }

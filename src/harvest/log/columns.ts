@@ -1,16 +1,12 @@
-import { readFile } from 'node:fs/promises';
+import { fileBytes } from '../../data/bytes.js';
 import { parseTable } from '../../data/parse-table.js';
-import { cellText, type Row, type Table } from '../../data/table.js';
+import { cellText, type Row, type Table, type Wanted } from '../../data/table.js';
 import { InputError } from '../../support/errors.js';
 import { isRecord, type Json } from '../../support/json.js';
 import { suggest } from '../../support/suggest.js';
-import { unreadable } from '../../support/unreadable.js';
 
-export async function readLogTable(file: string): Promise<Table> {
-  const bytes = await readFile(file).catch((error: unknown) => {
-    throw unreadable(file, error);
-  });
-  const table = await parseTable(bytes, file);
+export async function readLogTable(file: string, wanted: Wanted): Promise<Table> {
+  const table = await parseTable(await fileBytes(file), file, wanted);
   if (table.rows.length === 0) throw new InputError({ file, message: 'this file has no rows' });
   return table;
 }

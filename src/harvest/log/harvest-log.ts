@@ -6,7 +6,12 @@ import type { Harvest, HarvestQuestion, HarvestRow } from '../harvest.js';
 import { Masker } from '../masker.js';
 import { Tally } from '../tally.js';
 import { needColumn, readLogTable } from './columns.js';
-import { readDecisions, type DecisionColumns, type LoggedDecision } from './read-decisions.js';
+import {
+  readDecisions,
+  wantedColumns,
+  type DecisionColumns,
+  type LoggedDecision,
+} from './read-decisions.js';
 import { readMeanings, readOutcomes } from './read-outcomes.js';
 
 export interface LogOptions extends DecisionColumns {
@@ -24,11 +29,13 @@ type Labelled = LoggedDecision & { label: string };
 export async function harvestLog(file: string, options: LogOptions): Promise<Harvest> {
   const [skipped, masker] = [new Tally(), new Masker()];
   const { decisions, question, columns } = readDecisions(
-    await readLogTable(file),
+    await readLogTable(file, wantedColumns(options)),
     options,
     skipped,
   );
-  const table = await readLogTable(options.outcomes);
+  const table = await readLogTable(options.outcomes, {
+    needed: [options.outcomeKey ?? columns.key!, options.label ?? 'label'],
+  });
   const key = needColumn(table, 'outcome-key', options.outcomeKey ?? columns.key!);
   const label = needColumn(table, 'label', options.label ?? 'label');
   const meanings = options.map === undefined ? undefined : readMeanings(options.map);

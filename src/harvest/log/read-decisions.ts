@@ -1,5 +1,5 @@
 import { RowProblems } from '../../data/row-problems.js';
-import { cellText, type Row, type Table } from '../../data/table.js';
+import { cellText, type Row, type Table, type Wanted } from '../../data/table.js';
 import { InputError } from '../../support/errors.js';
 import { canonicalJson, isRecord, type Json, type JsonObject } from '../../support/json.js';
 import { listSome } from '../../support/suggest.js';
@@ -42,25 +42,47 @@ export interface DecisionLog {
   columns: DecisionColumns;
 }
 
+/** The columns that are looked for where no flag names one. */
+const USUAL = {
+  id: ['id'],
+  confidence: ['confidence'],
+  probabilities: ['probabilities'],
+  latency: ['latency_ms'],
+  tier: ['tier'],
+  group: ['group'],
+  time: ['created_at', 'time', 'timestamp', 'at'],
+};
+
+export function wantedColumns(flags: DecisionColumns): Wanted {
+  const states = (flags.state ?? 'state').split(',');
+  const others = Object.entries(USUAL).flatMap(
+    ([flag, usual]) => flags[flag as keyof typeof USUAL] ?? usual,
+  );
+  return {
+    needed: [flags.key ?? flags.id ?? 'id', ...states, flags.answer ?? 'answer'],
+    optional: ['question', ...others],
+  };
+}
+
 export function readDecisions(
   table: Table,
   flags: DecisionColumns & { question?: string },
   skipped: Tally,
 ): DecisionLog {
-  const optional = (flag: keyof DecisionColumns, ...usual: string[]): string | undefined =>
-    findColumn(table, flag, flags[flag], ...usual);
+  const optional = (flag: keyof typeof USUAL): string | undefined =>
+    findColumn(table, flag, flags[flag], ...USUAL[flag]);
   const states = (flags.state ?? 'state').split(',').map((one) => needColumn(table, 'state', one));
   const columns = {
-    id: optional('id', 'id'),
+    id: optional('id'),
     key: needColumn(table, 'key', flags.key ?? flags.id ?? 'id'),
     state: states.join(),
     answer: needColumn(table, 'answer', flags.answer ?? 'answer'),
-    confidence: optional('confidence', 'confidence'),
-    probabilities: optional('probabilities', 'probabilities'),
-    latency: optional('latency', 'latency_ms'),
-    tier: optional('tier', 'tier'),
-    group: optional('group', 'group'),
-    time: optional('time', 'created_at', 'time', 'timestamp', 'at'),
+    confidence: optional('confidence'),
+    probabilities: optional('probabilities'),
+    latency: optional('latency'),
+    tier: optional('tier'),
+    group: optional('group'),
+    time: optional('time'),
   };
   const { rows, question } = ofOneQuestion(table, flags.question, skipped);
   const problems = new RowProblems();

@@ -1,0 +1,55 @@
+import { InputError } from '../support/errors.js';
+import { checkColumns } from './check-limits.js';
+import type { Place } from './table.js';
+
+/** A byte-order mark counts as space, since joined or twice-saved files leave one in a name. */
+const tidy = (name: string): string => name.normalize('NFC').trim();
+const folded = (name: string): string => tidy(name).toLowerCase().replace(/\s+/g, ' ');
+const loose = (name: string): string => folded(name).replace(/[ _-]/g, '');
+
+/** Names a file's columns as the spec does, whatever their case and spacing. */
+export class ColumnNames {
+  readonly needed: readonly string[];
+  private readonly byFolded: Map<string, string>;
+  private readonly byLoose: Map<string, string>;
+
+  constructor(needed: readonly string[] = [], optional: readonly string[] = []) {
+    this.needed = needed;
+    const wanted = [...optional, ...needed];
+    this.byFolded = new Map(wanted.map((name) => [folded(name), name]));
+    this.byLoose = new Map(wanted.map((name) => [loose(name), name]));
+  }
+
+  /** How many of the wanted columns a row names. */
+  countIn(row: readonly string[]): number {
+    return new Set(row.map((name) => this.asWanted(name)).filter(Boolean)).size;
+  }
+
+  hasNeeded(row: readonly string[]): boolean {
+    const named = new Set(row.map((name) => this.asWanted(name)));
+    return this.needed.every((name) => named.has(name));
+  }
+
+  of(header: readonly string[], place: Place): string[] {
+    checkColumns(header.length, place);
+    const exact = new Set(header.map(folded));
+    const seen = new Map<string, string>();
+    return header.map((written, at) => {
+      const wanted = this.asWanted(written);
+      // Beside "user_id" itself, "userId" is another column.
+      const taken = wanted && folded(wanted) !== folded(written) && exact.has(folded(wanted));
+      let name = wanted === undefined || taken ? tidy(written) : wanted;
+      if (name === '' && seen.has('')) name = `column ${at + 1}`;
+      const twin = seen.get(folded(name));
+      seen.set(folded(name), written);
+      if (twin === undefined) return name;
+      const names = twin === written ? `"${twin}"` : `alike, "${twin}" and "${written}"`;
+      const message = `two columns are named ${names}`;
+      throw new InputError({ ...place, message, hint: 'Rename one.' });
+    });
+  }
+
+  private asWanted(name: string): string | undefined {
+    return this.byFolded.get(folded(name)) ?? this.byLoose.get(loose(name));
+  }
+}

@@ -1,0 +1,70 @@
+import { gunzipSync } from 'node:zlib';
+import { parquetMetadata, parquetReadObjects, parquetSchema, type Compressors } from 'hyparquet';
+import { InputError } from '../../support/errors.js';
+import type { Json } from '../../support/json.js';
+import { loadZstd } from '../../support/zstd.js';
+import { damaged } from '../bytes.js';
+import { checkRowSize, checkUnpacked } from '../check-limits.js';
+import type { TableBuilder } from '../table-builder.js';
+import { cellText } from '../table.js';
+import { featuresOf, parquetCell } from './parquet-cells.js';
+import { checkPages } from './parquet-pages.js';
+
+const CODECS = new Set(['UNCOMPRESSED', 'SNAPPY', 'GZIP', 'ZSTD']);
+const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+export async function readParquet(bytes: Buffer, table: TableBuilder): Promise<void> {
+  try {
+    await readRows(new Uint8Array(bytes).buffer, table);
+  } catch (error) {
+    throw damaged(table.file, 'Parquet', error);
+  }
+}
+
+async function readRows(buffer: ArrayBuffer, table: TableBuilder): Promise<void> {
+  const { file } = table;
+  const metadata = parquetMetadata(buffer);
+  const columns = parquetSchema(metadata).children;
+  table.setHeader(columns.map(({ element }) => element.name));
+  const chunks = metadata.row_groups.flatMap((group) => group.columns.map((one) => one.meta_data!));
+  const compressors = await compressorsFor(new Set(chunks.map(({ codec }) => codec)), file);
+  checkPages(buffer, metadata, file);
+
+  const features = featuresOf(metadata);
+  const parsers = { stringFromBytes: (text?: Uint8Array) => text && utf8.decode(text) };
+  let [line, unpacked] = [0, 0];
+  for (const group of metadata.row_groups) {
+    const range = { rowStart: line, rowEnd: line + Number(group.num_rows) };
+    const options = { file: buffer, metadata, compressors, parsers, utf8: false, ...range };
+    for (const row of await parquetReadObjects(options)) {
+      const place = { file, line: ++line };
+      let size = 0;
+      // A dictionary can repeat one long value in any number of rows.
+      const count = (cell: Json): void => {
+        const { length } = cellText(cell);
+        checkRowSize((size += length), place);
+        checkUnpacked((unpacked += length), buffer.byteLength, file);
+      };
+      const cells = columns.map((schema) => {
+        const column = schema.element.name;
+        return parquetCell(row[column], schema, features[column], { place, column, count });
+      });
+      table.add(cells, line);
+    }
+  }
+  if (line !== Number(metadata.num_rows))
+    throw new Error(`it declares ${metadata.num_rows} rows, and holds ${line}`);
+}
+
+/** Each stops at the size that its page declares, which `checkPages` has counted. */
+async function compressorsFor(codecs: Set<string>, file: string): Promise<Compressors> {
+  const unknown = [...codecs].find((codec) => !CODECS.has(codec));
+  if (unknown !== undefined) {
+    const message = `Parquet compressed with ${unknown} is not supported`;
+    throw new InputError({ file, message, hint: 'Write it with snappy, gzip or zstd.' });
+  }
+  return {
+    GZIP: (page, size) => new Uint8Array(gunzipSync(page, { maxOutputLength: size || 1 })),
+    ZSTD: codecs.has('ZSTD') ? await loadZstd() : undefined,
+  };
+}

@@ -1,0 +1,83 @@
+import { InputError } from '../support/errors.js';
+import { isRecord, type Json, type JsonObject } from '../support/json.js';
+import { checkColumns, checkMemory } from './check-limits.js';
+import type { ColumnNames } from './column-names.js';
+import type { Row, Table } from './table.js';
+
+const ROWS_PER_MEMORY_CHECK = 256;
+
+export const isBlank = (cell: Json | undefined): boolean =>
+  cell === undefined || cell === null || (typeof cell === 'string' && cell.trim() === '');
+
+/** Every format's rows pass through here, so that the same content gives the same table. */
+export class TableBuilder {
+  readonly file: string;
+  readonly names: ColumnNames;
+  private readonly rows: Row[] = [];
+  private readonly columns = new Set<string>();
+  private header: readonly string[] = [];
+  private named: string[] = [];
+
+  constructor(file: string, names: ColumnNames) {
+    this.file = file;
+    this.names = names;
+  }
+
+  /** Names the cells of the rows that follow. */
+  setHeader(header: readonly string[], line?: number): void {
+    if (sameCells(header, this.header)) return;
+    const place = { file: this.file, line };
+    this.header = header;
+    this.named = this.names.of(header, place);
+    for (const name of this.named) this.columns.add(name);
+    checkColumns(this.columns.size, place);
+  }
+
+  /** An empty row gets no number, so it shifts no default id. */
+  add(values: readonly Json[], line: number): void {
+    if (values.every(isBlank)) return;
+    const { file, named, rows } = this;
+    if (values.length !== named.length) {
+      throw new InputError({
+        file,
+        line,
+        message: `this row has ${values.length} cells, but the header has ${named.length}`,
+        hint:
+          values.length > named.length
+            ? 'Put quotes around a cell that holds the separator.'
+            : `It ends before column "${named[values.length]}". Is it cut short, or split by a line break outside quotes?`,
+      });
+    }
+    if (values.length > 1 && sameCells(values, this.header)) {
+      const message = 'this row repeats the header';
+      throw new InputError({ file, line, message, hint: 'Remove it.' });
+    }
+    const cells = Object.fromEntries(named.map((name, at) => [name, tidied(values[at]!)]));
+    rows.push({ line, number: rows.length + 1, cells });
+    if (rows.length % ROWS_PER_MEMORY_CHECK === 0) checkMemory({ file, line });
+  }
+
+  addObject(row: JsonObject, line: number): void {
+    this.setHeader(Object.keys(row), line);
+    this.add(Object.values(row), line);
+  }
+
+  table(): Table {
+    return { file: this.file, columns: [...this.columns], rows: this.rows };
+  }
+}
+
+function sameCells(a: readonly Json[], b: readonly Json[]): boolean {
+  return a.length === b.length && a.every((cell, at) => cell === b[at]);
+}
+
+/** Line ends are folded inside cells too, so that a checkout on Windows keeps its lock. */
+function tidied(cell: Json): Json {
+  if (typeof cell === 'string')
+    return /[\r\u0300-\uffff]/.test(cell) ? cell.replace(/\r\n?/g, '\n').normalize('NFC') : cell;
+  if (Array.isArray(cell)) return cell.map(tidied);
+  if (!isRecord(cell)) return cell;
+  return Object.fromEntries(
+    Object.entries(cell).map(([key, value]) => [key.normalize('NFC'), tidied(value)]),
+  );
+}
