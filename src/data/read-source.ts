@@ -4,6 +4,7 @@ import { join, posix, resolve } from 'node:path';
 import { InputError, messageOf, UnavailableError } from '../support/errors.js';
 import { cachePath, writeAtomically } from '../support/files.js';
 import { sha256 } from '../support/hash.js';
+import { pathOnDisk } from '../support/path-on-disk.js';
 import type { Progress } from '../support/progress.js';
 import { unreadable } from '../support/unreadable.js';
 import { fileBytes } from './bytes.js';
@@ -26,7 +27,7 @@ export async function readSource(
   wanted: Wanted = {},
 ): Promise<Table> {
   if (typeof source !== 'string') return readDownload(source, progress, wanted);
-  const path = resolve(folder, source);
+  const path = pathOnDisk(resolve(folder, source));
   const bytes = await fileBytes(path, 'Paths are relative to the spec.', source);
   return parseTable(bytes, source, wanted);
 }
@@ -39,12 +40,12 @@ async function readDownload(source: Download, progress: Progress, wanted: Wanted
       hint: 'Add `sha256:` beside `url:`.',
     });
   }
-  const name = posix.basename(new URL(source.url).pathname) || 'data';
+  const name = nameOf(source);
   const inDataDir = join(source.dataset ?? '', name);
   const supplied = process.env.PREREG_DATA_DIR && join(process.env.PREREG_DATA_DIR, inDataDir);
   const cached = cachePath('datasets', checksum.slice(0, 16), name);
 
-  for (const path of [supplied, cached]) {
+  for (const path of [join(folder, bundledDownload(source)), supplied, cached]) {
     if (!path || !existsSync(path)) continue;
     const bytes = await readFile(path).catch((error: unknown) => {
       throw unreadable(path, error);
@@ -63,7 +64,7 @@ async function readDownload(source: Download, progress: Progress, wanted: Wanted
   const table = await checked(bytes, { ...source, ...wanted }, name, source.url);
   // A cache that cannot be written only costs another download.
   await writeAtomically(cached, bytes).catch(() => undefined);
-  return table;
+  return { bytes, table };
 }
 
 async function fetchBytes(url: string): Promise<Uint8Array> {

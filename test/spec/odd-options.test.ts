@@ -57,7 +57,7 @@ point: { type: approval, shortcut: [null, 010, __proto__] }
 measures:
 ${ODD.map((option, at) => `  r${at}: { metric: recall, of: jev, option: ${option}, where: { label: ${option} } }`).join('\n')}
 `,
-    'à lire.csv': `id,text,label\n${rows('a')}`,
+    ['à lire.csv'.normalize('NFD')]: `id,text,label\n${rows('a')}`,
     'c.csv': `id,text,label\n${rows('c')}`,
     'test.csv': `id,text,label\n${rows('t')}`,
     'old.jsonl': jsonl(
