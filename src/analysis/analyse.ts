@@ -1,6 +1,7 @@
 import { recalibratedStudy } from '../calibration/recalibrated-study.js';
 import { summariseRecalibration } from '../calibration/summarise-recalibration.js';
 import type { Dataset } from '../data/item.js';
+import { summariseDating } from '../dating/summarise-dating.js';
 import { compareGates } from '../gate/compare-gates.js';
 import { gatedStudy } from '../gate/gated-study.js';
 import type { Lock } from '../lock/lock.js';
@@ -72,6 +73,7 @@ export async function analyse({
     ...(record.stopped && { stopped: record.stopped }),
     lock: lock.digest,
     locked_at: lock.locked_at,
+    ...(await summariseDating(record)),
     seed: spec.seed,
     intervals: { level, resamples },
     dataset: {

@@ -1,6 +1,7 @@
 import type { RecalibrationSummary } from '../calibration/summarise-recalibration.js';
 import type { Failure } from '../candidates/contract.js';
 import type { Split } from '../data/item.js';
+import type { DatingSummary } from '../dating/summarise-dating.js';
 import type { GateComparison } from '../gate/comparison.js';
 import type { ProbeSummary } from '../probes/summarise-probes.js';
 import type { PointSummary } from '../points/summarise-point.js';
@@ -25,6 +26,8 @@ export interface Summary {
   /** The lock's digest. */
   lock: string;
   locked_at: string;
+  /** Evidence of the lock's date. Absent where the run is exploratory. */
+  dating?: DatingSummary;
   seed: number;
   /** `level` is the coverage of every interval, such as 0.95. */
   intervals: { level: number; resamples: number };

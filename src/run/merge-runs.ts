@@ -108,12 +108,15 @@ async function* checkedLines(study: Study, shards: readonly StoredRun[]): AsyncG
 function joined(records: readonly RunRecord[]): Partial<RunRecord> {
   const reused = records.flatMap((record) => record.reused ?? []);
   const pauses = records.flatMap((record) => record.pauses ?? []);
+  const first = records.reduce((a, b) => (b.started_at < a.started_at ? b : a));
   return {
     ...(reused.length > 0 && {
       reused: { ...reused[0]!, decisions: reused.reduce((sum, one) => sum + one.decisions, 0) },
     }),
     merged_shards: records.length,
-    started_at: records.map((record) => record.started_at).sort()[0],
+    // What was committed or stamped after the first shard began did not come before the run.
+    dating: first.dating,
+    started_at: first.started_at,
     finished_at: records
       .map((record) => record.finished_at)
       .sort()

@@ -1,3 +1,4 @@
+import type { DateEvidence } from '../dating/evidence.js';
 import type { Shard } from './shard.js';
 
 export const RUN_FORMAT = 1;
@@ -21,6 +22,8 @@ export interface RunRecord {
   unlisted?: true;
   /** Present where decisions came from a run of an earlier lock. */
   reused?: { decisions: number; from_lock: string };
+  /** Present where the run is confirmatory. */
+  dating?: DateEvidence;
   started_at: string;
   /** Absent until every decision is recorded. */
   finished_at?: string;

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
+import { gatherEvidence } from '../dating/gather-evidence.js';
 import { shortDigest } from '../lock/digest.js';
 import type { Lock } from '../lock/lock.js';
 import type { SpecFile } from '../spec/read-spec.js';
@@ -85,6 +86,7 @@ export async function openRunFolder(
     spec_file: relative(file.folder, resolve(file.path)),
     ...(shard && { shard }),
     ...(!(await isWritable(file.folder)) && { unlisted: true }),
+    ...(status === 'confirmatory' && { dating: await gatherEvidence(file, lock) }),
     started_at: new Date().toISOString(),
     machines: [],
     candidates: {},

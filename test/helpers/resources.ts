@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
@@ -18,6 +19,12 @@ export function shipped(name) {
 }
 
 const NEEDS = {
+  openssl: {
+    get met() {
+      return /^OpenSSL [3-9]/.test(String(spawnSync('openssl', ['version']).stdout));
+    },
+    how: 'OpenSSL 3 or later on the PATH',
+  },
   data: { met: dataDir !== '' && existsSync(dataDir), how: 'real datasets in PREREG_DATA_DIR' },
   weights: { met: process.env.PREREG_TEST_WEIGHTS === '1', how: 'PREREG_TEST_WEIGHTS=1' },
 };

@@ -1,24 +1,29 @@
+import { authorityUrl, timestampLock } from '../../dating/timestamp-lock.js';
 import { amendSpec } from '../../lock/amend-spec.js';
 import { shortDigest } from '../../lock/digest.js';
 import { oneLine } from '../../report/one-line.js';
 import { whenMade } from '../../report/sections/amendments.js';
 import { findSpec } from '../find-spec.js';
 import { printProblems, printResult, withProgress, type Printing } from '../output.js';
+import { timestampLines, type Stamping } from '../timestamp-flag.js';
 
 export default async function amend(
   named: string | undefined,
-  flags: Printing & { reason: string },
+  flags: Printing & Stamping & { reason: string },
 ): Promise<void> {
   const spec = named ?? findSpec({ locked: true });
+  const authority = flags.timestamp === undefined ? undefined : authorityUrl(flags.timestamp);
   const result = await withProgress((progress) =>
     amendSpec(spec, { reason: flags.reason, progress }),
   );
   printProblems(result.warnings, 'warning');
-  printResult(flags, result, () =>
+  const timestamp = authority && (await timestampLock(spec, result.digest, authority));
+  printResult(flags, { ...result, timestamp }, () =>
     [
       `Amended ${spec} from ${shortDigest(result.previous)} to ${shortDigest(result.digest)}, ${whenMade(result)}.`,
       ...result.changes.map((change) => `  ${oneLine(change)}`),
       `Commit ${result.path}, then: prereg run ${spec}`,
+      ...timestampLines(timestamp),
     ].join('\n'),
   );
 }

@@ -1,7 +1,11 @@
+import { absenceSentence } from '../../dating/git-absence.js';
+import { junitXml } from '../../publish/junit.js';
+import { checkExport } from '../../publish/rebuild-report.js';
 import { runShard, runSpec, type RunOptions } from '../../run/run-spec.js';
 import { parseShard } from '../../run/shard.js';
 import { stopRun } from '../../run/stop-run.js';
 import { InputError } from '../../support/errors.js';
+import { writeAtomically } from '../../support/files.js';
 import { findSpec } from '../find-spec.js';
 import { interruptible } from '../interruptible.js';
 import { printNote, printProblems, printResult, withProgress } from '../output.js';
@@ -10,6 +14,7 @@ import { showRun, type Showing } from '../show-run.js';
 export interface RunFlags
   extends Showing, Pick<RunOptions, 'out' | 'explore' | 'maxCost' | 'keepGoing'> {
   shard?: string;
+  junit?: string;
   stop?: boolean;
   reason?: string;
 }
@@ -27,6 +32,12 @@ export default async function run(named: string | undefined, flags: RunFlags): P
     }),
   );
   printProblems(result.warnings, 'warning');
+  const git = 'summary' in result ? result.summary.dating?.git : undefined;
+  if (git && 'absent' in git) printNote(absenceSentence(git.absent));
+  if ('summary' in result && flags.junit !== undefined) {
+    checkExport(flags.junit);
+    await writeAtomically(flags.junit, await junitXml(result.summary));
+  }
   if ('summary' in result) showRun(result, flags);
   else {
     const next = 'Once all shards are done: prereg merge FOLDER…';

@@ -1,10 +1,21 @@
 import type { Summary } from '../../analysis/summary.js';
-import { code, type Section, type Text } from '../document.js';
+import type { GitEvidence } from '../../dating/evidence.js';
+import { absenceSentence } from '../../dating/git-absence.js';
+import type { TimestampSummary } from '../../dating/summarise-dating.js';
+import { shortDigest } from '../../lock/digest.js';
+import { code, notes, type Block, type Section, type Text } from '../document.js';
 
 const WHAT_A_DIGEST_SHOWS =
   'The digest identifies the spec, the data and the local inputs that this run used. It does not show that the plan came first: the times are from the clocks of the machines that did the work.';
 
-export function provenanceSection({ status, lock, locked_at, seed, run }: Summary): Section {
+const WHOM_TO_TRUST: Text = [
+  'Anyone can run an authority, so a timestamp counts only if you trust its signer. ',
+  code('prereg verify --tsa-ca FILE'),
+  ' checks it against a root of your choice.',
+];
+
+export function provenanceSection(summary: Summary): Section {
+  const { status, lock, locked_at, seed, run } = summary;
   const binding: [string, Text][] =
     status === 'exploratory'
       ? [['Digest of the inputs', code(lock)]]
@@ -24,9 +35,48 @@ export function provenanceSection({ status, lock, locked_at, seed, run }: Summar
           ['Seed', String(seed)],
         ],
       },
-      ...(status === 'exploratory'
-        ? []
-        : [{ type: 'paragraph', text: WHAT_A_DIGEST_SHOWS } as const]),
+      ...(status === 'exploratory' ? [] : whatIsProven(summary)),
     ],
   };
+}
+
+function whatIsProven({ dating, lock }: Summary): Block[] {
+  const stamps = dating?.timestamps ?? [];
+  const sound = stamps.filter((stamp) => 'time' in stamp);
+  return [
+    { type: 'paragraph', text: WHAT_A_DIGEST_SHOWS },
+    ...notes([
+      ...(dating ? [commitNote(dating.git)] : []),
+      ...stamps.map((stamp) => timestampNote(stamp, lock)),
+      ...(sound.some((stamp) => stamp.lock === lock) ? [] : ['No authority has dated this lock.']),
+      ...(sound.length > 0 ? [WHOM_TO_TRUST] : []),
+      'Nothing rules out an earlier private run on the same data.',
+    ]),
+  ];
+}
+
+function commitNote(git: GitEvidence): Text {
+  if ('absent' in git) return absenceSentence(git.absent);
+  const among = git.shallow ? ' in a shallow clone' : '';
+  const remote = git.on_remote ? 'a remote branch' : 'no remote branch';
+  return [
+    `The earliest commit${among} that holds this lock is `,
+    code(git.commit),
+    `, dated ${git.committed_at}. A git date is the committer's own word. As far as the clone knew when the run started, the commit was on ${remote}.`,
+  ];
+}
+
+function timestampNote(stamp: TimestampSummary, lock: string): Text {
+  const which = stamp.lock === lock ? 'this lock' : `the earlier lock ${shortDigest(stamp.lock)}`;
+  if ('fault' in stamp) return `A timestamp of ${which} proves nothing: it ${stamp.fault}.`;
+  const order = stamp.before_start
+    ? 'That is before the start of the run, which is self-reported.'
+    : 'That is after the self-reported start of the run, so it does not show that the lock came first.';
+  return [
+    `An RFC 3161 timestamp states that ${which} existed by ${stamp.time}. ${order} It is signed by `,
+    code(stamp.signer),
+    ', whose certificate has the SHA-256 ',
+    code(stamp.fingerprint),
+    '.',
+  ];
 }
