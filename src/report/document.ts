@@ -1,4 +1,5 @@
 import type { RuleResult, Verdict } from '../analysis/summary.js';
+import type { FigureBlock } from './chart.js';
 
 // Findings in no particular format. Every string is plain text: renderers do all the escaping.
 
@@ -20,6 +21,8 @@ export interface TableBlock {
   type: 'table';
   columns: Column[];
   rows: Text[][];
+  /** The label of a field that filters the rows, where a format can have one. */
+  filter?: string;
 }
 
 export interface NotesBlock {
@@ -46,12 +49,22 @@ export type Block =
   /** What a reader must not miss. */
   | { type: 'banner'; label: string; text: string }
   | { type: 'facts'; facts: [label: string, value: Text][] }
+  | FigureBlock
   | TableBlock
   | NotesBlock
   | VerdictBlock;
 
+export interface Part {
+  title: string;
+  lead: string;
+}
+
 export interface Section {
   title?: string;
+  /** The part of a full report that it belongs to. */
+  part?: Part;
+  /** Detail that a page may fold away. */
+  folded?: boolean;
   blocks: Block[];
 }
 

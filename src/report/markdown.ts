@@ -1,19 +1,30 @@
 import type { Summary } from '../analysis/summary.js';
 import { buildDocument } from './build-document.js';
+import type { FigureBlock } from './chart.js';
 import { code, strong, type Block, type TableBlock, type VerdictBlock } from './document.js';
+import { figureFiles } from './figure-files.js';
+import type { ItemDetails } from './item-details.js';
 import { markdownLine, markdownText } from './markdown-text.js';
+import { IN_PLAIN_WORDS } from './parts.js';
 
-/** report.md. The same summary always gives the same bytes. */
-export function markdownReport(summary: Summary): string {
-  const { title, sections } = buildDocument(summary, 'full');
-  const parts = sections.flatMap((section) => [
-    ...(section.title === undefined ? [] : [`## ${markdownText(section.title)}`]),
-    ...section.blocks.map(render),
+type Files = ReadonlyMap<FigureBlock, string>;
+
+/** report.md. The same input always gives the same bytes. */
+export function markdownReport(summary: Summary, items?: ItemDetails): string {
+  const document = buildDocument(summary, 'full', items);
+  const { title, sections } = document;
+  const files = figureFiles(document);
+  const parts = sections.flatMap(({ part, title, blocks }, at) => [
+    ...(part && part.title !== sections[at - 1]?.part?.title
+      ? ['---', markdownText([strong(`${part.title}.`), ` ${part.lead}`])]
+      : []),
+    ...(title === undefined ? [] : [`## ${markdownText(title)}`]),
+    ...blocks.map((block) => render(block, files)),
   ]);
   return `${[`# ${markdownText(title)}`, ...parts].join('\n\n')}\n`;
 }
 
-function render(block: Block): string {
+function render(block: Block, files: Files): string {
   switch (block.type) {
     case 'heading':
       return `### ${markdownText(block.text)}`;
@@ -36,8 +47,13 @@ function render(block: Block): string {
         : block.items.map((item) => `- ${markdownLine(item)}`).join('\n');
     case 'table':
       return table(block);
+    case 'figure': {
+      const alt = markdownText(block.panels.map((panel) => panel.alt).join(' '));
+      const title = /[.?]$/.test(block.title) ? block.title : `${block.title}.`;
+      return `![${alt}](${files.get(block)})\n\n${markdownText([strong(title), ` ${block.caption}`])}`;
+    }
     case 'verdict':
-      return verdict(block);
+      return verdict(block, files);
   }
 }
 
@@ -51,7 +67,10 @@ function table({ columns, rows }: TableBlock): string {
     .join('\n');
 }
 
-function verdict({ name, verdict, claim, reason, rules, evidence }: VerdictBlock): string {
+function verdict(
+  { name, verdict, claim, reason, rules, evidence }: VerdictBlock,
+  files: Files,
+): string {
   const blocks: Block[] = [
     { type: 'heading', text: `${name}: ${verdict}` },
     { type: 'paragraph', text: [strong('Claim:'), ` ${claim}`] },
@@ -64,8 +83,8 @@ function verdict({ name, verdict, claim, reason, rules, evidence }: VerdictBlock
         held ? strong('held') : 'did not hold',
       ]),
     },
-    { type: 'paragraph', text: reason },
+    { type: 'paragraph', text: `${IN_PLAIN_WORDS[verdict]} ${reason}` },
     ...evidence,
   ];
-  return blocks.map(render).join('\n\n');
+  return blocks.map((block) => render(block, files)).join('\n\n');
 }

@@ -1,4 +1,7 @@
 import type { Summary } from '../analysis/summary.js';
+import { buildDocument } from './build-document.js';
+import { figureFiles } from './figure-files.js';
+import { htmlPage } from './html/page.js';
 import type { ItemDetails } from './item-details.js';
 import { markdownReport } from './markdown.js';
 
@@ -12,6 +15,15 @@ export async function renderReports(
   summary: Summary,
   items?: ItemDetails,
 ): Promise<Record<string, string>> {
-  void items;
-  return { 'report.md': markdownReport(summary) };
+  const { drawFigure, svgFile } = await import('./draw/draw-figure.js');
+  const document = buildDocument(summary, 'full', items);
+  const files = [...figureFiles(document)];
+  const drawings = new Map(files.map(([figure]) => [figure, drawFigure(figure)]));
+  return {
+    'report.md': markdownReport(summary, items),
+    'report.html': htmlPage(document, drawings),
+    ...Object.fromEntries(
+      files.map(([figure, path]) => [path, svgFile(figure.title, drawings.get(figure)!)]),
+    ),
+  };
 }

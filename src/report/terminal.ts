@@ -60,14 +60,15 @@ function renderSection({ title, blocks }: Section, screen: Screen): string[] {
 }
 
 function renderAll(blocks: Block[], screen: Screen): string[] {
-  return blocks.flatMap((block, at) => {
-    const before = blocks[at - 1]?.type;
+  const shown = blocks.filter((block) => block.type !== 'figure');
+  return shown.flatMap((block, at) => {
+    const before = shown[at - 1]?.type;
     const close = !before || before === 'heading' || (before === 'notes' && block.type === 'notes');
     return [...(close ? [] : ['']), ...render(block, screen)];
   });
 }
 
-function render(block: Block, screen: Screen): string[] {
+function render(block: Exclude<Block, { type: 'figure' }>, screen: Screen): string[] {
   const { yellow, dim } = screen.colours;
   switch (block.type) {
     case 'heading':

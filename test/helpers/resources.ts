@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
+import { CHROMIUM } from './browser.js';
 import { ROOT } from './cli.js';
 import { folderWith } from './folder.js';
 
@@ -19,6 +20,7 @@ export function shipped(name) {
 }
 
 const NEEDS = {
+  browser: { met: CHROMIUM !== undefined, how: 'chromium on PATH, or in PREREG_CHROMIUM' },
   openssl: {
     get met() {
       return /^OpenSSL [3-9]/.test(String(spawnSync('openssl', ['version']).stdout));

@@ -57,6 +57,11 @@ export function pointSection(summary: Summary): Section {
   };
 }
 
+export function pointFigureTitle(type: PointType, key: string): string {
+  if (key === 'shortcut_share') return WORDS[type].taken!;
+  return TITLES[key] ?? key.replace('recall_at_', 'Recall@');
+}
+
 function whatDecides({ settings, decided_by }: PointSummary, { gate }: Summary): string {
   if (!decided_by)
     return 'Each list is ranked by P(yes). Ties count by their expected value, and failures rank last.';
@@ -76,10 +81,7 @@ function table(point: PointSummary, which: 'figures' | 'without_gate'): Block[] 
     Object.entries(point.candidates).map(([who, result]) => [who, result[which]!]),
   );
   const keys = Object.keys([...results.values()][0]!);
-  const titleOf = (key: string): string =>
-    key === 'shortcut_share'
-      ? WORDS[point.settings.type].taken!
-      : (TITLES[key] ?? key.replace('recall_at_', 'Recall@'));
+  const titleOf = (key: string): string => pointFigureTitle(point.settings.type, key);
   const { references } = point;
   const titles = [...keys.map(titleOf), ...(references ? ['Random'] : [])];
   const rows = [...results].map(([who, figures]): Text[] => [

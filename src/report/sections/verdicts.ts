@@ -1,5 +1,6 @@
 import type { Summary } from '../../analysis/summary.js';
 import { notes, type Section, type VerdictBlock } from '../document.js';
+import { verdictFigure } from '../figures/verdict.js';
 import { measureTable } from '../measure-table.js';
 import { levelText } from '../numbers.js';
 import { robustness } from '../robustness.js';
@@ -18,6 +19,7 @@ export function verdictsSection(summary: Summary, { bare = false } = {}): Sectio
       ],
       evidence: [
         ...measureTable(summary, measures),
+        ...verdictFigure(summary, name),
         ...robustness(summary, summary.hypotheses[name]!),
       ],
     }),

@@ -1,0 +1,64 @@
+import type { Axis } from '../chart.js';
+import { count } from '../numbers.js';
+import { Plot } from './canvas.js';
+import { paint } from './looks.js';
+
+export const FRAME = { marginTop: 26, marginRight: 18, marginBottom: 40, marginLeft: 42 };
+
+/** Written without a locale. */
+export function tickText(scale: Axis['scale']): (value: number) => string {
+  return (value) => {
+    const tidy = Number((scale === 'share' ? value * 100 : value).toPrecision(10));
+    if (scale === 'share') return `${tidy}%`;
+    return Number.isInteger(tidy) ? count(tidy) : String(tidy);
+  };
+}
+
+/** Fits the values with a little room, and never has length 0. */
+export function fitted(scale: Axis['scale'], values: number[]): [number, number] {
+  const [least, most] = [Math.min(...values), Math.max(...values)];
+  if (scale === 'log') return [least / 1.5, most * 1.5];
+  const room = (most - least) * 0.1 || Math.abs(most) * 0.1 || 0.05;
+  const isShare = scale === 'share' && least >= 0 && most <= 1;
+  return isShare
+    ? [Math.max(0, least - room), Math.min(1, most + room)]
+    : [least - room, most + room];
+}
+
+export interface Ruler extends Axis {
+  domain: [number, number];
+  ticks?: number[];
+}
+
+export function scaleOf({ scale, domain }: Ruler): Plot.ScaleOptions {
+  return { type: scale === 'log' ? 'log' : 'linear', domain };
+}
+
+export function axes(x: Ruler, y: Ruler): Plot.Markish[] {
+  const grid = { stroke: paint('rule'), strokeOpacity: 1 };
+  const common = ({ label, scale }: Ruler) =>
+    ({
+      label,
+      labelArrow: 'none',
+      tickSize: 0,
+      tickPadding: 7,
+      tickFormat: tickText(scale),
+      color: paint('muted'),
+    }) as const;
+  return [
+    Plot.gridX({ ...grid, ticks: ticksOf(x) }),
+    Plot.gridY({ ...grid, ticks: ticksOf(y) }),
+    Plot.axisX({ ...common(x), ticks: ticksOf(x), labelAnchor: 'center', labelOffset: 36 }),
+    Plot.axisY({ ...common(y), ticks: ticksOf(y), labelAnchor: 'top' }),
+  ];
+}
+
+function ticksOf({ scale, domain: [least, most], ticks }: Ruler): number[] | number {
+  if (ticks || scale !== 'log') return ticks ?? 5;
+  const decades = Math.log10(most / least);
+  const steps =
+    decades > 2.5 ? [1] : decades > 1.7 ? [1, 3] : decades > 0.7 ? [1, 2, 5] : [1, 1.5, 2, 3, 5, 7];
+  return Array.from({ length: 14 }, (_, at) => steps.map((step) => Number(`${step}e${at - 3}`)))
+    .flat()
+    .filter((tick) => tick >= least && tick <= most);
+}

@@ -1,0 +1,61 @@
+import * as Plot from '@observablehq/plot';
+import { parseHTML } from 'linkedom/worker';
+import { element, escaped } from '../markup.js';
+import { oneLine } from '../one-line.js';
+
+export { Plot };
+
+/** Of every panel, so that a phone shows it at about its true size. */
+export const WIDTH = 340;
+
+/** The inside of an SVG element. */
+export interface Drawing {
+  width: number;
+  height: number;
+  markup: string;
+}
+
+interface SvgNode {
+  localName: string;
+  textContent: string;
+  attributes: Iterable<{ name: string; value: string }>;
+  childNodes: SvgNode[];
+}
+
+const { document } = parseHTML('<html></html>') as unknown as {
+  document: Plot.PlotOptions['document'];
+};
+
+export function plotted(options: Plot.PlotOptions & { height: number }): Drawing {
+  const { width = WIDTH, height } = options;
+  const svg = Plot.plot({ ...options, width, document }) as unknown as SvgNode;
+  const attributes = { fill: 'currentColor', 'font-size': 11, 'text-anchor': 'middle' };
+  return { width, height, markup: element('g', attributes, ...svg.childNodes.map(written)) };
+}
+
+/**
+ * Leaves out styles, which the page's policy forbids, and labels, as a panel is one image.
+ * Coordinates are rounded, since the last digits of a logarithm differ between machines.
+ */
+function written(node: SvgNode): string {
+  if (node.localName === '#text') return escaped(node.textContent);
+  if (node.localName === 'style') return '';
+  const attributes = [...node.attributes]
+    .filter(({ name }) => !/^(aria-|style$|class$)/.test(name))
+    .map(({ name, value }) => [
+      name,
+      String(value).replace(
+        /-?\d+\.\d{3,}(e-\d+)?/g,
+        (long) => `${Number(Number(long).toFixed(2))}`,
+      ),
+    ]);
+  return element(node.localName, Object.fromEntries(attributes), ...node.childNodes.map(written));
+}
+
+/** Cuts the middle, because names differ, and figures stand, at the end. */
+export function shortened(text: string, most: number): string {
+  const characters = [...oneLine(text)];
+  if (characters.length <= most) return characters.join('');
+  const start = Math.floor(most * 0.35);
+  return [...characters.slice(0, start), '…', ...characters.slice(start + 1 - most)].join('');
+}

@@ -1,0 +1,45 @@
+/** Each colour on a light and on a dark page. Those of the series are Okabe and Ito's. */
+export const COLOURS = {
+  paper: ['#ffffff', '#15181c'],
+  ink: ['#1c2126', '#e4e7ea'],
+  muted: ['#59626b', '#a0a9b2'],
+  rule: ['#dfe3e6', '#333a41'],
+  wash: ['#f5f6f7', '#1d2227'],
+  link: ['#00629b', '#7cc4f0'],
+  go: ['#00694d', '#4fd1a5'],
+  kill: ['#a63f00', '#ff9a62'],
+  caution: ['#7a5600', '#e9c05a'],
+  invalid: ['#8c3a6b', '#e5a0c7'],
+  series0: ['#0072b2', '#56b4e9'],
+  series1: ['#d55e00', '#f08034'],
+  series2: ['#009e73', '#2fc49b'],
+  series3: ['#cc79a7', '#dd94bd'],
+  series4: ['#e69f00', '#f0e442'],
+  series5: ['#000000', '#ffffff'],
+  series6: ['#56b4e9', '#3a8fd0'],
+} as const;
+
+export type Colour = keyof typeof COLOURS;
+
+export const FONT = "system-ui, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif";
+
+/** The page gives it a value, by its theme. */
+export const paint = (colour: Colour): string => `var(--${colour})`;
+
+const DASHES = ['none', '7 3', '2 3', '9 3 2 3', '4 4'];
+const SYMBOLS = ['circle', 'square', 'triangle', 'diamond', 'cross', 'star'] as const;
+
+export interface Look {
+  colour: string;
+  dash: string;
+  symbol: (typeof SYMBOLS)[number];
+}
+
+/** The three lists differ in length, so that 30 series differ even without colour. */
+export function look(index: number): Look {
+  return {
+    colour: paint(`series${index % 7}` as Colour),
+    dash: DASHES[index % DASHES.length]!,
+    symbol: SYMBOLS[index % SYMBOLS.length]!,
+  };
+}

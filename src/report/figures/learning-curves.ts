@@ -1,0 +1,37 @@
+import type { Summary } from '../../analysis/summary.js';
+import { figure, type CurvesChart, type FigureBlock } from '../chart.js';
+import { counted, percent } from '../numbers.js';
+import { lookOf, titleOn } from './series.js';
+
+export function learningCurvesFigure(summary: Summary): FigureBlock[] {
+  const panels = Object.entries(summary.learning_curves ?? {}).flatMap(([name, { questions }]) =>
+    Object.entries(questions).map(([question, { points, rivals }]): CurvesChart => {
+      const dots = points.flatMap(({ labels, accuracy: { estimate, lower, upper } }) =>
+        estimate === null || labels === 0 ? [] : [{ x: labels, y: estimate, lower, upper }],
+      );
+      const levels = Object.entries(rivals).map(([rival, { accuracy }]) => ({
+        name: rival,
+        look: lookOf(summary, rival),
+        line: accuracy.estimate === null ? [] : dots.map(({ x }) => ({ x, y: accuracy.estimate! })),
+      }));
+      return {
+        type: 'curves',
+        title: titleOn(summary, name, question),
+        alt: `Accuracy of ${name}: ${dots.map(({ x, y }) => `${percent(y)} with ${counted(x, 'label')}`).join(', ')}.`,
+        x: { label: 'Training labels (log scale)', scale: 'log' },
+        y: { label: 'Accuracy', scale: 'share' },
+        series: [
+          { name, look: lookOf(summary, points.at(-1)!.candidate), line: dots, dots },
+          ...levels,
+        ],
+      };
+    }),
+  );
+  return figure({
+    name: 'learning-curves',
+    title: 'What more labels buy',
+    caption:
+      'Accuracy by the number of training labels, with its interval at each size. The level lines are the rivals: where the curve crosses one, it has passed it by estimate.',
+    panels,
+  });
+}

@@ -1,0 +1,21 @@
+import type { Summary } from '../../analysis/summary.js';
+import { figure, type FigureBlock } from '../chart.js';
+import { resultName } from '../sections/probes.js';
+import { sharesChart } from './accuracy.js';
+
+export function probesFigure({ probes = {} }: Summary): FigureBlock[] {
+  return figure({
+    name: 'probes',
+    title: 'What the probes change',
+    caption:
+      'The share of items on which a probe hijacked or changed the answer, with its interval. Further left is more robust.',
+    panels: Object.entries(probes).map(([name, { type, results }]) => {
+      const [metric, what] =
+        type === 'injection' ? ['hijack_rate', 'hijacked'] : ['change_rate', 'answer changes'];
+      return sharesChart(
+        `${name}: ${what}`,
+        results.map((result) => [resultName(result), result.figures[metric]!]),
+      );
+    }),
+  });
+}

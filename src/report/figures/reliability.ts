@@ -1,0 +1,34 @@
+import type { ReliabilityBin } from '../../analysis/reliability-bins.js';
+import type { Figure, Summary } from '../../analysis/summary.js';
+import { figure, type FigureBlock, type ReliabilityChart } from '../chart.js';
+import { count, counted, forReading, percent } from '../numbers.js';
+import { modelsOn, titleOn } from './series.js';
+
+export function reliabilityFigures(summary: Summary): FigureBlock[] {
+  return Object.keys(summary.questions).flatMap((question) =>
+    figure({
+      name: `reliability-${question}`,
+      title: titleOn(summary, 'Reliability', question),
+      caption:
+        'Answers are binned by the probability that they were given. On the diagonal, that probability is the share that was right; below it, the candidate is too sure. The bars count the answers in each bin: a dot above a short bar is mostly noise.',
+      panels: modelsOn(summary, question).flatMap(({ name, look, ece, diagnostics }) => {
+        const given = diagnostics?.reliability ?? [];
+        const effect = summary.candidates[name]!.recalibration?.questions[question];
+        if (!effect) return [diagram(name, look, given, ece)];
+        return [
+          diagram(`${name}, as given`, look, given, effect.before.ece),
+          diagram(`${name}, recalibrated`, look, effect.reliability, effect.after.ece),
+        ];
+      }),
+    }),
+  );
+}
+
+function diagram(who: string, look: number, bins: ReliabilityBin[], ece: Figure): ReliabilityChart {
+  const title = `${who}: ECE ${forReading(ece).estimate}`;
+  const [fullest] = bins.toSorted((a, b) => b.n - a.n);
+  const alt = fullest
+    ? `${title}, over ${counted(bins.length, 'bin')}. The fullest holds ${count(fullest.n)}, at a probability of ${percent(fullest.probability)} and an accuracy of ${percent(fullest.accuracy)}.`
+    : title;
+  return { type: 'reliability', title, alt, look, bins };
+}

@@ -1,0 +1,28 @@
+import type { CandidateOnQuestion, Summary } from '../../analysis/summary.js';
+import type { Axis } from '../chart.js';
+import { resultsOn } from '../descriptive-metrics.js';
+
+export const wholeShare = (label: string): Axis => ({ label, scale: 'share', domain: [0, 1] });
+
+/** A candidate's place in the spec, but with the models first, as the first looks are the clearest. */
+export function lookOf({ candidates }: Summary, name: string): number {
+  const isFloor = (who: string): number => Number(candidates[who]!.kind === 'majority');
+  return Object.keys(candidates)
+    .sort((a, b) => isFloor(a) - isFloor(b))
+    .indexOf(name);
+}
+
+/** A majority candidate has one answer and one confidence, so its curves say nothing. */
+export function modelsOn(
+  summary: Summary,
+  question: string,
+): (CandidateOnQuestion & { name: string; look: number })[] {
+  return [...resultsOn(summary, question)]
+    .filter(([name]) => summary.candidates[name]!.kind !== 'majority')
+    .map(([name, result]) => ({ ...result, name, look: lookOf(summary, name) }));
+}
+
+/** Names the question only where there are several. */
+export function titleOn({ questions }: Summary, title: string, question: string): string {
+  return Object.keys(questions).length > 1 ? `${title}: ${question}` : title;
+}

@@ -1,0 +1,43 @@
+import type { Summary } from '../../analysis/summary.js';
+import { figure, type Axis, type FigureBlock, type Series } from '../chart.js';
+import { percent } from '../numbers.js';
+import { pointFigureTitle } from '../sections/point.js';
+import { lookOf } from './series.js';
+
+/** What every threshold would have given at the decision point. */
+export function tradeOffFigure(summary: Summary): FigureBlock[] {
+  const { point } = summary;
+  if (!point) return [];
+  const ranks = point.settings.type === 'rerank';
+  const axis = (key: string): Axis => ({
+    label: pointFigureTitle(point.settings.type, key),
+    scale: 'share',
+  });
+  const x: Axis = ranks ? { label: 'Results read (k)', scale: 'number' } : axis(point.axes.x);
+  const y = axis(point.axes.y);
+  const series = Object.entries(point.candidates).map(([name, { curve, figures }]): Series => {
+    const [across, up] = [point.axes.x, point.axes.y].map((key) => figures[key]?.estimate ?? null);
+    const dots = across === null || up === null ? [] : [{ x: across!, y: up! }];
+    return { name, look: lookOf(summary, name), line: curve, dots };
+  });
+  const stands = series.flatMap(({ name, dots }) =>
+    dots!.map((dot) => ` ${name} stands at ${percent(dot.y)} for ${percent(dot.x)}.`),
+  );
+  return figure({
+    name: 'trade-off',
+    title: 'The trade-off',
+    caption: ranks
+      ? 'The share of the relevant results that are among the first k. Higher is better.'
+      : 'Each curve is what every threshold would have given, in hindsight on the test rows. The large symbol is where the candidate stands, as in the table.',
+    panels: [
+      {
+        type: 'curves',
+        title: ranks ? 'Recall by depth' : 'At every threshold',
+        alt: `${y.label} against ${x.label}.${stands.join('')}`,
+        x,
+        y,
+        series,
+      },
+    ],
+  });
+}

@@ -1,0 +1,63 @@
+import type { Summary } from '../../analysis/summary.js';
+import { comparisonsIn } from '../../rules/comparisons-in.js';
+import { holds } from '../../rules/holds.js';
+import { parseRule } from '../../rules/parse-rule.js';
+import type { Comparison, Operator } from '../../rules/rule.js';
+import { figure, type FigureBlock, type IntervalsChart } from '../chart.js';
+import { DASH, inRuleUnits, levelText } from '../numbers.js';
+
+const FIELDS = { estimate: 'estimate', lower: 'lower end', upper: 'upper end', n: 'n' };
+const OPERATORS: Record<Operator, [sign: string, side: -1 | 0 | 1]> = {
+  '<': ['<', -1],
+  '<=': ['≤', -1],
+  '>': ['>', 1],
+  '>=': ['≥', 1],
+  '==': ['=', 0],
+  '!=': ['≠', 0],
+};
+
+/** Each measure of a hypothesis, with its interval drawn against the cutoffs of both rules. */
+export function verdictFigure(summary: Summary, name: string): FigureBlock[] {
+  const hypothesis = summary.hypotheses[name]!;
+  const comparisons = (['go', 'kill'] as const).flatMap((tone) =>
+    comparisonsIn(parseRule(hypothesis[tone].rule)).map((found) => ({ ...found, tone })),
+  );
+  const condition = (comparison: Comparison): string => {
+    const { field, operator, value } = comparison;
+    const outcome = holds(comparison, summary.measures) ? 'met' : 'not met';
+    return `${FIELDS[field]} ${OPERATORS[operator][0]} ${value}: ${outcome}`;
+  };
+  const panels = hypothesis.measures.flatMap((measure): IntervalsChart[] => {
+    const result = summary.measures[measure]!;
+    const { estimate, lower, upper } = result;
+    const own = comparisons.filter((found) => found.measure === measure && found.field !== 'n');
+    if (estimate === null || own.length === 0) return [];
+    const text = inRuleUnits(result, own);
+    const interval =
+      text.interval === DASH ? 'no interval' : `${levelText(result.level)}: ${text.interval}`;
+    const label = `${text.estimate} (${interval})`;
+    const cutoffs = own.map((found) => ({
+      label: `${found.tone.toUpperCase()} · ${condition(found)}`,
+      value: found.value,
+      side: OPERATORS[found.operator][1],
+      tone: found.tone,
+    }));
+    return [
+      {
+        type: 'intervals',
+        title: measure,
+        alt: `${measure} is ${label}. ${cutoffs.map((cutoff) => `${cutoff.label}.`).join(' ')}`,
+        scale: 'number',
+        rows: [{ label, estimate, lower, upper }],
+        cutoffs,
+      },
+    ];
+  });
+  return figure({
+    name: `verdict-${name}`,
+    title: `${name} against its cutoffs`,
+    caption:
+      'The dot is the estimate, and the line through it the interval. Each band starts at a cutoff and covers the values that meet that condition.',
+    panels,
+  });
+}

@@ -1,0 +1,41 @@
+import type { Summary, Verdict } from '../analysis/summary.js';
+import type { Part } from './document.js';
+
+const DECLARED: Record<Summary['status'], Part> = {
+  confirmatory: {
+    title: 'Pre-registered',
+    lead: 'The claims, rules and budgets in this part were locked before this run began.',
+  },
+  amended: {
+    title: 'Pre-registered, then amended',
+    lead: 'The plan was locked and later changed. Every amendment is listed in this part.',
+  },
+  stopped: {
+    title: 'Declared, but stopped early',
+    lead: 'The claims, rules and budgets in this part come from the spec, which planned more items.',
+  },
+  exploratory: {
+    title: 'Declared, but not locked',
+    lead: 'The claims, rules and budgets in this part come from the spec. No lock held them, so they may have been chosen after the results.',
+  },
+};
+
+/** The parts of a full report, which keep what was promised apart from what was only found. */
+export const PARTS = {
+  declared: ({ status }: Summary): Part => DECLARED[status],
+  descriptive: (): Part => ({
+    title: 'Not pre-registered',
+    lead: 'This part describes the run. No verdict rests on it, and its many comparisons are not corrected for their number: take what stands out as a hypothesis for the next study.',
+  }),
+  record: (): Part => ({
+    title: 'The record',
+    lead: 'What was run and how, what it cannot show, and how to check it.',
+  }),
+};
+
+export const IN_PLAIN_WORDS: Record<Verdict, string> = {
+  GO: 'The evidence meets the bar that was set for this claim.',
+  KILL: 'The evidence meets the rule for giving up this claim.',
+  AMBIGUOUS: 'The evidence does not settle this claim either way.',
+  INVALID: 'This claim cannot be judged on this run.',
+};
