@@ -12,7 +12,7 @@ const folder = mkdtempSync(join(tmpdir(), 'prereg-reading-'));
 const SPEC = `prereg: 1
 id: reading
 seed: 1
-dataset: { test: rows, id: id, state: text }
+dataset: { file: rows, split: { train: 0.8, test: 0.2 }, id: id, state: text }
 questions:
   topic: { type: choice, instructions: Which?, label: label, options: [a, b] }
 candidates:
@@ -21,7 +21,7 @@ measures:
   right: { metric: accuracy, of: floor }
 hypotheses:
   H1: { claim: It is right., go: right.lower > 0.9, kill: right.upper < 0.9 }
-`.replace('test: rows', 'file: rows, split: { train: 0.8, test: 0.2 }');
+`;
 const REPORT_USAGE = `data:text/javascript,import { writeFileSync } from 'node:fs';
   process.on('exit', () => writeFileSync('usage.json', JSON.stringify(process.resourceUsage())));`;
 

@@ -88,6 +88,7 @@ async function readRows(config: RecordedConfig, setting: Setting): Promise<Table
   ];
   const table = await readSource(await sourceOf(config), setting, {
     needed: wanted.map(({ column }) => column),
+    ids: [config.columns.id ?? 'id'],
     optional: RECORDED_FIELDS.filter((field) => config.columns[field] === undefined),
   });
   const missing = missingColumns(table, wanted);

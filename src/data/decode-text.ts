@@ -92,7 +92,7 @@ export function countLines(text: string): number {
 function binary(file: string): InputError {
   return new InputError({
     file,
-    message: 'this is a binary file, not a table',
+    message: 'this is a binary file, or text that holds a NUL character',
     hint: 'Use CSV, TSV, JSON, JSONL, Parquet or xlsx.',
   });
 }

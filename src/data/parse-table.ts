@@ -20,6 +20,7 @@ const OTHER_FILES: [start: string, what: string, hint: string][] = [
   ['version https://git-lfs', 'a Git LFS pointer, not the data', 'Run `git lfs pull`.'],
 ];
 const MARKUP = /^\s*<(?:!doctype|!--|\?xml|html|head|body|meta|table)/i;
+const PREAMBLE = /^\s*(?:```|(?:#|\/\/).*\n\s*(?:\[\s*)?\{\s*")/;
 const JSON_START = /^\s*(?:\{\s*["'}\n]|\[\s*[[{\]])/;
 
 /**
@@ -29,7 +30,7 @@ const JSON_START = /^\s*(?:\{\s*["'}\n]|\[\s*[[{\]])/;
 export async function parseTable(
   content: Uint8Array | Bytes,
   file: string,
-  { needed, optional, ...layout }: JsonLayout & Wanted = {},
+  { needed, optional, ids, ...layout }: JsonLayout & Wanted = {},
 ): Promise<Table> {
   let bytes = typeof content === 'function' ? content : heldBytes(content);
   let start = await startOf(bytes);
@@ -40,8 +41,10 @@ export async function parseTable(
   const names = new ColumnNames(needed, optional);
   const readBinary = await binaryReader(start);
   if (readBinary === undefined)
-    return readText(bytes, file, (text) => fromText(text, new TableBuilder(file, names), layout));
-  const table = new TableBuilder(file, names);
+    return readText(bytes, file, (text) =>
+      fromText(text, new TableBuilder(file, names, ids), layout),
+    );
+  const table = new TableBuilder(file, names, ids);
   await readBinary(await allBytes(bytes), table);
   return table.table();
 }
@@ -71,6 +74,10 @@ async function fromText(text: Text, table: TableBuilder, layout: JsonLayout): Pr
     if (MARKUP.test(start)) {
       const hint = 'If it is a download, fetch the raw file and not its page.';
       throw new InputError({ file, message: 'this file is HTML or XML, not a table', hint });
+    }
+    if (PREAMBLE.test(start)) {
+      const message = 'a code fence or comment stands before the rows';
+      throw new InputError({ file, line: 1, message, hint: 'Remove it.' });
     }
     if (JSON_START.test(start)) await readJson(whole(), start, table, layout);
     else await readCsv(whole(), start, table);

@@ -24,10 +24,12 @@ export async function readTables(
     const source = dataset[key];
     if (source === undefined || typeof source === 'number') continue;
     const read = (): Promise<Table> =>
-      readSource(source, reading, { needed }).catch((error: unknown) => {
-        unavailable ||= error instanceof UnavailableError;
-        throw error;
-      });
+      readSource(source, reading, { needed, ids: [dataset.id ?? []].flat() }).catch(
+        (error: unknown) => {
+          unavailable ||= error instanceof UnavailableError;
+          throw error;
+        },
+      );
     const table = await collecting(problems, read, ['dataset', key]);
     if (table === undefined) continue;
     const missing = missingColumns(table, wanted);

@@ -2,7 +2,7 @@ import { InputError } from '../support/errors.js';
 import { isRecord, type Json, type JsonObject } from '../support/json.js';
 import { checkColumns, checkMemory } from './check-limits.js';
 import type { ColumnNames } from './column-names.js';
-import type { Row, Table } from './table.js';
+import { cellText, type Row, type Table } from './table.js';
 
 const ROWS_PER_MEMORY_CHECK = 256;
 
@@ -13,12 +13,14 @@ export const isBlank = (cell: Json | undefined): boolean =>
 export class TableBuilder {
   readonly file: string;
   readonly names: ColumnNames;
+  private readonly ids: readonly string[];
   private readonly rows: Row[] = [];
   private readonly columns = new Set<string>();
   private header: readonly string[] = [];
   private named: string[] = [];
 
-  constructor(file: string, names: ColumnNames) {
+  constructor(file: string, names: ColumnNames, ids: readonly string[] = []) {
+    this.ids = ids;
     this.file = file;
     this.names = names;
   }
@@ -63,8 +65,16 @@ export class TableBuilder {
   }
 
   table(): Table {
+    for (const column of this.ids) restoreIntegers(this.rows, column);
     return { file: this.file, columns: [...this.columns], rows: this.rows };
   }
+}
+
+/** pandas writes a whole column of integers as 7.0 once it has had a gap. Beside 7.1, 7.0 stays. */
+function restoreIntegers(rows: readonly Row[], column: string): void {
+  const filled = rows.filter(({ cells }) => !isBlank(cells[column]));
+  if (!filled.every(({ cells }) => /^-?\d+\.0$/.test(cellText(cells[column])))) return;
+  for (const { cells } of filled) cells[column] = cellText(cells[column]).slice(0, -2);
 }
 
 function sameCells(a: readonly Json[], b: readonly Json[]): boolean {
@@ -74,7 +84,7 @@ function sameCells(a: readonly Json[], b: readonly Json[]): boolean {
 /** Line ends are folded inside cells too, so that a checkout on Windows keeps its lock. */
 function tidied(cell: Json): Json {
   if (typeof cell === 'string')
-    return /[\r\u0300-\uffff]/.test(cell) ? cell.replace(/\r\n?/g, '\n').normalize('NFC') : cell;
+    return /\r|[\u0300-\uffff]/.test(cell) ? cell.replace(/\r\n?/g, '\n').normalize('NFC') : cell;
   if (Array.isArray(cell)) return cell.map(tidied);
   if (!isRecord(cell)) return cell;
   return Object.fromEntries(

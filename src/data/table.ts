@@ -25,6 +25,8 @@ export interface Place {
 export interface Wanted {
   needed?: readonly string[];
   optional?: readonly string[];
+  /** Those among them that join one file to another. */
+  ids?: readonly string[];
 }
 
 /** Keeps the rows whose cell equals the value, or one of the values; `not` keeps the others. */

@@ -85,6 +85,14 @@ test('JSON numbers are not rounded or respelt', async () => {
   ]);
 });
 
+test.each([
+  ['id\n7.0\n10.0\n', ['7', '10']],
+  ['id\n7.0\n7.1\n', ['7.0', '7.1']],
+])('ids lose a ".0" only where all have one: %j', async (text, ids) => {
+  const { rows } = await parseTable(Buffer.from(text), 'rows', { needed: ['id'], ids: ['id'] });
+  expect(rows.map((row) => row.cells.id)).toEqual(ids);
+});
+
 test('a column named __proto__ is a column', async () => {
   expect(Object.entries((await cellsOf('__proto__,label\nx,y\n'))[0])[0]).toEqual([
     '__proto__',
@@ -118,6 +126,7 @@ test.each(
     [utf16(`\ufeff${CSV}`).subarray(0, -1), /not valid UTF-16LE/],
     [gzipSync(CSV).subarray(0, -6), /gzip file is cut short or corrupt/],
     ['', /has no rows/],
+    ['# export\n{"text":"a"}', /:1: a code fence or comment/],
     [latin1('\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01'), /binary file/],
     ['<!DOCTYPE html>\n<p>text,label', /HTML or XML/],
     [Buffer.from('d0cf11e0a1b11ae1', 'hex'), /old \.xls/],

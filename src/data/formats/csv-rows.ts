@@ -1,4 +1,5 @@
 import { InputError } from '../../support/errors.js';
+import { MOST_ROW_SIZE } from '../../support/limits.js';
 import { checkColumns, checkRowSize } from '../check-limits.js';
 import { countLines } from '../decode-text.js';
 import type { TextRow } from '../find-header.js';
@@ -16,6 +17,8 @@ export class CsvRows {
   private text = '';
   private at = 0;
   private line = 1;
+  /** An unfinished row is tried again once its text has doubled, which keeps the work linear. */
+  private retryAt = 0;
 
   constructor(file: string, dialect: Dialect) {
     this.file = file;
@@ -26,11 +29,16 @@ export class CsvRows {
   *take(piece?: string): Generator<TextRow> {
     this.text = this.text.slice(this.at) + (piece ?? '\n');
     this.at = 0;
+    if (piece !== undefined && this.text.length < this.retryAt) return;
+    this.retryAt = 0;
     while (this.at < this.text.length) {
       const { at: start, file, line } = this;
       const cells = this.next(piece === undefined);
       checkRowSize((cells ? this.at : this.text.length) - start, { file, line });
-      if (cells === undefined) return;
+      if (cells === undefined) {
+        this.retryAt = Math.min(2 * (this.text.length - start), MOST_ROW_SIZE);
+        return;
+      }
       this.line += countLines(this.text.slice(start, this.at));
       yield { line, cells };
     }

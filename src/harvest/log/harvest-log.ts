@@ -34,6 +34,7 @@ export async function harvestLog(file: string, options: LogOptions): Promise<Har
     skipped,
   );
   const table = await readLogTable(options.outcomes, {
+    ids: [options.outcomeKey ?? columns.key!],
     needed: [options.outcomeKey ?? columns.key!, options.label ?? 'label'],
   });
   const key = needColumn(table, 'outcome-key', options.outcomeKey ?? columns.key!);

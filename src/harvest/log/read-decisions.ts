@@ -60,6 +60,7 @@ export function wantedColumns(flags: DecisionColumns): Wanted {
   );
   return {
     needed: [flags.key ?? flags.id ?? 'id', ...states, flags.answer ?? 'answer'],
+    ids: [flags.key ?? [], flags.id ?? 'id'].flat(),
     optional: ['question', ...others],
   };
 }
