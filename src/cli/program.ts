@@ -45,6 +45,8 @@ export function program(): Command {
     '--require <verdict>',
     'exit with 5 unless every verdict is GO',
   ).choices(['go']);
+  const timestamp = new Option('--timestamp <url>', 'have an RFC 3161 authority date the lock');
+  const junit = new Option('--junit <file>', 'also write the verdicts as JUnit XML');
   const data = new Option('--data <folder>', "the spec's folder, if it has moved since the run");
 
   command('init [template]', 'write a commented spec with sample data')
@@ -63,11 +65,12 @@ export function program(): Command {
     .option('--sizes <list>', 'the test sizes to try, such as 200,500,1000', wholeNumbers)
     .option('--simulations <n>', 'studies for each size (default: 100 to 500)', wholeNumber)
     .action(lazily(() => import('./commands/plan.js')));
-  command('lock [spec]', 'fix the spec, its data and its models before any result is seen').action(
-    lazily(() => import('./commands/lock.js')),
-  );
+  command('lock [spec]', 'fix the spec, its data and its models before any result is seen')
+    .addOption(timestamp)
+    .action(lazily(() => import('./commands/lock.js')));
   command('amend [spec]', 'declare a change to a locked spec, and chain a new lock to the old')
     .requiredOption('--reason <text>', 'why; every report shows it')
+    .addOption(timestamp)
     .action(lazily(() => import('./commands/amend.js')));
   command('run [spec]', 'run or resume a locked spec; also `prereg eval run`')
     .option('--out <folder>', 'the run folder (default: one under results/)')
@@ -75,10 +78,15 @@ export function program(): Command {
     .option('--max-cost <usd>', "pause before more is spent (default: the spec's max_cost)", usd)
     .option('--keep-going', 'score an outage as failures, in place of pausing')
     .addOption(
-      new Option('--shard <i/n>', 'run one part, such as 2/8').conflicts(['require', 'stop']),
+      new Option('--shard <i/n>', 'run one part, such as 2/8').conflicts([
+        'require',
+        'stop',
+        'junit',
+      ]),
     )
     .option('--stop', 'close an unfinished run for good, and report on what it reached')
     .option('--reason <text>', 'why it is stopped')
+    .addOption(junit)
     .addOption(requirement)
     .action(lazily(() => import('./commands/run.js')));
   command('merge <shards...>', 'join the shards of a run, and analyse it')
@@ -86,6 +94,31 @@ export function program(): Command {
     .addOption(data)
     .addOption(requirement)
     .action(lazily(() => import('./commands/merge.js')));
+  command('verify <run>', 'check a run or a published bundle, and recompute its figures')
+    .addOption(data)
+    .option(
+      '--rerun [n]',
+      "repeat n calls of each local candidate (default: 20); this runs the spec's own code",
+      wholeNumber,
+    )
+    .option('--tsa-ca <file>', 'require a timestamp of the lock from under this root certificate')
+    .action(lazily(() => import('./commands/verify.js')));
+  command('report <run>', 'rebuild the summary and the reports from the decisions')
+    .addOption(data)
+    .option('--out <folder>', "where to write them (default: the run's folder)")
+    .option('--with-data', 'show texts and labels (default: as the folder has it)')
+    .addOption(new Option('--without-data', 'name items by id alone').conflicts('withData'))
+    .option('--csv <file>', 'also write the decisions as CSV')
+    .addOption(junit)
+    .addOption(requirement)
+    .action(lazily(() => import('./commands/report.js')));
+  command('publish <run>', 'verify a run, and add it to a static site')
+    .requiredOption('--to <folder>', 'the site')
+    .option('--name <name>', "the study's folder in it (default: the spec's id)")
+    .option('--with-data', 'add the dataset, and show texts and labels')
+    .option('--summary-only', 'leave out the decisions, so that it cannot be verified')
+    .addOption(data)
+    .action(lazily(() => import('./commands/publish.js')));
   withGateFlags(command('compare <run>', 'compare the candidates as gates, with no model call'))
     .addOption(data)
     .action(lazily(() => import('./commands/compare.js')));

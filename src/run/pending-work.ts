@@ -12,7 +12,7 @@ import type { Shard } from './shard.js';
 export function pendingWork(
   study: Study,
   shard: Shard | undefined,
-  journal: Journal,
+  journal: Pick<Journal, 'has'>,
   progress: Progress,
 ): Work[] {
   const callsOf = callPlanner(study, shard);

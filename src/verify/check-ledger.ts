@@ -5,9 +5,9 @@ import { LEDGER_SUFFIX, readLedger, type Entry } from '../ledger/ledger.js';
 import { shortDigest } from '../lock/digest.js';
 import { besideSpec, LOCK_SUFFIX, readLock } from '../lock/lock-file.js';
 import type { StoredRun } from '../run/open-run.js';
+import { decisionsHash } from '../run/read-decisions.js';
 import { RUN_FILES } from '../run/run-folder.js';
 import type { Problem } from '../support/errors.js';
-import { hashFile } from '../support/hash.js';
 import { canonicalJson } from '../support/json.js';
 import { attempting, conclude } from './findings.js';
 import type { Findings } from './verification.js';
@@ -38,12 +38,13 @@ export async function checkLedger(
   }
   const finish = own.findLast(({ event }) => event === 'finish');
   if (finish) {
-    const log = join(folder, RUN_FILES.decisions);
-    if (finish.decisions !== (existsSync(log) ? await hashFile(log) : undefined))
+    if (finish.decisions !== (await decisionsHash(folder)))
       at(finish, `${RUN_FILES.decisions} has changed since this entry`);
     if (finish.record !== recordHash(record))
       at(finish, `${RUN_FILES.record} has changed since this entry`);
-    const [entered, stored] = [finish.verdicts ?? {}, verdicts].map((one) => canonicalJson(one ?? {}));
+    const [entered, stored] = [finish.verdicts ?? {}, verdicts].map((one) =>
+      canonicalJson(one ?? {}),
+    );
     if (verdicts && entered !== stored)
       at(finish, `this entry has the verdicts ${entered}, and ${RUN_FILES.summary} has ${stored}`);
   }
@@ -69,7 +70,8 @@ export async function checkOriginals(
     const own = await attempting(findings, () => readLock(lockFile));
     const known = own && [own, ...(own.earlier ?? [])].some(({ digest }) => digest === lock.digest);
     const message = "this lock is neither the run's nor an amendment of it";
-    if (own) conclude(findings, known ? [] : [{ file: lockFile, message }], "The spec's own lock agrees.");
+    if (own)
+      conclude(findings, known ? [] : [{ file: lockFile, message }], "The spec's own lock agrees.");
     if (known && own.digest !== lock.digest)
       findings.notes.push('The spec was amended after this run.');
   }
@@ -81,7 +83,11 @@ export async function checkOriginals(
   if (!kept) return;
   const at = copy.findIndex(({ hash }, index) => hash !== kept[index]?.hash);
   const message = `this entry ${kept[at] ? 'differs from' : 'is missing, but is in'} the run's copy of the ledger`;
-  conclude(findings, at < 0 ? [] : [{ file, line: at + 1, message }], "The spec's own ledger agrees.");
+  conclude(
+    findings,
+    at < 0 ? [] : [{ file, line: at + 1, message }],
+    "The spec's own ledger agrees.",
+  );
   const later = kept.slice(copy.length).filter(({ event, shard }) => event === 'start' && !shard);
   if (later.length > 0)
     findings.notes.push(

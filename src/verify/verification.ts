@@ -6,6 +6,8 @@ export interface VerifyOptions {
   data?: string;
   /** Repeats so many calls of each local candidate. It runs any code that the spec names. */
   rerun?: number;
+  /** A file of roots, in place of Node's. The lock must then have a timestamp from under one. */
+  tsaCa?: string;
   progress?: Progress;
   /** Is told what `rerun` is about to run. */
   notify?: (sentence: string) => void;

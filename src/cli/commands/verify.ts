@@ -1,0 +1,45 @@
+import { groupBy } from '../../support/records.js';
+import type { Verification } from '../../verify/verification.js';
+import { verifyRun } from '../../verify/verify-run.js';
+import { printResult, withProgress, type Printing } from '../output.js';
+
+const RERUN_CALLS = 20;
+
+export default async function verify(
+  run: string,
+  flags: Printing & { data?: string; tsaCa?: string; rerun?: number | true },
+): Promise<void> {
+  const rerun = flags.rerun === true ? RERUN_CALLS : flags.rerun;
+  const result = await withProgress((progress, notify) =>
+    verifyRun(run, { data: flags.data, tsaCa: flags.tsaCa, rerun, progress, notify }),
+  );
+  printResult(flags, result, () => inWords(result).replace(/(?!\n)\p{Cc}/gu, '\uFFFD'));
+}
+
+function inWords({ id, status, verdicts, checked, not_recomputed, notes }: Verification): string {
+  const section = (title: string, lines: string[]): string[] =>
+    lines.length === 0 ? [] : ['', title, ...lines.map((line) => `  ${line}`)];
+  const said = Object.entries(verdicts).map(([name, verdict]) => `${name} ${verdict}`);
+  const replayed = [...groupBy(not_recomputed, ({ reason }) => reason)].flatMap(([reason, all]) => [
+    `As ${reason}:`,
+    ...shortened(all.map(({ key }) => key)).map((line) => `  ${line}`),
+  ]);
+  return [
+    ...section('Checked', checked),
+    ...section('Only replayed, not recomputed', replayed),
+    ...section('Notes', notes),
+    '',
+    `Verified ${id} (${status})${said.length > 0 ? `: ${said.join(', ')}` : ''}.`,
+  ]
+    .join('\n')
+    .trimStart();
+}
+
+/** One line for the keys that share a parent, with * for any candidate. `--json` lists each. */
+function shortened(keys: string[]): string[] {
+  const general = new Set(keys.map((key) => key.replace(/(candidates|results)\.[^.]+\./, '$1.*.')));
+  return [...groupBy(general, (key) => key.slice(0, key.lastIndexOf('.') + 1))].map(
+    ([parent, own]) =>
+      `${parent.replace(/\.$/, ': ')}${own.map((key) => key.slice(parent.length)).join(', ')}`,
+  );
+}

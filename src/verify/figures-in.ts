@@ -1,0 +1,8 @@
+const FIGURE =
+  /[-−+]?\d+(?:[.,]\d+)*|\b(?:GO|KILL|AMBIGUOUS|INVALID|[Cc]onfirmatory|[Ee]xploratory)\b/g;
+
+/** The numbers and verdicts of a text. */
+export const figuresIn = (text: string): string[] => text.match(FIGURE) ?? [];
+
+/** A text without them. */
+export const wordingOf = (text: string): string => text.replace(FIGURE, '#');
