@@ -1,6 +1,15 @@
 import { z } from 'zod';
+import type { State } from '../data/item.js';
 import { stateText } from '../data/state-text.js';
 import { cached } from '../learn/cache.js';
+import { classWeightProblems } from '../learn/class-weights.js';
+import { layoutFields, readsByField, type LayoutConfig } from '../learn/field-layout.js';
+import {
+  embedFields,
+  fitFieldVectors,
+  vectorFeaturiser,
+  type FieldVectors,
+} from '../learn/field-vectors.js';
 import {
   answerWith,
   fitHeads,
@@ -9,13 +18,14 @@ import {
   trainingInputs,
   type QuestionHead,
 } from '../learn/heads.js';
-import { denseIndices } from '../learn/linear.js';
+import { denseIndices, type Row } from '../learn/linear.js';
 import { fromBytes, toBytes } from '../learn/saved.js';
 import { shotsFields } from '../learn/shots.js';
 import { whiten } from '../learn/whiten.js';
 import { embedderFields } from '../models/embedder-fields.js';
 import type { Embedder } from '../models/embedder.js';
 import { checkModel, modelFields, modelInputs, pinModel } from '../models/source.js';
+import type { WithFields } from '../state/fields-schema.js';
 import { InputError } from '../support/errors.js';
 import type { Candidate, CandidateKind, Setting } from './contract.js';
 
@@ -25,6 +35,7 @@ const schema = z.strictObject({
   kind: z.literal('encoder'),
   ...modelFields,
   ...embedderFields,
+  ...layoutFields,
   ...headFields,
   ...shotsFields,
 });
@@ -35,30 +46,48 @@ export type EncoderConfig = z.infer<typeof schema>;
 export interface EncoderModel {
   /** The key of the embedder whose vectors the heads were fitted to. */
   embedder: string;
+  /** Absent where the state is read as one text. */
+  byField?: FieldVectors;
   heads: QuestionHead[];
 }
 
 export function fitEncoder(
   embedder: Embedder,
-  { c }: Pick<EncoderConfig, 'c'>,
+  config: Pick<EncoderConfig, 'c' | 'class_weight'> & LayoutConfig & WithFields,
   setting: Setting,
 ): Promise<EncoderModel> {
   const { key, size } = embedder;
-  const texts = setting.train.map(({ state }) => stateText(state));
+  const { c, class_weight, pair, fields } = config;
+  const states = setting.train.map(({ state }) => state);
+  if (readsByField(config, states)) {
+    const inputs = [key, { c, class_weight, pair, fields }, states, setting.pool];
+    return cached('heads', [...inputs, trainingInputs(setting)], async () => {
+      const { fitted, ...features } = await fitFieldVectors(embedder, config, setting);
+      const heads = fitHeads({ ...features, class_weight }, c, setting);
+      return { embedder: key, byField: fitted, heads };
+    });
+  }
+  const texts = states.map(stateText);
   const pool = setting.pool?.map(stateText) ?? texts;
   const report = (done: number): void =>
     setting.progress({ task: `${setting.name}: embedding`, done, total: pool.length });
-  return cached('heads', [key, c, texts, pool, trainingInputs(setting)], async () => {
-    const vectors = await cached('embeddings', [key, pool], () => embedder.embedAll(pool, report));
-    const indices = denseIndices(size);
-    const byText = new Map(pool.map((text, at) => [text, vectors[at]!]));
-    const own = pool.length === texts.length ? vectors : texts.map((text) => byText.get(text)!);
-    const rows = own.map((values) => ({ indices, values }));
-    return {
-      embedder: key,
-      heads: fitHeads({ rows, features: size, prepare: whiten }, c, setting),
-    };
-  });
+  return cached(
+    'heads',
+    [key, { c, class_weight }, texts, pool, trainingInputs(setting)],
+    async () => {
+      const vectors = await cached('embeddings', [key, pool], () =>
+        embedder.embedAll(pool, report),
+      );
+      const indices = denseIndices(size);
+      const byText = new Map(pool.map((text, at) => [text, vectors[at]!]));
+      const own = pool.length === texts.length ? vectors : texts.map((text) => byText.get(text)!);
+      const rows = own.map((values) => ({ indices, values }));
+      return {
+        embedder: key,
+        heads: fitHeads({ rows, features: size, prepare: whiten, class_weight }, c, setting),
+      };
+    },
+  );
 }
 
 /** Closing the candidate closes the embedder. */
@@ -69,15 +98,39 @@ export function encoderCandidate(embedder: Embedder, model: EncoderModel): Candi
       hint: 'Use the same model files, pooling, prefix and max_tokens, or train again.',
     });
   }
-  const indices = denseIndices(embedder.size);
+  const { features, read } = reader(embedder, model);
   return {
     async decide({ state, questions }) {
-      const { vector, truncated } = await embedder.embed(stateText(state));
-      const answers = answerWith(model.heads, { indices, values: vector }, questions);
+      const { row, truncated } = await read(state);
+      const answers = answerWith(model.heads, row, questions);
       return truncated ? { answers, truncated } : { answers };
     },
-    details: { features: embedder.size, ...headDetails(model.heads) },
+    details: { features, ...headDetails(model.heads) },
     close: () => embedder.close(),
+  };
+}
+
+function reader(
+  embedder: Embedder,
+  { byField }: EncoderModel,
+): { features: number; read: (state: State) => Promise<{ row: Row; truncated: boolean }> } {
+  if (byField) {
+    const { features, rowOf } = vectorFeaturiser(byField);
+    return {
+      features,
+      async read(state) {
+        const embedded = await embedFields(embedder, byField, state);
+        return { row: rowOf(embedded), truncated: embedded.truncated };
+      },
+    };
+  }
+  const indices = denseIndices(embedder.size);
+  return {
+    features: embedder.size,
+    async read(state) {
+      const { vector, truncated } = await embedder.embed(stateText(state));
+      return { row: { indices, values: vector }, truncated };
+    },
   };
 }
 
@@ -85,8 +138,12 @@ export function encoderCandidate(embedder: Embedder, model: EncoderModel): Candi
 export const encoder: CandidateKind<EncoderConfig> = {
   schema,
   runs: 'local',
+  ignores: ['questions'],
   supervised: () => true,
-  check: checkModel,
+  check: async (config, setting) => [
+    ...(await checkModel(config, setting)),
+    ...classWeightProblems(config.class_weight, setting.questions),
+  ],
   pin: pinModel,
   inputs: modelInputs,
   create: (config, setting) =>

@@ -1,6 +1,11 @@
 import { z } from 'zod';
+import type { State } from '../data/item.js';
 import { stateText } from '../data/state-text.js';
+import type { Featuriser } from '../learn/blocks.js';
 import { cached } from '../learn/cache.js';
+import { classWeightProblems } from '../learn/class-weights.js';
+import { layoutFields, readsByField } from '../learn/field-layout.js';
+import { fitFieldTerms, termFeaturiser, type FieldTerms } from '../learn/field-terms.js';
 import {
   answerWith,
   fitHeads,
@@ -30,35 +35,51 @@ const schema = z.strictObject({
     .min(1)
     .default(100_000)
     .describe('How many word terms, and how many character terms, are kept.'),
+  tokens: z
+    .enum(['words', 'code'])
+    .default('words')
+    .describe('code keeps flags and punctuation, and splits identifiers.'),
+  ...layoutFields,
   ...headFields,
   ...shotsFields,
 });
 
 export type LexicalConfig = z.infer<typeof schema>;
 
+type Terms = { tfidf: Tfidf } | { byField: FieldTerms };
+
 /** All that a trained candidate needs, as data that `serialise` can write. */
-export interface LexicalModel {
-  tfidf: Tfidf;
-  heads: QuestionHead[];
-}
+export type LexicalModel = Terms & { heads: QuestionHead[] };
 
 export function fitLexical(config: LexicalConfig, setting: Setting): Promise<LexicalModel> {
-  const { word_ngrams, char_ngrams, max_terms, c } = config;
-  const texts = setting.train.map(({ state }) => stateText(state));
-  return cached('heads', [config, texts, trainingInputs(setting)], () => {
+  const { word_ngrams, char_ngrams, max_terms, tokens, c, class_weight } = config;
+  const settings = { word_ngrams, char_ngrams, max_terms, tokens };
+  const states = setting.train.map(({ state }) => state);
+  const texts = states.map(stateText);
+  const byField = readsByField(config, states);
+  return cached('heads', [config, byField ? states : texts, trainingInputs(setting)], () => {
     setting.progress({ task: `${setting.name}: counting terms` });
-    const tfidf = fitTfidf(texts, { word_ngrams, char_ngrams, max_terms });
-    const rows = texts.map(vectoriser(tfidf));
-    return { tfidf, heads: fitHeads({ rows, features: featureCount(tfidf) }, c, setting) };
+    const terms = byField
+      ? { byField: fitFieldTerms(states, config, settings) }
+      : { tfidf: fitTfidf(texts, settings) };
+    const { rowOf, features } = featuriser(terms);
+    const rows = states.map(rowOf);
+    return { ...terms, heads: fitHeads({ rows, features, class_weight }, c, setting) };
   });
 }
 
-export function lexicalCandidate({ tfidf, heads }: LexicalModel): Candidate {
-  const vectorise = vectoriser(tfidf);
+function featuriser(terms: Terms): Featuriser<State> {
+  if ('byField' in terms) return termFeaturiser(terms.byField);
+  const vectorise = vectoriser(terms.tfidf);
+  return { features: featureCount(terms.tfidf), rowOf: (state) => vectorise(stateText(state)) };
+}
+
+export function lexicalCandidate(model: LexicalModel): Candidate {
+  const { rowOf, features } = featuriser(model);
   return {
     decide: ({ state, questions }) =>
-      Promise.resolve({ answers: answerWith(heads, vectorise(stateText(state)), questions) }),
-    details: { features: featureCount(tfidf), ...headDetails(heads) },
+      Promise.resolve({ answers: answerWith(model.heads, rowOf(state), questions) }),
+    details: { features, ...headDetails(model.heads) },
   };
 }
 
@@ -66,7 +87,10 @@ export function lexicalCandidate({ tfidf, heads }: LexicalModel): Candidate {
 export const lexical: CandidateKind<LexicalConfig> = {
   schema,
   runs: 'local',
+  ignores: ['questions'],
   supervised: () => true,
+  check: ({ class_weight }, { questions }) =>
+    Promise.resolve(classWeightProblems(class_weight, questions)),
   create: async (config, setting) => lexicalCandidate(await fitLexical(config, setting)),
   save: async (config, setting) => ({
     bytes: toBytes(SAVED_FORMAT, await fitLexical(config, setting)),

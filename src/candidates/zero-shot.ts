@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import { embedderFields } from '../models/embedder-fields.js';
 import { modelFields, modelInputs } from '../models/source.js';
+import { pairSchema } from '../state/pair-schema.js';
 import type { CandidateKind } from './contract.js';
 import { checkAtHand, pinChecked } from './local/checked-model.js';
 import { crossEncoderCandidate, headProblems } from './local/cross-encoder.js';
 import { weakTexts } from './local/option-texts.js';
+import { pairCandidate, pairProblems } from './local/pair-score.js';
 import { similarityCandidate } from './local/similarity.js';
 
 const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2';
@@ -19,6 +21,9 @@ const schema = z.strictObject({
   ...modelFields,
   model: modelFields.model.default(DEFAULT_MODEL),
   ...embedderFields,
+  pair: pairSchema
+    .optional()
+    .describe('[query, document]: a noul is answered by how well these two fields match.'),
   option_prefix: z
     .string()
     .optional()
@@ -55,12 +60,19 @@ export const zeroShot: CandidateKind<ZeroShotConfig> = {
     }
     return [
       ...(await checkAtHand(config, setting, (found) => headProblems(method, found))),
-      ...setting.questions.flatMap((question) => weakTexts(question, method !== 'nli')),
+      ...(config.pair
+        ? pairProblems(config, setting)
+        : setting.questions.flatMap((question) => weakTexts(question, method !== 'nli'))),
     ];
   },
   pin: (config, setting) =>
     pinChecked(config, setting, (found) => headProblems(config.method, found)),
   inputs: modelInputs,
   create: (config, setting) =>
-    (config.method === 'similarity' ? similarityCandidate : crossEncoderCandidate)(config, setting),
+    config.pair
+      ? pairCandidate(config, config.pair, setting)
+      : (config.method === 'similarity' ? similarityCandidate : crossEncoderCandidate)(
+          config,
+          setting,
+        ),
 };

@@ -76,7 +76,7 @@ function foldLoss(
     for (const row of fold) {
       scoreRow(head, set.rows[row]!, scores);
       const score = scores[set.labels[row]!]!;
-      loss += softmax(scores) - score;
+      loss += (softmax(scores) - score) * (set.weights?.[set.labels[row]!] ?? 1);
     }
     return loss;
   };

@@ -4,6 +4,7 @@ import { localAnswer } from '../candidates/local-answer.js';
 import type { Question } from '../spec/question.js';
 import { seededRandom } from '../stats/random.js';
 import { chooseC, type Choice } from './choose-c.js';
+import { classWeights, classWeightSchema, type ClassWeight } from './class-weights.js';
 import { predict, type Head, type Row } from './linear.js';
 import { LogisticSolver } from './logistic.js';
 import { asItIs, type Prepare } from './training-set.js';
@@ -16,6 +17,11 @@ export const headFields = {
     })
     .default('auto')
     .describe('Inverse strength of the L2 penalty; auto chooses it on folds of train.'),
+  class_weight: classWeightSchema
+    .optional()
+    .describe(
+      'What a training row weighs, by its label; balanced makes all labels weigh the same.',
+    ),
 };
 
 export interface QuestionHead extends Head, Choice {
@@ -30,11 +36,12 @@ interface Features {
   rows: readonly Row[];
   features: number;
   prepare?: Prepare;
+  class_weight?: ClassWeight;
 }
 
 /** Fits a head for each question. */
 export function fitHeads(
-  { rows, features, prepare = asItIs }: Features,
+  { rows, features, prepare = asItIs, class_weight }: Features,
   c: number | 'auto',
   { name, seed, questions, train, progress }: Setting,
 ): QuestionHead[] {
@@ -47,6 +54,7 @@ export function fitHeads(
       labels: labels.filter(isLabelled),
       features,
       classes: options.length,
+      weights: class_weight && classWeights(class_weight, options, labels.filter(isLabelled)),
     };
     const groups = train.filter(isLabelled).map(({ group }) => group);
     const choice = c === 'auto' ? chooseC(set, groups, prepare, seed) : { c, held_out: 0 };

@@ -59,3 +59,8 @@ export function predict(head: Head, row: Row): Float64Array {
   softmax(scores);
   return scores;
 }
+
+/** Of two vectors of length 1. */
+export function cosine(a: Float32Array, b: Float32Array): number {
+  return a.reduce((sum, value, at) => sum + value * b[at]!, 0);
+}

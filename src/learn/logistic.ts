@@ -18,12 +18,14 @@ const QUICK_PASSES = 2;
 const CONTENDER_MASS = 3e-3;
 
 /**
- * Multinomial logistic regression: minimises ½‖W‖² + c · Σ −ln p(label). W holds the
+ * Multinomial logistic regression: minimises ½‖W‖² + c · Σ −w ln p(label). W holds the
  * intercepts as their distance from the log priors, so a strong penalty gives the base rates.
  *
  * It uses stochastic dual coordinate ascent (Shalev-Shwartz and Zhang, 2013), which has no step
  * size to tune. Each row holds a distribution q over the classes, W = c · Σ x (label − q), and at
  * the optimum q is the model's own prediction p. The duality gap is c · Σ KL(q ‖ p).
+ *
+ * A row's class weight w multiplies its c throughout.
  *
  * A step on any subset of a row's classes is still an ascent, so each moves only those that matter.
  */
@@ -107,7 +109,11 @@ export class LogisticSolver {
       }
     }
     if (size > 1) this.step(row, size);
-    return gap;
+    return gap * this.weightOf(row);
+  }
+
+  private weightOf(row: number): number {
+    return this.set.weights?.[this.set.labels[row]!] ?? 1;
   }
 
   /** Scores and moves only the classes that contend for the row. */
@@ -133,7 +139,8 @@ export class LogisticSolver {
 
   /** Shares out the block's mass anew, and moves the weights to match. */
   private step(row: number, size: number): void {
-    const { block, scores, masses, duals, c } = this;
+    const { block, scores, masses, duals } = this;
+    const c = this.c * this.weightOf(row);
     const { classes, weights } = this.head;
     const { indices, values } = this.set.rows[row]!;
     const curvature = c * this.squaredNorms[row]!;

@@ -1,3 +1,4 @@
+import { codeTokens } from './code-tokens.js';
 import type { Row } from './linear.js';
 
 export interface TfidfSettings {
@@ -7,6 +8,8 @@ export interface TfidfSettings {
   char_ngrams: [number, number];
   /** For words and for characters each: how many of the most widespread terms are kept. */
   max_terms: number;
+  /** What counts as a word. Left out, `words`. */
+  tokens?: 'words' | 'code';
 }
 
 interface Vocabulary {
@@ -27,8 +30,8 @@ const WORD = /[\p{L}\p{M}\p{N}_]+/gu;
 
 const normalise = (text: string): string => text.normalize('NFKC').toLowerCase();
 
-const wordTerms: Analyser = (text, { word_ngrams: [fewest, most] }, visit) => {
-  const words = text.match(WORD) ?? [];
+const wordTerms: Analyser = (text, { word_ngrams: [fewest, most], tokens }, visit) => {
+  const words = tokens === 'code' ? codeTokens(text) : (normalise(text).match(WORD) ?? []);
   for (let first = 0; first < words.length; first++) {
     let term = '';
     for (let count = 1; count <= most && first + count <= words.length; count++) {
@@ -39,7 +42,7 @@ const wordTerms: Analyser = (text, { word_ngrams: [fewest, most] }, visit) => {
 };
 
 const charTerms: Analyser = (text, { char_ngrams: [fewest, most] }, visit) => {
-  for (const word of text.match(/\S+/g) ?? []) {
+  for (const word of normalise(text).match(/\S+/g) ?? []) {
     const padded = ` ${word} `;
     for (let length = fewest; length <= most; length++) {
       for (let at = 0; at + length <= padded.length; at++) visit(padded.slice(at, at + length));
@@ -48,15 +51,18 @@ const charTerms: Analyser = (text, { char_ngrams: [fewest, most] }, visit) => {
 };
 
 export function fitTfidf(texts: readonly string[], settings: TfidfSettings): Tfidf {
-  const normalised = texts.map(normalise);
   return {
     settings,
-    words: fitVocabulary(normalised, settings, wordTerms),
-    chars: fitVocabulary(normalised, settings, charTerms),
+    words: fitVocabulary(texts, settings, wordTerms),
+    chars: fitVocabulary(texts, settings, charTerms),
   };
 }
 
-function fitVocabulary(texts: string[], settings: TfidfSettings, analyse: Analyser): Vocabulary {
+function fitVocabulary(
+  texts: readonly string[],
+  settings: TfidfSettings,
+  analyse: Analyser,
+): Vocabulary {
   const seen = new Map<string, { texts: number; last: number }>();
   texts.forEach((text, index) => {
     analyse(text, settings, (term) => {
@@ -85,10 +91,9 @@ export function vectoriser({ settings, words, chars }: Tfidf): (text: string) =>
     partWriter(chars, words.terms.length, settings, charTerms),
   ];
   return (text) => {
-    const normalised = normalise(text);
     const indices: number[] = [];
     const values: number[] = [];
-    for (const write of parts) write(normalised, indices, values);
+    for (const write of parts) write(text, indices, values);
     return { indices: new Int32Array(indices), values: new Float32Array(values) };
   };
 }

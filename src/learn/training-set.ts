@@ -6,6 +6,8 @@ export interface TrainingSet {
   labels: readonly number[];
   features: number;
   classes: number;
+  /** What a row of each class weighs in the loss. Left out, 1. */
+  weights?: readonly number[];
 }
 
 /** A training set in other coordinates, and the way back for a head that was fitted there. */
@@ -20,8 +22,9 @@ export type Prepare = (set: TrainingSet) => Prepared;
 export const asItIs: Prepare = (set) => ({ set, restore: (head) => head });
 
 /** The log of each class's share. Half a row more keeps a class with none possible. */
-export function logPriors({ labels, classes }: TrainingSet): Float64Array {
+export function logPriors({ labels, classes, weights }: TrainingSet): Float64Array {
   const counts = new Float64Array(classes).fill(0.5);
-  for (const label of labels) counts[label]!++;
-  return counts.map((count) => Math.log(count / (labels.length + classes / 2)));
+  for (const label of labels) counts[label]! += weights?.[label] ?? 1;
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  return counts.map((count) => Math.log(count / total));
 }

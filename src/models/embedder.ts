@@ -1,3 +1,5 @@
+import type { WithFields } from '../state/fields-schema.js';
+import { stateWindow, type Window } from '../state/token-window.js';
 import { InputError, messageOf } from '../support/errors.js';
 import { hashJson } from '../support/hash.js';
 import type { EmbedderConfig } from './embedder-fields.js';
@@ -17,17 +19,23 @@ export interface Embedder {
   key: string;
   /** How many numbers a vector has. */
   size: number;
-  embed(text: string): Promise<{ vector: Float32Array; truncated: boolean }>;
+  /** Left out, the window is the one that the config's `fields` ask for. */
+  embed(text: string, window?: Window): Promise<{ vector: Float32Array; truncated: boolean }>;
   /** In the order of the texts. */
-  embedAll(texts: readonly string[], onProgress?: (done: number) => void): Promise<Float32Array[]>;
+  embedAll(
+    texts: readonly string[],
+    onProgress?: (done: number) => void,
+    window?: Window,
+  ): Promise<Float32Array[]>;
   close(): Promise<void>;
 }
 
 export async function loadEmbedder(
-  config: EmbedderConfig,
+  config: EmbedderConfig & WithFields,
   setting: ModelSetting,
 ): Promise<Embedder> {
   const { pooling, prefix } = config;
+  const usual = stateWindow(config);
   const files = await modelFiles(config, setting);
   const hashes = await hashModelFiles(files);
   const model = await loadModel(files, config.threads);
@@ -54,14 +62,21 @@ export async function loadEmbedder(
   });
 
   return {
-    key: hashJson({ version: EMBEDDER_VERSION, hashes, pooling, prefix, limit }),
+    key: hashJson({
+      version: EMBEDDER_VERSION,
+      hashes,
+      pooling,
+      prefix,
+      limit,
+      ...(usual !== 'head' && { window: usual }),
+    }),
     size: trial!.length,
-    async embed(text) {
-      const { ids, truncated } = encode(prefix + text);
+    async embed(text, window = usual) {
+      const { ids, truncated } = encode(text, window, prefix);
       return { vector: (await run([ids]))[0]!, truncated };
     },
-    async embedAll(texts, onProgress) {
-      const rows = texts.map((text) => encode(prefix + text).ids);
+    async embedAll(texts, onProgress, window = usual) {
+      const rows = texts.map((text) => encode(text, window, prefix).ids);
       const lengths = rows.map((ids) => ids.length);
       const vectors = new Array<Float32Array>(texts.length);
       let done = 0;

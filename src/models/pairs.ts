@@ -1,3 +1,4 @@
+import { inWindow, type Window } from '../state/token-window.js';
 import type { LoadedModel } from './runtime.js';
 
 export interface Pair {
@@ -11,12 +12,16 @@ export interface PairEncoder {
   tokens(text: string): number[];
   /** How many tokens of a first text fit beside this second one. */
   room(second: readonly number[]): number;
-  /** Cuts the end of the first text if need be, and never the second. */
+  /** Cuts the first text if need be, and never the second. */
   join(first: readonly number[], second: readonly number[]): Pair;
 }
 
 /** Reads the special tokens around a pair from a trial, so each text is tokenised only once. */
-export function pairEncoder({ tokenizer, config }: LoadedModel, limit: number): PairEncoder {
+export function pairEncoder(
+  { tokenizer, config }: LoadedModel,
+  limit: number,
+  window: Window = 'head',
+): PairEncoder {
   const tokens = (text: string): number[] => tokenizer.encode(text, { add_special_tokens: false });
   const bare = tokens('a');
   const trial = tokenizer('a', {
@@ -41,7 +46,7 @@ export function pairEncoder({ tokenizer, config }: LoadedModel, limit: number): 
     tokens,
     room,
     join(first, second) {
-      const kept = first.slice(0, Math.max(0, room(second)));
+      const kept = inWindow(first, Math.max(0, room(second)), window);
       return {
         ids: fill(frame, kept, second),
         types: fill(

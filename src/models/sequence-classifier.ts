@@ -1,3 +1,5 @@
+import type { WithFields } from '../state/fields-schema.js';
+import { stateWindow } from '../state/token-window.js';
 import { InputError, messageOf } from '../support/errors.js';
 import { paddedInputs } from './inputs.js';
 import { labelsOf } from './labels.js';
@@ -25,7 +27,7 @@ export interface SequenceClassifier {
 }
 
 export async function loadSequenceClassifier(
-  config: ModelConfig & { max_tokens: number; threads?: number },
+  config: ModelConfig & WithFields & { max_tokens: number; threads?: number },
   setting: ModelSetting,
 ): Promise<SequenceClassifier> {
   const model = await loadModel(await modelFiles(config, setting), config.threads);
@@ -39,12 +41,14 @@ export async function loadSequenceClassifier(
     });
   };
 
+  const window = stateWindow(config);
+  const encode = truncatingEncoder(model.tokenizer, limit);
   const classifier: SequenceClassifier = {
     config: model.config,
-    encode: truncatingEncoder(model.tokenizer, limit),
+    encode: (text) => encode(text, window),
     pairs() {
       try {
-        return pairEncoder(model, limit);
+        return pairEncoder(model, limit, window);
       } catch (error) {
         return unfit(error);
       }

@@ -1,4 +1,5 @@
 import type { PreTrainedTokenizer } from '@huggingface/transformers';
+import { inWindow, type Window } from '../state/token-window.js';
 
 export interface Tokens {
   ids: number[];
@@ -9,14 +10,18 @@ export interface Tokens {
 export function truncatingEncoder(
   tokenizer: PreTrainedTokenizer,
   limit: number,
-): (text: string) => Tokens {
+): (text: string, window?: Window, prefix?: string) => Tokens {
   const bare = tokenizer.encode('a', { add_special_tokens: false });
   const closing = tokenizer.encode('a').toReversed().indexOf(bare.at(-1)!);
-  return (text) => {
-    const ids = tokenizer.encode(text);
-    const truncated = ids.length > limit;
-    if (truncated) ids.splice(limit - Math.max(closing, 0), ids.length - limit);
-    return { ids, truncated };
+  return (text, window = 'head', prefix = '') => {
+    const ids = tokenizer.encode(prefix + text);
+    if (ids.length <= limit) return { ids, truncated: false };
+    const after = Math.max(closing, 0);
+    // The opening tokens and the prefix stay, whichever part of the text does.
+    const before = Math.min(tokenizer.encode(prefix.trimEnd()).length, limit) - after;
+    const end = ids.length - after;
+    const kept = inWindow(ids.slice(before, end), limit - before - after, window);
+    return { ids: [...ids.slice(0, before), ...kept, ...ids.slice(end)], truncated: true };
   };
 }
 

@@ -37,7 +37,7 @@ export function cutText(text: string, { keep, max_chars: most }: FieldPolicy): s
 function charactersOf(text: string): string | string[] {
   if (SIMPLE.test(text)) return text;
   const characters: string[] = [];
-  for (let at = 0, run = 256; at < text.length; ) {
+  for (let at = 0, run = 256; at < text.length;) {
     const found = Array.from(graphemes.segment(text.slice(at, at + run)), (one) => one.segment);
     // The last two may change with what follows: a run can end inside a surrogate pair.
     const whole = at + run >= text.length ? found : found.slice(0, -2);

@@ -1,6 +1,7 @@
 import type { State } from '../data/item.js';
 import { isRecord } from '../support/json.js';
 import { cutText } from './cut-text.js';
+import { fieldText } from './field-values.js';
 import { fieldsOf, PLAIN_TEXT, type Fields, type WithFields } from './fields-schema.js';
 
 /**
@@ -9,47 +10,39 @@ import { fieldsOf, PLAIN_TEXT, type Fields, type WithFields } from './fields-sch
  */
 export function renderState(state: State, config: WithFields): State[] {
   const fields = fieldsOf(config);
-  if (typeof state === 'string') {
-    const policy = fields[PLAIN_TEXT];
-    return policy ? cutText(state, policy) : [state];
-  }
-  let views: [string, unknown][][] = [[]];
-  for (const name of shownFields(Object.keys(state), fields)) {
-    const value = withSortedKeys(state[name]);
-    const text = fieldText(value);
-    const pieces = Object.hasOwn(fields, name) ? cutText(text, fields[name]!) : [text];
-    const values = pieces[0] === text ? [value] : pieces;
-    views = views.flatMap((view) => values.map((one): typeof view => [...view, [name, one]]));
-  }
-  return views.map((view) => Object.fromEntries(view) as State);
+  if (typeof state === 'string') return fieldViews(state, PLAIN_TEXT, fields) as State[];
+  return recordViews(state, '', fields) as State[];
 }
 
-/** Those of the names that are not left out, in the order in which they are shown. */
-export function shownFields(names: readonly string[], fields: Fields): string[] {
-  const order = (name: string): number => fields[name]?.order ?? 0;
-  return names
-    .filter((name) => fields[name]?.keep !== 'none')
+function recordViews(record: Record<string, unknown>, prefix: string, fields: Fields): unknown[] {
+  const keep = (key: string): string | undefined => fields[prefix + key]?.keep;
+  const order = (key: string): number => fields[prefix + key]?.order ?? 0;
+  // A token window can spare only the end of the whole text, so a field whose end matters goes there.
+  const late = (key: string): number => Number(keep(key) === 'tail' || keep(key) === 'both');
+  const keys = Object.keys(record)
+    .filter((key) => keep(key) !== 'none')
     .sort()
-    .sort((a, b) => order(a) - order(b));
+    .sort((a, b) => order(a) - order(b) || late(a) - late(b));
+  let views: [string, unknown][][] = [[]];
+  for (const key of keys) {
+    const values = fieldViews(record[key], prefix + key, fields);
+    views = views.flatMap((view) => values.map((value): typeof view => [...view, [key, value]]));
+  }
+  return views.map((view) => Object.fromEntries(view));
 }
 
-/** A field's value as text. A list of texts, such as a stack, is read as lines. */
-export function fieldText(value: unknown): string {
-  if (value === undefined || value === null) return '';
-  if (typeof value === 'string') return value;
-  if (Array.isArray(value) && value.every((line) => typeof line === 'string'))
-    return value.join('\n');
-  return JSON.stringify(value);
+function fieldViews(value: unknown, name: string, fields: Fields): unknown[] {
+  const views = isRecord(value) ? recordViews(value, `${name}.`, fields) : [sortedWithin(value)];
+  const policy = fields[name];
+  if (policy?.max_chars === undefined) return views;
+  return views.flatMap((view) => {
+    const text = fieldText(view);
+    const pieces = cutText(text, policy);
+    return pieces[0] === text ? [view] : pieces;
+  });
 }
 
-/** A state by field, plain text included. */
-export function byField(state: State): Record<string, unknown> {
-  return typeof state === 'string' ? { [PLAIN_TEXT]: state } : state;
-}
-
-function withSortedKeys(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withSortedKeys);
-  if (!isRecord(value)) return value;
-  const keys = Object.keys(value).sort();
-  return Object.fromEntries(keys.map((key) => [key, withSortedKeys(value[key])]));
+function sortedWithin(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(sortedWithin);
+  return isRecord(value) ? recordViews(value, '', {})[0] : value;
 }

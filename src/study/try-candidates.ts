@@ -1,5 +1,5 @@
 import { CallError } from '../candidates/call-error.js';
-import { kindOf } from '../candidates/kinds.js';
+import { createCandidate, kindOf } from '../candidates/kinds.js';
 import { attempt } from '../run/attempt.js';
 import { callPolicy } from '../run/call-policy.js';
 import { judgeAnswer } from '../run/judge-answer.js';
@@ -52,7 +52,7 @@ async function tryOne(
   progress({ task: `${name}: trying one item` });
   const [kind, setting] = [kindOf(declared), settingOf(study, name, progress)];
   const config = (await kind.pin?.(declared, setting)) ?? declared;
-  const candidate = await kind.create(config, setting);
+  const candidate = await createCandidate(config, setting);
   try {
     const { questions } = setting;
     const request = { id: 'trial', state: trialStates(study)[0]!, questions };

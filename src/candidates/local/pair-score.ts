@@ -1,0 +1,94 @@
+import type { State } from '../../data/item.js';
+import { cosine } from '../../learn/linear.js';
+import { loadEmbedder } from '../../models/embedder.js';
+import { noOrYes } from '../../models/labels.js';
+import { closingOnError } from '../../models/runtime.js';
+import { loadSequenceClassifier } from '../../models/sequence-classifier.js';
+import { fieldText, fieldValues } from '../../state/field-values.js';
+import type { Pair } from '../../state/pair-schema.js';
+import { fieldWindow, inWindow } from '../../state/token-window.js';
+import type { Problem } from '../../support/errors.js';
+import type { Candidate, Setting } from '../contract.js';
+import { localAnswer } from '../local-answer.js';
+import type { ZeroShotConfig } from '../zero-shot.js';
+import { refuse } from './checked-model.js';
+import { headProblems } from './cross-encoder.js';
+
+/** The cosine at which yes and no are even. It orders nothing; recalibration moves it. */
+const EVEN_COSINE = 0.5;
+
+interface Scorer {
+  score(texts: Pair, signal: AbortSignal): Promise<{ logOdds: number; truncated: boolean }>;
+  close: () => Promise<void>;
+}
+
+export function pairProblems({ method }: ZeroShotConfig, { questions }: Setting): Problem[] {
+  const path = ['pair'];
+  if (method === 'nli')
+    return [{ path, message: 'nli scores no pair', hint: 'Use similarity or reranker.' }];
+  return questions
+    .filter(({ type }) => type !== 'noul')
+    .map(({ name }) => ({
+      path,
+      message: `the score of a pair can only answer a noul, which "${name}" is not`,
+      hint: 'Ask a noul whose yes means that the two match, or remove `pair`.',
+    }));
+}
+
+/** Answers yes as far as two fields of the state match. */
+export async function pairCandidate(
+  config: ZeroShotConfig,
+  pair: Pair,
+  setting: Setting,
+): Promise<Candidate> {
+  const { method } = config;
+  const scorer = await (method === 'similarity' ? bySimilarity : byReranker)(config, pair, setting);
+  const textsIn = (state: State): Pair =>
+    pair.map((field) => fieldText(fieldValues(state).get(field))) as Pair;
+  return {
+    async decide({ state, questions, signal }) {
+      const { logOdds, truncated } = await scorer.score(textsIn(state), signal);
+      const answers = Object.fromEntries(
+        questions.map((question) => [question.name, localAnswer(question, noOrYes(logOdds))]),
+      );
+      return truncated ? { answers, truncated } : { answers };
+    },
+    details: { method, pair: pair.join(', ') },
+    close: scorer.close,
+  };
+}
+
+async function bySimilarity(config: ZeroShotConfig, pair: Pair, setting: Setting): Promise<Scorer> {
+  const { prefix, option_prefix = prefix, scale } = config;
+  const embedder = await loadEmbedder({ ...config, prefix: '' }, setting);
+  return {
+    async score([query, document]) {
+      const a = await embedder.embed(prefix + query, fieldWindow(config, pair[0]));
+      const b = await embedder.embed(option_prefix + document, fieldWindow(config, pair[1]));
+      const logOdds = scale * (cosine(a.vector, b.vector) - EVEN_COSINE);
+      return { logOdds, truncated: a.truncated || b.truncated };
+    },
+    close: () => embedder.close(),
+  };
+}
+
+async function byReranker(config: ZeroShotConfig, pair: Pair, setting: Setting): Promise<Scorer> {
+  const model = await loadSequenceClassifier(config, setting);
+  return closingOnError(model, (): Scorer => {
+    refuse(headProblems('reranker', model.config), setting);
+    const pairs = model.pairs();
+    const room = pairs.room([]);
+    return {
+      async score(texts, signal) {
+        const [query, document] = [pairs.tokens(texts[0]), pairs.tokens(texts[1])];
+        // Each has half of the window, and whatever the other does not need.
+        const forQuery = Math.max(Math.floor(room / 2), room - document.length);
+        const first = inWindow(query, forQuery, fieldWindow(config, pair[0]));
+        const second = inWindow(document, room - first.length, fieldWindow(config, pair[1]));
+        const [logits] = await model.logits([pairs.join(first, second)], signal);
+        return { logOdds: logits![0]!, truncated: query.length + document.length > room };
+      },
+      close: () => model.close(),
+    };
+  });
+}
