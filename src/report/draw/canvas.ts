@@ -22,13 +22,13 @@ interface SvgNode {
   childNodes: SvgNode[];
 }
 
-const { document } = parseHTML('<html></html>') as unknown as {
-  document: Plot.PlotOptions['document'];
-};
+const page = parseHTML('<html></html>') as object;
 
 export function plotted(options: Plot.PlotOptions & { height: number }): Drawing {
   const { width = WIDTH, height } = options;
-  const svg = Plot.plot({ ...options, width, document }) as unknown as SvgNode;
+  // Plot's types name the DOM's, which this package is compiled without.
+  const host: object = { document: (page as { document: unknown }).document };
+  const svg = Plot.plot({ ...options, width, ...host }) as unknown as SvgNode;
   const attributes = { fill: 'currentColor', 'font-size': 11, 'text-anchor': 'middle' };
   return { width, height, markup: element('g', attributes, ...svg.childNodes.map(written)) };
 }
@@ -42,7 +42,7 @@ function written(node: SvgNode): string {
   if (node.localName === 'style') return '';
   const attributes = [...node.attributes]
     .filter(({ name }) => !/^(aria-|style$|class$)/.test(name))
-    .map(({ name, value }) => [
+    .map(({ name, value }): [string, string] => [
       name,
       String(value).replace(
         /-?\d+\.\d{3,}(e-\d+)?/g,

@@ -59,9 +59,9 @@ export function drawIntervals({ rows, cutoffs, scale }: IntervalsChart): Drawing
         }),
         Plot.ruleX([value], {
           y1: markAt(0) - 7,
-          y2: y + 5,
+          y2: markAt(0) + 7,
           stroke: paint(tone),
-          strokeDasharray: '3 2',
+          strokeWidth: 1.5,
         }),
         Plot.ruleX([value], { y1: y - 6, y2: y + 6, stroke: paint(tone), strokeWidth: 2 }),
       ]),

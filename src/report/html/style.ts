@@ -66,8 +66,8 @@ td.wraps:first-child { max-width: 14rem; }
 .stacks table { width: 100%; }
 .filtered .table { max-height: 32rem; overflow-y: auto; }
 .filtered th { position: sticky; top: 0; background: var(--paper); }
-.filtered td.wraps { min-width: 8rem; overflow-wrap: anywhere; }
-.filtered td.wraps:last-child { min-width: 14rem; }
+.filtered td.wraps { max-width: 13rem; }
+.filtered td.wraps:last-child { min-width: 12rem; max-width: none; overflow-wrap: anywhere; }
 .filtered p { font-size: .9rem; }
 input { margin: 0 .75rem 0 .4rem; padding: .3rem .5rem; border: 1px solid var(--muted); border-radius: 4px; background: none; color: inherit; font: inherit; }
 
