@@ -3,6 +3,8 @@ export { checkSpec, type CheckOptions, type CheckResult } from './study/check-sp
 export { lockSpec, type LockResult } from './lock/lock-spec.js';
 export { amendSpec, type AmendResult } from './lock/amend-spec.js';
 export { runSpec, type RunOptions, type RunResult } from './run/run-spec.js';
+export { rebuildReport, type ReportOptions, type ReportResult } from './publish/rebuild-report.js';
+export { publishRun, type PublishOptions, type PublishResult } from './publish/publish-run.js';
 export { compareRun, type CompareOptions } from './gate/open-gated.js';
 export type { Comparison } from './gate/comparison.js';
 export { exportGate, type ExportOptions, type ExportResult } from './ship/export-gate.js';

@@ -26,13 +26,31 @@ export async function readSource(
   { folder, progress }: Reading,
   wanted: Wanted = {},
 ): Promise<Table> {
-  if (typeof source !== 'string') return readDownload(source, progress, wanted);
+  if (typeof source !== 'string')
+    return (await readDownload(source, { folder, progress }, wanted)).table;
   const path = pathOnDisk(resolve(folder, source));
   const bytes = await fileBytes(path, 'Paths are relative to the spec.', source);
   return parseTable(bytes, source, wanted);
 }
 
-async function readDownload(source: Download, progress: Progress, wanted: Wanted): Promise<Table> {
+/** A download's file, as checked against its checksum. */
+export async function downloadBytes(source: Download, reading: Reading): Promise<Uint8Array> {
+  return (await readDownload(source, reading, {})).bytes;
+}
+
+/** Where a published run keeps a download, from its data folder. */
+export function bundledDownload(source: Download): string {
+  const checksum = source.sha256 ?? source.rows_sha256 ?? '';
+  return `downloads/${checksum.slice(0, 16)}/${nameOf(source)}`;
+}
+
+const nameOf = ({ url }: Download): string => posix.basename(new URL(url).pathname) || 'data';
+
+async function readDownload(
+  source: Download,
+  { folder, progress }: Reading,
+  wanted: Wanted,
+): Promise<{ bytes: Uint8Array; table: Table }> {
   const checksum = source.sha256 ?? source.rows_sha256;
   if (checksum === undefined) {
     throw new InputError({
@@ -50,7 +68,7 @@ async function readDownload(source: Download, progress: Progress, wanted: Wanted
     const bytes = await readFile(path).catch((error: unknown) => {
       throw unreadable(path, error);
     });
-    return checked(bytes, { ...source, ...wanted }, name, path);
+    return { bytes, table: await checked(bytes, { ...source, ...wanted }, name, path) };
   }
 
   progress({ task: `downloading ${inDataDir}` });

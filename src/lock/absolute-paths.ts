@@ -47,7 +47,8 @@ function isAbsolute(path: string): boolean {
   return posix.isAbsolute(path) || win32.isAbsolute(path);
 }
 
-function replaced<T>(value: T, replacements: Map<string, string>): T {
+/** A copy in which each string that is a key of `replacements` has given way. */
+export function replaced<T>(value: T, replacements: Map<string, string>): T {
   return JSON.parse(JSON.stringify(value), (_key, inner: unknown) =>
     typeof inner === 'string' ? (replacements.get(inner) ?? inner) : inner,
   ) as T;

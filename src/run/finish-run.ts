@@ -4,6 +4,8 @@ import type { Summary } from '../analysis/summary.js';
 import { enterFinish } from '../ledger/enter-run.js';
 import { historyOf } from '../ledger/history.js';
 import { readLedger } from '../ledger/ledger.js';
+import { readManifest } from '../publish/manifest.js';
+import { numberGroups } from '../publish/number-groups.js';
 import { itemDetails, renderReports } from '../report/render-reports.js';
 import { writeAtomically } from '../support/files.js';
 import type { Progress } from '../support/progress.js';
@@ -26,7 +28,10 @@ export async function scoredPart(run: RunWithData): Promise<AnalysisInput> {
 export async function analyseRun(run: RunWithData, progress: Progress): Promise<Summary> {
   progress({ task: 'analysing' });
   const ledger = await readLedger(join(run.folder, RUN_FILES.ledger));
-  return { ...(await analyse(await scoredPart(run))), history: historyOf(ledger, run.record) };
+  const found = await analyse(await scoredPart(run));
+  const summary = { ...found, history: historyOf(ledger, run.record) };
+  const withheld = (await readManifest(run.folder))?.form === 'without-data';
+  return withheld ? numberGroups(summary, run) : summary;
 }
 
 /** Analyses a run that has all its decisions, enters it in the ledger, and writes its summary and report. */

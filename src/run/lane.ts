@@ -15,6 +15,7 @@ import { makeCall, type Caller } from './make-call.js';
 import { Pacer } from './pacer.js';
 import type { PlannedCall } from './plan-calls.js';
 import { toDecisions } from './to-decisions.js';
+import { decisionWithoutQuotations, withoutQuotations } from './without-quotations.js';
 
 /** So many calls in a row whose retries all fail are an outage, not a trait of the model. */
 const OUTAGE_CALLS = 20;
@@ -122,7 +123,7 @@ export class Lane {
       );
       if (timed) paid = decisions.reduce((sum, { cost_usd = 0 }) => sum + cost_usd, 0);
       this.dearest = Math.max(this.dearest, paid);
-      journal.append(decisions);
+      journal.append(decisions.map((decision) => decisionWithoutQuotations(decision, state)));
       onDone();
     } finally {
       budget.settle(likely, paid);
@@ -136,12 +137,13 @@ export class Lane {
   }
 
   /** What to record. Undefined where the fault says nothing about the item. */
-  private replyOf(result: Reply | CallError, { questions }: PlannedCall): Reply | undefined {
+  private replyOf(result: Reply | CallError, { questions, state }: PlannedCall): Reply | undefined {
     if (!(result instanceof CallError)) {
       this.failuresInARow = 0;
       return result;
     }
-    const { message, facts } = result;
+    const { facts } = result;
+    const message = withoutQuotations(result.message, state);
     const { keepGoing } = this.shared;
     if (facts.then === 'stop' || (facts.outcome === UNREACHABLE && !keepGoing)) {
       this.stop({ message, hint: 'Mend that, then run the same command to resume.' });

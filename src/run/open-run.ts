@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Dataset } from '../data/item.js';
-import { pathMask } from '../lock/absolute-paths.js';
+import { pathMask, replaced } from '../lock/absolute-paths.js';
 import { readLock } from '../lock/lock-file.js';
 import type { Lock } from '../lock/lock.js';
 import { lockedItems } from '../lock/locked-items.js';
+import { readManifest } from '../publish/manifest.js';
 import { readSpec, type SpecFile } from '../spec/read-spec.js';
 import type { Study } from '../study/study.js';
 import {
@@ -36,6 +37,8 @@ export interface OpenRunOptions {
 
 export async function readRun(folder: string): Promise<StoredRun> {
   const record = await readRecord(folder);
+  if (!record && (await readManifest(folder))?.form === 'summary-only')
+    throw new InputError(`${folder} was published with --summary-only, so it cannot be verified`);
   if (!record) {
     throw new InputError({
       message: `${folder} is no run folder: ${existsSync(folder) ? `it has no ${RUN_FILES.record}` : 'it does not exist'}`,
@@ -69,7 +72,11 @@ export async function studyOfRun(
   const specFolder = resolve(data ?? join(folder, record.spec_folder));
   const copy = await readSpec(join(folder, RUN_FILES.spec));
   const file: SpecFile = { ...copy, folder: specFolder, path: join(specFolder, record.spec_file) };
-  const spec = pathMask(file.written).reveal(lock.resolved);
+  // A published run names anew the files that lay outside the spec's folder.
+  const moved = Object.entries((await readManifest(folder))?.paths ?? {}).filter(
+    ([was, name]) => was.startsWith('<') || existsSync(join(specFolder, name)),
+  );
+  const spec = replaced(pathMask(file.written).reveal(lock.resolved), new Map(moved));
   try {
     return { file, spec, items: await lockedItems(lock, spec, { folder: specFolder, progress }) };
   } catch (error) {
