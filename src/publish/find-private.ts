@@ -63,7 +63,7 @@ export function shapeFinder(wording: readonly string[]): Finder {
 function dotEnv(folder: string): NodeJS.Dict<string> {
   try {
     const text = readFileSync(join(folder, '.env'), 'utf8').replace(/^\uFEFF/, '');
-    return parseEnv(text) as NodeJS.Dict<string>;
+    return parseEnv(text);
   } catch {
     return {};
   }

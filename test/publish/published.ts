@@ -22,7 +22,7 @@ const rows = (prefix) =>
   `id,text,topic,customer\n${ids.map((at) => `${prefix}${at},canarytext ${prefix}${at} my parcel of blue marmots never reached the harbour,${topic(at)},canarygroup${at % 2}${prefix}\n`).join('')}`;
 
 /** A finished run on rows full of canaries. `words` errs on t0 alone. */
-export async function finished(files = {}, edit = (spec, _folder) => spec) {
+export async function finished(files = {}, edit: (spec, folder) => string = (spec) => spec) {
   const study = smallStudy({
     'train.csv': rows('r'),
     'test.csv': rows('t'),
