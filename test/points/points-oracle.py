@@ -27,11 +27,7 @@ def per_list(score):
         y, s = label[group == g], score[group == g]
         if not y.any():
             continue
-        orders = [
-            list(p)
-            for p in permutations(range(len(y)))
-            if (np.diff(s[list(p)]) <= 0).all()
-        ]
+        orders = [list(p) for p in permutations(range(len(y))) if (np.diff(s[list(p)]) <= 0).all()]
         found.append(
             [
                 np.mean([1 / (y[o].argmax() + 1) for o in orders]),
@@ -45,9 +41,7 @@ def per_list(score):
 one, other = candidate(3), candidate(1)
 lists = per_list(one)
 gain = lists[:, 0] - per_list(other)[:, 0]
-interval = bootstrap(
-    (gain,), np.mean, n_resamples=200_000, method="percentile", random_state=rng
-)
+interval = bootstrap((gain,), np.mean, n_resamples=200_000, method="percentile", random_state=rng)
 
 
 def figures(yes, no):

@@ -15,9 +15,7 @@ def tango(wins, losses, n, level):
 
     def score(d):
         def slope(q):
-            return (
-                wins / (q + d) + losses / q - 2 * (n - wins - losses) / (1 - 2 * q - d)
-            )
+            return wins / (q + d) + losses / q - 2 * (n - wins - losses) / (1 - 2 * q - d)
 
         low, high = max(0, -d) + 1e-15, (1 - d) / 2 - 1e-15
         q = low if slope(low) <= 0 else optimize.brentq(slope, low, high, xtol=1e-15)
@@ -31,9 +29,7 @@ def tango(wins, losses, n, level):
 
 
 def order(n, share, level):
-    found = stats.quantile_test(np.arange(1.0, n + 1), p=share).confidence_interval(
-        level
-    )
+    found = stats.quantile_test(np.arange(1.0, n + 1), p=share).confidence_interval(level)
     return [None if np.isnan(bound) else float(bound) for bound in found]
 
 
@@ -75,13 +71,9 @@ oracle = {
         "hits": hits.tolist(),
         "plain": (mean + reach).tolist(),
         "log": (mean * np.exp(reach / mean)).tolist(),
-        "logit": special.expit(
-            special.logit(mean) + reach / (mean * (1 - mean))
-        ).tolist(),
+        "logit": special.expit(special.logit(mean) + reach / (mean * (1 - mean))).tolist(),
         "effective": effective,
-        "score": list(
-            sm.stats.proportion_confint(mean * effective, effective, method="wilson")
-        ),
+        "score": list(sm.stats.proportion_confint(mean * effective, effective, method="wilson")),
         "stretch": t / stats.norm.ppf(0.975) * np.sqrt(8 / 7),
     },
     "exact": list(sm.stats.proportion_confint(49, 50, method="beta")),
