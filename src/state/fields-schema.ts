@@ -28,7 +28,7 @@ const policySchema = cutSchema.superRefine(({ keep, max_chars, combine }, contex
   const refuse = (key: string, message: string): void =>
     context.addIssue({ code: 'custom', path: [key], message });
   const cuts = keep !== 'all' && keep !== 'none';
-  if (cuts && max_chars === undefined) refuse('keep', `"${keep}" needs max_chars`);
+  if (cuts && max_chars === undefined) refuse('keep', 'it needs max_chars');
   if (!cuts && max_chars !== undefined)
     refuse('max_chars', 'it needs keep: head, tail, both or chunks');
   if (keep !== 'chunks' && combine !== undefined) refuse('combine', 'it needs keep: chunks');

@@ -33,7 +33,7 @@ test.each([
   ['{}', 'kind: lexical, class_weight: { logn: 2 }', 'the option "logn"'],
 ])('fields: %s with %s is refused', async (fields, candidate, message) => {
   const { problems } = await failure(opened(fields, candidate));
-  expect(problems.map((problem) => problem.message).join()).toContain(message);
+  expect(problems.map(({ message, hint }) => `${message} ${hint}`).join()).toContain(message);
 });
 
 function rows(split, count) {
