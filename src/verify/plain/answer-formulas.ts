@@ -126,13 +126,14 @@ export const ANSWER_FORMULAS: Formulas = {
       ),
   }),
   aurc: () => ({ counts: hasConfidence, value: aurc }),
-  tied_at_top: () => ({
-    counts: hasConfidence,
-    value(rows): number {
-      const tied = byConfidence(rows)[0]?.length ?? 0;
-      return (tied > 1 ? tied : 0) / rows.length;
-    },
-  }),
+  tied_at_top() {
+    let top = new Set<Row>();
+    return {
+      counts: hasConfidence,
+      fix: (rows) => void (top = new Set(byConfidence(rows)[0])),
+      hit: (row) => top.size > 1 && top.has(row),
+    };
+  },
   ece: ({ bins = 15 }) => ({ counts: hasConfidence, value: (rows) => ece(rows, bins) }),
   nll: () =>
     meanOf(

@@ -47,6 +47,7 @@ export function estimate(measure: Measure, context: Context): Estimate {
       .map(({ item }) => item);
   }
 
+  for (const side of sides) side.formula.fix?.(items.map((item) => side.rows.get(item)!));
   const units = [...groupBy(items, (item) => item.group ?? item).values()];
   const [left, right] = sides.map((side) =>
     figureOn(
@@ -58,20 +59,21 @@ export function estimate(measure: Measure, context: Context): Estimate {
   const contrast = (a: number, b: number): number =>
     !Number.isFinite(a + b) ? NaN : measure.minus === undefined ? a / b : a - b;
   let on = (picks: number[]): number => (right ? contrast(left(picks), right(picks)) : left(picks));
-  let [all, n] = [units.map((_, at) => at), items.length];
-  if (measure.average === 'groups') {
+  let all = units.map((_, at) => at);
+  if (measure.average === 'groups' && measure.metric === 'ece') on = () => NaN;
+  else if (measure.average === 'groups') {
     const defined = all.filter((at) => Number.isFinite(left([at]) + (right?.([at]) ?? 0)));
     const [lefts, rights] = [left, right].map((side) => side && defined.map((at) => side([at])));
     const over = (values: number[], picks: number[]): number =>
       mean(picks.map((at) => values[at]!));
     on = (picks) =>
       rights ? contrast(over(lefts!, picks), over(rights, picks)) : over(lefts!, picks);
-    [all, n] = [defined.map((_, at) => at), defined.flatMap((at) => units[at]!).length];
+    all = defined.map((_, at) => at);
   }
   const independent = !right && context.test.every(({ group }) => group === undefined);
   const hits =
     independent && 'hit' in formula ? count([...first.values()], formula.hit) : undefined;
-  return { estimate: on(all), n, hits, units: all.length, on };
+  return { estimate: on(all), n: items.length, hits, units: all.length, on };
 }
 
 function countedRows(

@@ -10,7 +10,11 @@ export interface Context extends Evidence {
 }
 
 /** A metric of one candidate. A comparison keeps the rows that count for both. */
-export type Formula = { counts?: (row: Row) => boolean } & (
+export type Formula = {
+  counts?: (row: Row) => boolean;
+  /** Is shown all the counted rows first, for what stays fixed across groups and resamples. */
+  fix?: (rows: Row[]) => void;
+} & (
   | { hit: (row: Row) => boolean; among?: (row: Row) => boolean }
   | { value: (rows: Row[]) => number }
   | { ofList: (rows: Row[]) => number }
