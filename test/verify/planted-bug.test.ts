@@ -2,7 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { faultsOf, finishedRun } from './runs.js';
 
 vi.mock('../../src/stats/auroc-statistic.js', async (original) => {
-  const { aurocStatistic } = await original<any>();
+  const { aurocStatistic } = await original();
   // Breaks ties by the order of the rows, where they should count half.
   const untied = (scores) => Array.from(scores, (score: number, row) => score + row * 1e-9);
   return { aurocStatistic: (scores, positive) => aurocStatistic(untied(scores), positive) };

@@ -4,9 +4,9 @@ import type { Evidence, Row } from './rows.js';
 /** The run, with the fitted values that its figures take as fixed. */
 export interface Context extends Evidence {
   /** Each throws NotRecomputed where the value cannot be had. */
-  temperature(candidate: string, question: string): number;
+  temperature: (candidate: string, question: string) => number;
   /** Whether the gate acts on a row, by the stored thresholds. */
-  acts(row: Row): boolean;
+  acts: (row: Row) => boolean;
 }
 
 /** A metric of one candidate. A comparison keeps the rows that count for both. */

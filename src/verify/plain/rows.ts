@@ -30,7 +30,7 @@ export interface Asked {
 export interface Evidence extends Pick<Dataset, 'calibration' | 'test'> {
   spec: ResolvedSpec;
   /** Undefined where that decision was not made. */
-  rowOf(item: Item, asked: Asked): Row | undefined;
+  rowOf: (item: Item, asked: Asked) => Row | undefined;
 }
 
 /** Keeps the items that every candidate reached, which are all of them unless the run was stopped. */
