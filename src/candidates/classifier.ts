@@ -27,6 +27,7 @@ export type ClassifierConfig = z.infer<typeof schema>;
 export const classifier: CandidateKind<ClassifierConfig> = {
   schema,
   runs: 'local',
+  ignores: ['questions'],
   check: (config, setting) =>
     checkAtHand(config, setting, (found) => labelProblems(found, config.labels, setting.questions)),
   pin: (config, setting) =>

@@ -29,6 +29,7 @@ function always(answers: Record<string, Answer>): Promise<Candidate> {
 export const majority: CandidateKind<z.infer<typeof schema>> = {
   schema,
   runs: 'local',
+  ignores: ['state', 'questions'],
   supervised: () => true,
   create: (_config, setting) => always(labelShares(setting)),
   save: (_config, setting) =>

@@ -1,7 +1,8 @@
 import type { State } from '../data/item.js';
 import { stateText } from '../data/state-text.js';
 import type { CandidateConfig } from '../spec/resolved.js';
-import { byField, fieldText, renderState } from '../state/render-state.js';
+import { byField, fieldText } from '../state/field-values.js';
+import { renderState } from '../state/render-state.js';
 
 /** Enough of a text to know it again. */
 const SAMPLE = 40;

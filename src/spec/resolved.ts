@@ -1,5 +1,6 @@
 import type { DatasetSpec } from '../data/dataset-schema.js';
 import type { GateSettings } from '../gate/gate-schema.js';
+import type { Probe } from '../probes/probe-schema.js';
 import type { Question } from './question.js';
 import type { Spec } from './schema.js';
 
@@ -20,9 +21,10 @@ export interface Hypothesis {
 }
 
 /** A spec with nothing left to a default. */
-export interface ResolvedSpec extends Omit<Spec, 'dataset' | 'questions' | 'gate'> {
+export interface ResolvedSpec extends Omit<Spec, 'dataset' | 'questions' | 'gate' | 'probes'> {
   title: string;
   dataset: DatasetSpec;
   gate?: GateSettings;
+  probes?: Record<string, Probe>;
   questions: Record<string, LabelledQuestion>;
 }
