@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Problem } from '../support/errors.js';
 import type { ModelConfig } from './source.js';
 
 /** The keys of every candidate that embeds text, beside `modelFields`. */
@@ -21,4 +22,27 @@ export const embedderFields = {
     .describe('CPU threads for inference. Left out, one a core, up to 4.'),
 };
 
-export type EmbedderConfig = ModelConfig & z.infer<z.ZodObject<typeof embedderFields>>;
+/** The keys that load a BERT or MPNet checkpoint, which needs no ONNX export. */
+export const checkpointFields = {
+  weights: z
+    .enum(['onnx', 'safetensors'])
+    .optional()
+    .describe('safetensors reads a BERT or MPNet checkpoint, as fp32 or q8. Left out, onnx.'),
+  layers: z
+    .array(z.int().min(0))
+    .min(1)
+    .optional()
+    .describe('With safetensors: the layers to pool, side by side. Later ones are not run.'),
+};
+
+export type EmbedderConfig = ModelConfig &
+  z.infer<z.ZodObject<typeof embedderFields & typeof checkpointFields>>;
+
+export function checkpointProblems({ weights, layers, dtype }: EmbedderConfig): Problem[] {
+  if (weights !== 'safetensors') {
+    const hint = 'Set weights: safetensors, or remove "layers".';
+    return layers ? [{ message: 'An ONNX file gives only its last layer.', hint }] : [];
+  }
+  if (dtype === 'fp32' || dtype === 'q8') return [];
+  return [{ message: `Safetensors cannot be run as ${dtype}.`, hint: 'Use dtype fp32 or q8.' }];
+}

@@ -38,15 +38,19 @@ export async function loadEmbedder(
   const usual = stateWindow(config);
   const files = await modelFiles(config, setting);
   const hashes = await hashModelFiles(files);
-  const model = await loadModel(files, config.threads);
+  const build =
+    config.weights === 'safetensors'
+      ? { quantised: config.dtype === 'q8', layers: config.layers }
+      : undefined;
+  const model = await loadModel(files, config.threads, build);
   const limit = Math.min(config.max_tokens, model.tokenLimit);
   const encode = truncatingEncoder(model.tokenizer, limit);
-  // Quantised graphs scale activations over a whole batch: a vector would depend on its neighbours.
-  const budget = config.dtype === 'fp32' ? BATCH_TOKENS : 1;
+  // Quantised exports scale activations over a whole batch: a vector would depend on its neighbours.
+  const budget = config.dtype === 'fp32' || build ? BATCH_TOKENS : 1;
 
   const run = async (rows: number[][]): Promise<Float32Array[]> => {
     try {
-      return await embedRows(model, rows, pooling);
+      return await embedRows(model, rows, pooling, config.layers?.length ?? 1);
     } catch (error) {
       throw new InputError({
         message: `The model "${config.model}" cannot embed text: ${messageOf(error).trim()}`,
@@ -68,6 +72,7 @@ export async function loadEmbedder(
       pooling,
       prefix,
       limit,
+      ...(build && { build }),
       ...(usual !== 'head' && { window: usual }),
     }),
     size: trial!.length,
@@ -80,7 +85,7 @@ export async function loadEmbedder(
       const lengths = rows.map((ids) => ids.length);
       const vectors = new Array<Float32Array>(texts.length);
       let done = 0;
-      for (const batch of batchesByLength(lengths, budget)) {
+      for (const batch of batchesByLength(lengths, budget, { padded: false })) {
         const embedded = await run(batch.map((index) => rows[index]!));
         batch.forEach((index, row) => (vectors[index] = embedded[row]!));
         done += batch.length;
@@ -96,6 +101,7 @@ async function embedRows(
   model: LoadedModel,
   rows: number[][],
   pooling: EmbedderConfig['pooling'],
+  layers: number,
 ): Promise<Float32Array[]> {
   const { outputNames } = model.session;
   const name = TOKEN_OUTPUTS.find((known) => outputNames.includes(known));
@@ -110,17 +116,21 @@ async function embedRows(
   return rows.map((ids, row) => {
     const start = row * width * size;
     const pooled = pooling === 'cls' ? 1 : ids.length;
-    return unitMean(data.subarray(start, start + pooled * size), size);
+    return unitMean(data.subarray(start, start + pooled * size), size, layers);
   });
 }
 
-/** The mean of consecutive vectors, scaled to length 1, which makes dividing by the count needless. */
-function unitMean(vectors: Float32Array, size: number): Float32Array {
+/** The mean of consecutive vectors, scaled to length 1, of which each layer has an equal share. */
+function unitMean(vectors: Float32Array, size: number, layers: number): Float32Array {
   const sum = new Float32Array(size);
   for (let start = 0; start < vectors.length; start += size) {
     for (let at = 0; at < size; at++) sum[at]! += vectors[start + at]!;
   }
-  const length = Math.sqrt(sum.reduce((total, value) => total + value * value, 0));
-  if (!Number.isFinite(length)) throw new Error('its output is not finite.');
-  return length === 0 ? sum : sum.map((value) => value / length);
+  for (let start = 0; start < size; start += size / layers) {
+    const part = sum.subarray(start, start + size / layers);
+    const length = Math.sqrt(layers * part.reduce((total, value) => total + value * value, 0));
+    if (!Number.isFinite(length)) throw new Error('its output is not finite.');
+    if (length > 0) for (let at = 0; at < part.length; at++) part[at]! /= length;
+  }
+  return sum;
 }

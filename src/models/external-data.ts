@@ -12,6 +12,7 @@ const LONGEST_ENTRY = LOCATION.length + 2 + 2 ** 14;
  * free, so only the graph can tell. Searching its bytes spares decoding up to 2 GB in memory.
  */
 export async function externalDataFiles(folder: string, graph: string): Promise<string[]> {
+  if (!graph.endsWith('.onnx')) return [];
   const path = join(folder, graph);
   const locations = await readLocations(path).catch((error: unknown) => {
     throw new InputError(`The model file ${path} cannot be read: ${messageOf(error)}`);

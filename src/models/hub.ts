@@ -5,7 +5,7 @@ import { cachePath, writeAtomically } from '../support/files.js';
 import { isRecord } from '../support/json.js';
 import type { Progress } from '../support/progress.js';
 import { externalDataFiles } from './external-data.js';
-import { findGraph, graphNames, isFile, SETTINGS_FILES, type Dtype } from './layout.js';
+import { findGraph, graphNames, isFile, SETTINGS_FILES, type Variant } from './layout.js';
 
 const COMMIT = /^[0-9a-f]{40}$/;
 const LOOKUP_TIMEOUT_MS = 20_000;
@@ -14,7 +14,7 @@ const BYTES_PER_MB = 1e6;
 interface Snapshot {
   model: string;
   commit: string;
-  dtype: Dtype;
+  dtype: Variant;
 }
 
 /** The hub answered, and said no. */
@@ -80,9 +80,8 @@ export async function downloadModel(
       }
     }
     const needed = new Set([...SETTINGS_FILES, graphNames(dtype)[0], names[0]]);
-    const absent = isNotFound(failure)
-      ? `Check "revision", and that the model has an ONNX export for dtype ${dtype}. `
-      : '';
+    const weights = dtype === 'safetensors' ? dtype : `an ONNX export for dtype ${dtype}`;
+    const absent = isNotFound(failure) ? `Check "revision", and that the model has ${weights}. ` : '';
     throw new UnavailableError({
       message: `${names[0]} of the model "${model}" could not be downloaded: ${reasonOf(failure)}.`,
       hint:

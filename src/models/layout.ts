@@ -6,29 +6,36 @@ import { externalDataFiles } from './external-data.js';
 export const DTYPES = ['fp32', 'fp16', 'q8', 'int8', 'uint8', 'q4', 'q4f16', 'bnb4'] as const;
 export type Dtype = (typeof DTYPES)[number];
 
+/** Which weights are loaded: a dtype's ONNX graph, or a checkpoint that a graph is built from. */
+export type Variant = Dtype | 'safetensors';
+
+export const CHECKPOINT = 'model.safetensors';
+
 export const SETTINGS_FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json'] as const;
 
 /** Every file that loading a model reads. Names are relative to the folder, with forward slashes. */
 export interface ModelFiles {
   folder: string;
   settings: readonly string[];
+  /** An ONNX file, or `CHECKPOINT`. */
   graph: string;
   externalData: readonly string[];
 }
 
 /** Where Transformers.js keeps a dtype's graph, then where Optimum exports it. */
-export function graphNames(dtype: Dtype): string[] {
+export function graphNames(dtype: Variant): string[] {
+  if (dtype === 'safetensors') return [CHECKPOINT];
   const suffix = dtype === 'fp32' ? '' : dtype === 'q8' ? '_quantized' : `_${dtype}`;
   return [`onnx/model${suffix}.onnx`, `model${suffix}.onnx`];
 }
 
-export async function findGraph(folder: string, dtype: Dtype): Promise<string | undefined> {
+export async function findGraph(folder: string, dtype: Variant): Promise<string | undefined> {
   for (const name of graphNames(dtype)) if (await isFile(join(folder, name))) return name;
   return undefined;
 }
 
 /** Throws with every file that is missing. */
-export async function listModelFiles(folder: string, dtype: Dtype): Promise<ModelFiles> {
+export async function listModelFiles(folder: string, dtype: Variant): Promise<ModelFiles> {
   const problems: Problem[] = [];
   const graph = await findGraph(folder, dtype);
   if (graph === undefined) {

@@ -5,6 +5,7 @@ import type { PreTrainedTokenizer } from '@huggingface/transformers';
 import type { InferenceSession } from 'onnxruntime-node';
 import { InputError, messageOf } from '../support/errors.js';
 import { isRecord } from '../support/json.js';
+import type { GraphSettings } from './checkpoint/encoder-graph.js';
 import type { ModelFiles } from './layout.js';
 
 /** One short text is too little work to share among more. */
@@ -21,7 +22,8 @@ export interface LoadedModel {
   tokenLimit: number;
 }
 
-export async function loadModel(files: ModelFiles, threads?: number): Promise<LoadedModel> {
+/** With `build`, the files hold a checkpoint, and the graph is written in memory. */
+export async function loadModel(files: ModelFiles, threads?: number, build?: GraphSettings): Promise<LoadedModel> {
   const { ort, transformers } = await importRuntime();
   const config = await readSettings(files, 'config.json');
   const vocabulary = await readSettings(files, 'tokenizer.json');
@@ -32,16 +34,20 @@ export async function loadModel(files: ModelFiles, threads?: number): Promise<Lo
     'tokenizer.json',
     () => new transformers.PreTrainedTokenizer(vocabulary, tokenizerConfig),
   );
-  const session = await loading(files, files.graph, () =>
-    ort.InferenceSession.create(join(files.folder, files.graph), {
+  const session = await loading(files, files.graph, async () => {
+    const path = join(files.folder, files.graph);
+    const options: InferenceSession.SessionOptions = {
       executionProviders: ['cpu'],
       graphOptimizationLevel: 'all',
       intraOpNumThreads: threads ?? Math.min(availableParallelism(), MOST_DEFAULT_THREADS),
       interOpNumThreads: 1,
       // Faults arrive as exceptions; the log would repeat them on stderr.
       logSeverityLevel: 4,
-    }),
-  );
+    };
+    if (build === undefined) return ort.InferenceSession.create(path, options);
+    const { encoderGraph } = await import('./checkpoint/encoder-graph.js');
+    return ort.InferenceSession.create(await encoderGraph(path, config, build), options);
+  });
   const limits = [tokenizerConfig.model_max_length, config.max_position_embeddings].filter(
     (limit): limit is number => typeof limit === 'number' && limit > 0,
   );
@@ -97,6 +103,7 @@ async function loading<T>(
   try {
     return await load();
   } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new InputError({
       message: `The model file ${join(files.folder, name)} cannot be loaded: ${messageOf(error).trim()}`,
       hint: 'It may be damaged, or a Git LFS pointer. Replace it; one in the cache is downloaded again once you delete it.',

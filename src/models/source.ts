@@ -6,7 +6,7 @@ import { cachePath } from '../support/files.js';
 import { hashFile, sha256 } from '../support/hash.js';
 import type { Progress } from '../support/progress.js';
 import { downloadModel, resolveCommit } from './hub.js';
-import { DTYPES, isFile, isFolder, listModelFiles, type ModelFiles } from './layout.js';
+import { DTYPES, isFile, isFolder, listModelFiles, type ModelFiles, type Variant } from './layout.js';
 
 /** The keys of every candidate that runs an ONNX model. */
 export const modelFields = {
@@ -22,7 +22,12 @@ export const modelFields = {
   dtype: z.enum(DTYPES).default('fp32').describe('Which ONNX file to load.'),
 };
 
-export type ModelConfig = z.infer<z.ZodObject<typeof modelFields>>;
+export type ModelConfig = z.infer<z.ZodObject<typeof modelFields>> & {
+  weights?: 'onnx' | 'safetensors';
+};
+
+const variantOf = ({ weights, dtype }: ModelConfig): Variant =>
+  weights === 'safetensors' ? weights : dtype;
 
 /** The part of a candidate's setting that finding a model needs. */
 export interface ModelSetting {
@@ -39,7 +44,7 @@ export async function checkModel(config: ModelConfig, setting: ModelSetting): Pr
   const problems: Problem[] = [];
   await collecting(problems, async () => {
     const folder = await localFolder(config, setting);
-    if (folder !== undefined) await listModelFiles(folder, config.dtype);
+    if (folder !== undefined) await listModelFiles(folder, variantOf(config));
   });
   return problems;
 }
@@ -63,7 +68,7 @@ export async function modelFolder(
   if (folder !== undefined) return folder;
   const commit = await resolveCommit(config.model, config.revision);
   return downloadModel(
-    { model: config.model, commit, dtype: config.dtype },
+    { model: config.model, commit, dtype: variantOf(config) },
     setting.progress,
     extra,
   );
@@ -81,7 +86,7 @@ export async function folderAtHand(
 }
 
 export async function modelFiles(config: ModelConfig, setting: ModelSetting): Promise<ModelFiles> {
-  return listModelFiles(await modelFolder(config, setting), config.dtype);
+  return listModelFiles(await modelFolder(config, setting), variantOf(config));
 }
 
 /** The SHA-256 of each file that is loaded, by its path in the model's folder. */

@@ -27,15 +27,17 @@ export function truncatingEncoder(
 
 /**
  * Groups indices by length, so that little is padding. No batch of several rows holds more than
- * `budget` tokens once padded.
+ * `budget` tokens once padded. Without padding, a row's result cannot depend on the others.
  */
-export function batchesByLength(lengths: readonly number[], budget: number): number[][] {
+export function batchesByLength(lengths: readonly number[], budget: number, { padded = true } = {}): number[][] {
   const longestFirst = [...lengths.keys()].sort((a, b) => lengths[b]! - lengths[a]!);
   const batches: number[][] = [];
   for (let start = 0; start < longestFirst.length;) {
     const rows = Math.max(1, Math.floor(budget / Math.max(1, lengths[longestFirst[start]!]!)));
-    batches.push(longestFirst.slice(start, start + rows));
-    start += rows;
+    const next = longestFirst.slice(start, start + rows);
+    const batch = padded ? next : next.filter((row) => lengths[row] === lengths[next[0]!]);
+    batches.push(batch);
+    start += batch.length;
   }
   return batches;
 }
