@@ -1,8 +1,12 @@
 import { z } from 'zod';
 import type { State } from '../data/item.js';
 import { stateText } from '../data/state-text.js';
+import { blendAnswerer, blendDetails } from '../learn/blend/answer-blend.js';
+import { blendFields, blendProblems, type BlendConfig } from '../learn/blend/blend-fields.js';
+import { fitBlends, type Blend } from '../learn/blend/fit-blend.js';
 import { cached } from '../learn/cache.js';
 import { classWeightProblems } from '../learn/class-weights.js';
+import { embedCached } from '../learn/embedding-cache.js';
 import { layoutFields, readsByField, type LayoutConfig } from '../learn/field-layout.js';
 import {
   embedFields,
@@ -22,7 +26,7 @@ import { denseIndices, type Row } from '../learn/linear.js';
 import { fromBytes, toBytes } from '../learn/saved.js';
 import { shotsFields } from '../learn/shots.js';
 import { whiten } from '../learn/whiten.js';
-import { embedderFields } from '../models/embedder-fields.js';
+import { checkpointFields, checkpointProblems, embedderFields } from '../models/embedder-fields.js';
 import type { Embedder } from '../models/embedder.js';
 import { checkModel, modelFields, modelInputs, pinModel } from '../models/source.js';
 import type { WithFields } from '../state/fields-schema.js';
@@ -34,9 +38,14 @@ const SAVED_FORMAT = 1;
 const schema = z.strictObject({
   kind: z.literal('encoder'),
   ...modelFields,
+  model: modelFields.model.describe(
+    'fast, balanced or best; a Hugging Face model, as owner/name; or a folder relative to the spec.',
+  ),
   ...embedderFields,
+  ...checkpointFields,
   ...layoutFields,
   ...headFields,
+  ...blendFields,
   ...shotsFields,
 });
 
@@ -49,11 +58,13 @@ export interface EncoderModel {
   /** Absent where the state is read as one text. */
   byField?: FieldVectors;
   heads: QuestionHead[];
+  /** With `neighbours`, these stand in for the heads. */
+  blends?: Blend[];
 }
 
 export function fitEncoder(
   embedder: Embedder,
-  config: Pick<EncoderConfig, 'c' | 'class_weight'> & LayoutConfig & WithFields,
+  config: Pick<EncoderConfig, 'c' | 'class_weight'> & Partial<BlendConfig> & LayoutConfig & WithFields,
   setting: Setting,
 ): Promise<EncoderModel> {
   const { key, size } = embedder;
@@ -69,25 +80,24 @@ export function fitEncoder(
   }
   const texts = states.map(stateText);
   const pool = setting.pool?.map(stateText) ?? texts;
-  const report = (done: number): void =>
-    setting.progress({ task: `${setting.name}: embedding`, done, total: pool.length });
-  return cached(
-    'heads',
-    [key, { c, class_weight }, texts, pool, trainingInputs(setting)],
-    async () => {
-      const vectors = await cached('embeddings', [key, pool], () =>
-        embedder.embedAll(pool, report),
-      );
-      const indices = denseIndices(size);
-      const byText = new Map(pool.map((text, at) => [text, vectors[at]!]));
-      const own = pool.length === texts.length ? vectors : texts.map((text) => byText.get(text)!);
-      const rows = own.map((values) => ({ indices, values }));
-      return {
-        embedder: key,
-        heads: fitHeads({ rows, features: size, prepare: whiten, class_weight }, c, setting),
-      };
-    },
-  );
+  const report = (done: number, total: number): void =>
+    setting.progress({ task: `${setting.name}: embedding`, done, total });
+  const blend = config.neighbours ? z.object(blendFields).parse(config) : undefined;
+  const inputs = [key, { c, class_weight, ...blend }, texts, trainingInputs(setting)];
+  return cached('heads', inputs, async () => {
+    const byText = await embedCached(embedder, pool, report);
+    const vectors = texts.map((text) => byText.get(text)!);
+    if (blend) {
+      const blends = fitBlends(vectors, { ...blend, c, class_weight }, setting);
+      return { embedder: key, heads: [], blends };
+    }
+    const indices = denseIndices(size);
+    const rows = vectors.map((values) => ({ indices, values }));
+    return {
+      embedder: key,
+      heads: fitHeads({ rows, features: size, prepare: whiten, class_weight }, c, setting),
+    };
+  });
 }
 
 /** Closing the candidate closes the embedder. */
@@ -99,13 +109,14 @@ export function encoderCandidate(embedder: Embedder, model: EncoderModel): Candi
     });
   }
   const { features, read } = reader(embedder, model);
+  const blended = model.blends && blendAnswerer(model.blends);
   return {
     async decide({ state, questions }) {
       const { row, truncated } = await read(state);
-      const answers = answerWith(model.heads, row, questions);
+      const answers = blended?.(row.values, questions) ?? answerWith(model.heads, row, questions);
       return truncated ? { answers, truncated } : { answers };
     },
-    details: { features, ...headDetails(model.heads) },
+    details: { features, ...headDetails(model.heads), ...blendDetails(model.blends ?? []) },
     close: () => embedder.close(),
   };
 }
@@ -140,7 +151,9 @@ export const encoder: CandidateKind<EncoderConfig> = {
   runs: 'local',
   ignores: ['questions'],
   supervised: () => true,
-  check: async (config, setting) => [
+  check: async (config, setting, states) => [
+    ...checkpointProblems(config),
+    ...blendProblems(config, setting.questions, readsByField(config, states)),
     ...(await checkModel(config, setting)),
     ...classWeightProblems(config.class_weight, setting.questions),
   ],
@@ -152,9 +165,10 @@ export const encoder: CandidateKind<EncoderConfig> = {
     ),
   save: (config, setting) =>
     withEmbedder(config, setting, async (embedder) => {
-      const bytes = toBytes(SAVED_FORMAT, await fitEncoder(embedder, config, setting));
+      const model = await fitEncoder(embedder, config, setting);
       await embedder.close();
-      return { bytes };
+      const reveals = 'a vector of each training row, from which its words can be guessed';
+      return { bytes: toBytes(SAVED_FORMAT, model), ...(model.blends && { reveals }) };
     }),
   restore: (config, setting, bytes) =>
     withEmbedder(config, setting, (embedder) =>

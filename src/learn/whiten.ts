@@ -7,24 +7,9 @@ import type { Prepared, TrainingSet } from './training-set.js';
  * linear, so it folds into the head and a decision pays nothing for it.
  */
 export function whiten(set: TrainingSet): Prepared {
-  const { rows, features: size, classes } = set;
-  const centre = meanOf(rows, size);
-  const factor = cholesky(shrunkScatter(set), size);
-
-  let squares = 0;
+  const { features: size, classes } = set;
+  const { centre, factor, scale, rows: whitened } = solve(set);
   const solved = new Float64Array(size);
-  const whitened = rows.map(({ indices, values }): Row => {
-    for (let i = 0; i < size; i++) {
-      const known = dot(factor, i * size, solved, 0, i);
-      solved[i] = (values[i]! - centre[i]! - known) / factor[i * size + i]!;
-    }
-    squares += dot(solved, 0, solved, 0, size);
-    return { indices, values: new Float32Array(solved) };
-  });
-  // A mean squared length of 1 lets c mean the same for every encoder.
-  const scale = squares > 0 ? Math.sqrt(rows.length / squares) : 1;
-  for (const { values } of whitened) for (let i = 0; i < size; i++) values[i]! *= scale;
-
   const restore = (head: Head): Head => {
     const weights = head.weights.slice();
     for (let k = 0; k < classes; k++) {
@@ -38,6 +23,68 @@ export function whiten(set: TrainingSet): Prepared {
     return { classes, weights };
   };
   return { set: { ...set, rows: whitened }, restore };
+}
+
+/** The map of `whiten`, as plain data. */
+export interface Whitening {
+  centre: Float32Array;
+  factor: Float32Array;
+  scale: number;
+}
+
+/** For a model that needs the whitened vector itself. */
+export function fitWhitening(set: TrainingSet): { whitening: Whitening; rows: Row[] } {
+  const { centre, factor, scale, rows } = solve(set);
+  const whitening = { centre: new Float32Array(centre), factor: new Float32Array(factor), scale };
+  return { whitening, rows };
+}
+
+export function whitener({ centre, factor, scale }: Whitening): (x: Float32Array) => Float32Array {
+  const apply = substitution(new Float64Array(centre), new Float64Array(factor));
+  return (vector) => scaled(new Float32Array(apply(vector)), scale);
+}
+
+function solve(set: TrainingSet): {
+  centre: Float64Array;
+  factor: Float64Array;
+  scale: number;
+  rows: Row[];
+} {
+  const size = set.features;
+  const centre = meanOf(set.rows, size);
+  const factor = cholesky(shrunkScatter(set), size);
+  const apply = substitution(centre, factor);
+  let squares = 0;
+  const rows = set.rows.map(({ indices, values }): Row => {
+    const solved = apply(values);
+    squares += dot(solved, 0, solved, 0, size);
+    return { indices, values: new Float32Array(solved) };
+  });
+  // A mean squared length of 1 lets c mean the same for every encoder.
+  const scale = squares > 0 ? Math.sqrt(rows.length / squares) : 1;
+  for (const { values } of rows) scaled(values, scale);
+  return { centre, factor, scale, rows };
+}
+
+/** Solves L z = x − centre. Each call overwrites the last z. */
+function substitution(
+  centre: Float64Array,
+  factor: Float64Array,
+): (values: Float32Array) => Float64Array {
+  const size = centre.length;
+  const solved = new Float64Array(size);
+  return (values) => {
+    for (let i = 0; i < size; i++) {
+      const known = dot(factor, i * size, solved, 0, i);
+      solved[i] = (values[i]! - centre[i]! - known) / factor[i * size + i]!;
+    }
+    return solved;
+  };
+}
+
+function scaled(values: Float32Array, scale: number): Float32Array {
+  for (let i = 0; i < values.length; i++) values[i]! *= scale;
+  return values;
 }
 
 /** The lower triangle of the within-class scatter, pulled towards a multiple of the identity. */
@@ -84,6 +131,13 @@ function meanOf(rows: readonly Row[], size: number): Float64Array {
 
 function dot(a: Float64Array, fromA: number, b: Float64Array, fromB: number, n: number): number {
   let sum = 0;
-  for (let at = 0; at < n; at++) sum += a[fromA + at]! * b[fromB + at]!;
+  let at = 0;
+  // Four products a step keep each addition from waiting for the one before.
+  for (; at + 4 <= n; at += 4) {
+    const i = fromA + at;
+    const j = fromB + at;
+    sum += a[i]! * b[j]! + a[i + 1]! * b[j + 1]! + (a[i + 2]! * b[j + 2]! + a[i + 3]! * b[j + 3]!);
+  }
+  for (; at < n; at++) sum += a[fromA + at]! * b[fromB + at]!;
   return sum;
 }

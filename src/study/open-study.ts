@@ -1,6 +1,7 @@
 import { resolveMeasure } from '../analysis/resolve-measure.js';
 import { calibrationProblems } from '../calibration/calibration-problems.js';
 import { candidateSchema } from '../candidates/kinds.js';
+import { withPresets } from '../models/presets.js';
 import { datasetSchema, type DatasetSpec } from '../data/dataset-schema.js';
 import { SPLITS } from '../data/item.js';
 import { loadDataset } from '../data/load-dataset.js';
@@ -43,7 +44,7 @@ export async function openStudy(
 ): Promise<{ study: Study; warnings: Problem[] }> {
   const file = await readSpec(path);
   const expansion = expandMatrix(file.written);
-  const { problems, mended } = shapeProblems(specSchema, expansion.spec);
+  const { problems, mended } = shapeProblems(specSchema, await withPresets(expansion.spec));
   problems.push(...expansion.problems);
   const seed = specSchema.shape.seed.safeParse(mended.seed).data ?? 0;
 
