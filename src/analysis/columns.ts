@@ -109,7 +109,7 @@ export function selectRows(columns: Columns, rows: Int32Array): Columns {
   for (const name of Object.keys(columns) as (keyof Columns)[]) {
     const from = columns[name]!;
     const to = ((selected[name] as typeof from | undefined) ??= new Float64Array(rows.length));
-    rows.forEach((row, place) => (to[place] = from[row]!));
+    for (let place = 0; place < rows.length; place++) to[place] = from[rows[place]!]!;
   }
   return selected;
 }

@@ -20,7 +20,39 @@ export function scoreRow({ classes, weights }: Head, row: Row, scores: Float64Ar
   const intercepts = weights.length - classes;
   for (let k = 0; k < classes; k++) scores[k] = weights[intercepts + k]!;
   let at = 0;
-  // Training spends most of its time here; four features a sweep save most reads and writes.
+  // Training spends most of its time here. Several features a sweep save most reads and writes,
+  // and 32-bit index arithmetic saves V8 its overflow checks.
+  for (; at + 8 <= values.length; at += 8) {
+    const a = Math.imul(indices[at]!, classes);
+    const b = Math.imul(indices[at + 1]!, classes);
+    const c = Math.imul(indices[at + 2]!, classes);
+    const d = Math.imul(indices[at + 3]!, classes);
+    const e = Math.imul(indices[at + 4]!, classes);
+    const f = Math.imul(indices[at + 5]!, classes);
+    const g = Math.imul(indices[at + 6]!, classes);
+    const h = Math.imul(indices[at + 7]!, classes);
+    const va = values[at]!;
+    const vb = values[at + 1]!;
+    const vc = values[at + 2]!;
+    const vd = values[at + 3]!;
+    const ve = values[at + 4]!;
+    const vf = values[at + 5]!;
+    const vg = values[at + 6]!;
+    const vh = values[at + 7]!;
+    for (let k = 0; k < classes; k++) {
+      const first =
+        va * weights[(a + k) | 0]! +
+        vb * weights[(b + k) | 0]! +
+        vc * weights[(c + k) | 0]! +
+        vd * weights[(d + k) | 0]!;
+      const second =
+        ve * weights[(e + k) | 0]! +
+        vf * weights[(f + k) | 0]! +
+        vg * weights[(g + k) | 0]! +
+        vh * weights[(h + k) | 0]!;
+      scores[k] = scores[k]! + first + second;
+    }
+  }
   for (; at + 4 <= values.length; at += 4) {
     const a = indices[at]! * classes;
     const b = indices[at + 1]! * classes;

@@ -1,5 +1,6 @@
 import type { Random } from '../stats/random.js';
 import { shuffled } from '../stats/shuffled.js';
+import { addRow, scoreClasses } from './class-block.js';
 import { dualStep } from './dual-step.js';
 import { scoreRow, softmax, type Head } from './linear.js';
 import { logPriors, type TrainingSet } from './training-set.js';
@@ -36,10 +37,11 @@ export class LogisticSolver {
   /** q, at `row * classes + class`. */
   private readonly duals: Float64Array;
   private readonly squaredNorms: number[];
-  /** The classes of the current step, with their scores and their new masses. */
+  /** The classes of the current step, with their scores, new masses and changes of weight. */
   private readonly block: Int32Array;
   private readonly scores: Float64Array;
   private readonly masses: Float64Array;
+  private readonly changes: Float64Array;
   private c = 0;
 
   constructor(set: TrainingSet, random: Random) {
@@ -54,6 +56,7 @@ export class LogisticSolver {
     this.block = new Int32Array(classes);
     this.scores = new Float64Array(classes);
     this.masses = new Float64Array(classes);
+    this.changes = new Float64Array(classes);
   }
 
   /**
@@ -119,30 +122,21 @@ export class LogisticSolver {
   /** Scores and moves only the classes that contend for the row. */
   private quickStep(row: number): void {
     const { block, scores, duals } = this;
-    const { classes, weights } = this.head;
-    const { indices, values } = this.set.rows[row]!;
+    const { classes } = this.head;
     let size = 0;
     for (let k = 0; k < classes; k++) {
       if (duals[row * classes + k]! > CONTENDER_MASS) block[size++] = k;
     }
     if (size < 2) return;
-    for (let member = 0; member < size; member++) {
-      const k = block[member]!;
-      let score = weights[weights.length - classes + k]!;
-      for (let at = 0; at < values.length; at++) {
-        score += values[at]! * weights[indices[at]! * classes + k]!;
-      }
-      scores[member] = score;
-    }
+    scoreClasses(this.head, this.set.rows[row]!, block, scores, size);
     this.step(row, size);
   }
 
   /** Shares out the block's mass anew, and moves the weights to match. */
   private step(row: number, size: number): void {
-    const { block, scores, masses, duals } = this;
+    const { block, scores, masses, changes, duals } = this;
     const c = this.c * this.weightOf(row);
-    const { classes, weights } = this.head;
-    const { indices, values } = this.set.rows[row]!;
+    const { classes } = this.head;
     const curvature = c * this.squaredNorms[row]!;
     let total = 0;
     for (let member = 0; member < size; member++) {
@@ -154,12 +148,9 @@ export class LogisticSolver {
     dualStep(scores, size, curvature, total, masses);
     for (let member = 0; member < size; member++) {
       const k = block[member]!;
-      const change = c * (duals[row * classes + k]! - masses[member]!);
+      changes[member] = c * (duals[row * classes + k]! - masses[member]!);
       duals[row * classes + k] = masses[member]!;
-      weights[weights.length - classes + k]! += change;
-      for (let at = 0; at < values.length; at++) {
-        weights[indices[at]! * classes + k]! += change * values[at]!;
-      }
     }
+    addRow(this.head, this.set.rows[row]!, block, changes, size);
   }
 }
