@@ -41,7 +41,10 @@ function specFor(set) {
   adapt?.(spec);
   const metric = template === 'issue-priority' ? 'macro_f1' : 'auroc_label';
   for (const of of Object.keys(spec.candidates)) spec.measures[`table_${of}`] = { metric, of };
-  for (const name of ['encoder', 'similar']) spec.candidates[name].threads = 1;
+  // Long fields are slow at full precision, which only the reranking study can afford.
+  const light = template === 'rerank' ? {} : { dtype: 'q8', max_tokens: 128 };
+  for (const name of ['encoder', 'similar'])
+    Object.assign(spec.candidates[name], { threads: 1, ...light });
   return { ...spec, id: set };
 }
 

@@ -3,6 +3,7 @@ import { stateText } from '../data/state-text.js';
 import type { CandidateConfig } from '../spec/resolved.js';
 import { byField, fieldText } from '../state/field-values.js';
 import { renderState } from '../state/render-state.js';
+import { stateWindow } from '../state/token-window.js';
 
 /** Enough of a text to know it again. */
 const SAMPLE = 40;
@@ -32,6 +33,8 @@ export function isUnseen(
     // The last chunk may hold less than a sample.
     return views.length === 1 || !views.some((view) => stateText(view).includes(head));
   }
-  // A model does not say what it cut, but most windows keep the start.
-  return truncated && (position === 'end' || stateText(views[0]!).indexOf(head) > SURELY_READ);
+  // A model does not say what it cut, but a window keeps the start unless it is told otherwise.
+  if (!truncated) return false;
+  if (position === 'end' || stateWindow(config) === 'tail') return true;
+  return stateText(views[0]!).indexOf(head) > SURELY_READ;
 }

@@ -1,7 +1,7 @@
-import { readdirSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { checkSpec, runSpec } from '../../src/index.js';
+import { textsIn } from '../helpers/folder.js';
 import { cut, hang, html, json, serve } from '../helpers/server.js';
 import { failure } from '../helpers/study.js';
 import { answers, answerTo, numberOf, remote, remoteStudy } from './remote-study.js';
@@ -64,7 +64,7 @@ test('a bad key stops that candidate alone, is stored nowhere, and the run resum
   const { summary } = await runSpec(study.spec, study);
   expect(summary.candidates.jev.questions.topic.completion.estimate).toBe(1);
   expect(good.requests).toHaveLength(30);
-  const stored = readdirSync(study.out).map((name) => study.read(`out/${name}`));
+  const stored = [...textsIn(study.out), study.read('spec.ledger.jsonl')];
   expect([error.message, ...stored].join()).not.toContain(key.slice(-10));
   expect(study.read('out/report.md')).toContain('jev was paused');
 });

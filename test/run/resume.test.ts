@@ -6,6 +6,7 @@ import { expect, test, vi } from 'vitest';
 import { runSpec } from '../../src/index.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { prereg, ROOT, start } from '../helpers/cli.js';
+import { textsIn } from '../helpers/folder.js';
 import { hang, serve } from '../helpers/server.js';
 import { answers, remote, remoteStudy } from './remote-study.js';
 
@@ -79,7 +80,7 @@ test('a second process cannot write to a run, and a finished run is left alone',
   await first.done;
 
   await runSpec(study.spec, study);
-  const files = () => readdirSync(study.out).map((name) => study.read(`out/${name}`));
+  const files = () => textsIn(study.out);
   const before = files();
   expect((await runSpec(study.spec, study)).reused).toBe(true);
   expect(files()).toEqual(before);

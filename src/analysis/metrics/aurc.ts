@@ -3,6 +3,8 @@ import { certainty } from './certainty.js';
 import { ANY_QUESTION, type Metric } from './metric.js';
 import { ANSWER, CERTAINTY } from './needs.js';
 
+const FEW_ROWS = 1000;
+
 export const aurc: Metric = {
   unit: 'score',
   range: [0, 1],
@@ -12,6 +14,8 @@ export const aurc: Metric = {
   needs: () => [ANSWER, CERTAINTY],
   build(sample) {
     const { values, notes } = certainty('confidence', sample);
+    if (values.length < FEW_ROWS)
+      notes.push('A few confident errors drive this figure, so its interval may be too narrow.');
     return { statistic: aurcStatistic(values, sample.columns.right), notes };
   },
 };
