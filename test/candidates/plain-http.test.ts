@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { plainHttp } from '../../src/candidates/remote/plain-http.js';
+
+async function serving(handle) {
+  const server = createServer(handle).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  return `http://127.0.0.1:${(server.address() as { port: number }).port}/v1`;
+}
+
+const POST = { method: 'POST', body: '"é"', headers: { a: 'b' }, redirect: 'manual' } as const;
+
+// Node's own fetch is the oracle: each case must hold for both.
+describe.each([
+  ['fetch', fetch],
+  ['plainHttp', plainHttp],
+])('%s', (_, send) => {
+  test('sends the body with its length, and reads a character that spans two chunks', async () => {
+    const url = await serving(async (request, response) => {
+      const bytes = Buffer.concat(await request.toArray());
+      response.writeHead(429, { 'x-seen': [request.headers.a, request.headers['content-length']] });
+      response.write(bytes.subarray(0, 2), () => response.end(bytes.subarray(2)));
+    });
+    const reply = await send(url, POST);
+    expect([reply.status, reply.ok, reply.headers.get('x-seen')]).toEqual([429, false, 'b, 4']);
+    expect(await reply.text()).toBe('"é"');
+  });
+
+  test('follows no redirect', async () => {
+    const url = await serving((_, response) => response.writeHead(307, { location: '/b' }).end());
+    expect((await send(url, POST)).status).toBe(307);
+  });
+
+  test('gives the status of a body that is cut off, and then fails', async () => {
+    const url = await serving((request, response) =>
+      request.resume().on('end', () => response.write('{', () => response.destroy())),
+    );
+    const reply = await send(url, POST);
+    expect(reply.status).toBe(200);
+    await expect(reply.text()).rejects.toThrow('terminated');
+  });
+
+  test('an abort closes the connection', async () => {
+    const controller = new AbortController();
+    let closed;
+    const url = await serving((_, response) => {
+      closed = once(response, 'close');
+      controller.abort();
+    });
+    await expect(send(url, { ...POST, signal: controller.signal })).rejects.toMatchObject({
+      name: 'AbortError',
+    });
+    await closed;
+  });
+});
