@@ -1,0 +1,23 @@
+const digits = (value) => value.toLocaleString('en-US', { maximumSignificantDigits: 3 });
+
+export const seconds = (value) => `${digits(value)} s`;
+export const milliseconds = (value) => `${digits(value)} ms`;
+export const megabytes = (value) => `${digits(value)} MB`;
+export const percent = (share) => `${(100 * share).toFixed(2)}%`;
+
+/** A line of the table, for a figure of which less is better. `target` is the least ratio. */
+export function compared(figure, show, ours, peer, target) {
+  const line = { figure, ours: show(ours), peer: show(peer), ratio: `${digits(peer / ours)}×` };
+  return target ? { ...line, target: `${target}×`, met: peer / ours >= target } : line;
+}
+
+export const wholeProcess = (ours, peer, targets = {}) => [
+  compared('whole process', seconds, ours.seconds, peer.seconds, targets.time),
+  compared('peak memory', megabytes, ours.megabytes, peer.megabytes, targets.memory),
+];
+
+export const accuracies = (ours, peer, figure = 'accuracy') => ({
+  figure,
+  ours: percent(ours.accuracy),
+  peer: percent(peer.accuracy),
+});

@@ -1,0 +1,57 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { cachePath, packagePath } from '../../dist/support/files.js';
+import { timed } from './timed.js';
+
+const PROMPTFOO = 'promptfoo@0.126';
+/** promptfoo needs a later Node than we do. */
+const NODE_BINARY = `node-${process.platform === 'darwin' && process.arch === 'arm64' ? 'bin-' : ''}${process.platform}-${process.arch}`;
+const PYTHON_PACKAGES = ['scipy~=1.17', 'scikit-learn~=1.9', 'sentence-transformers~=6.3'];
+
+/** An install that was cut short has no mark, and is made again. */
+function installed(name, install) {
+  const folder = cachePath('bench', name);
+  const mark = join(folder, 'installed');
+  if (existsSync(mark)) return folder;
+  console.error(`Installing ${name} into ${folder}`);
+  mkdirSync(folder, { recursive: true });
+  install(folder, (command, args) =>
+    execFileSync(command, args, { cwd: folder, stdio: ['ignore', 2, 2] }),
+  );
+  writeFileSync(mark, '');
+  return folder;
+}
+
+/** The folder of promptfoo's package, and the Node that runs it. */
+export function promptfoo() {
+  const folder = installed('promptfoo', (into, run) => {
+    const flags = ['--prefix', into, '--no-audit', '--no-fund', '--ignore-scripts'];
+    run('npm', ['install', ...flags, PROMPTFOO, `${NODE_BINARY}@24`]);
+  });
+  const modules = join(folder, 'node_modules');
+  return { home: join(modules, 'promptfoo'), node: join(modules, NODE_BINARY, 'bin/node') };
+}
+
+export function python() {
+  if (process.env.PREREG_BENCH_PYTHON) return process.env.PREREG_BENCH_PYTHON;
+  const folder = installed('python', (into, run) => {
+    run('python3', ['-m', 'venv', into]);
+    run(join(into, 'bin/pip'), ['install', '--disable-pip-version-check', ...PYTHON_PACKAGES]);
+  });
+  return join(folder, 'bin/python');
+}
+
+/** Times a script of bench/peers, and adds the JSON that it prints. */
+export async function pythonPeer(script, args, cwd) {
+  const env = { HF_HUB_OFFLINE: '1', HF_HUB_DISABLE_TELEMETRY: '1', PYTHONDONTWRITEBYTECODE: '1' };
+  const run = await timed(python(), [packagePath('bench/peers', script), ...args], { cwd, env });
+  return { ...run, ...JSON.parse(run.stdout) };
+}
+
+/** Downloads a model for sentence-transformers, so that the timed process can stay offline. */
+export function fetchPeerModel(model) {
+  const script = packagePath('bench/peers/fetch_model.py');
+  const env = { ...process.env, HF_HUB_DISABLE_TELEMETRY: '1' };
+  return execFileSync(python(), [script, model], { env, encoding: 'utf8' }).trim();
+}
