@@ -64,7 +64,10 @@ export interface EncoderModel {
 
 export function fitEncoder(
   embedder: Embedder,
-  config: Pick<EncoderConfig, 'c' | 'class_weight'> & Partial<BlendConfig> & LayoutConfig & WithFields,
+  config: Pick<EncoderConfig, 'c' | 'class_weight'> &
+    Partial<BlendConfig> &
+    LayoutConfig &
+    WithFields,
   setting: Setting,
 ): Promise<EncoderModel> {
   const { key, size } = embedder;

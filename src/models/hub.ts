@@ -81,7 +81,9 @@ export async function downloadModel(
     }
     const needed = new Set([...SETTINGS_FILES, graphNames(dtype)[0], names[0]]);
     const weights = dtype === 'safetensors' ? dtype : `an ONNX export for dtype ${dtype}`;
-    const absent = isNotFound(failure) ? `Check "revision", and that the model has ${weights}. ` : '';
+    const absent = isNotFound(failure)
+      ? `Check "revision", and that the model has ${weights}. `
+      : '';
     throw new UnavailableError({
       message: `${names[0]} of the model "${model}" could not be downloaded: ${reasonOf(failure)}.`,
       hint:

@@ -23,7 +23,11 @@ export interface LoadedModel {
 }
 
 /** With `build`, the files hold a checkpoint, and the graph is written in memory. */
-export async function loadModel(files: ModelFiles, threads?: number, build?: GraphSettings): Promise<LoadedModel> {
+export async function loadModel(
+  files: ModelFiles,
+  threads?: number,
+  build?: GraphSettings,
+): Promise<LoadedModel> {
   const { ort, transformers } = await importRuntime();
   const config = await readSettings(files, 'config.json');
   const vocabulary = await readSettings(files, 'tokenizer.json');

@@ -6,7 +6,14 @@ import { cachePath } from '../support/files.js';
 import { hashFile, sha256 } from '../support/hash.js';
 import type { Progress } from '../support/progress.js';
 import { downloadModel, resolveCommit } from './hub.js';
-import { DTYPES, isFile, isFolder, listModelFiles, type ModelFiles, type Variant } from './layout.js';
+import {
+  DTYPES,
+  isFile,
+  isFolder,
+  listModelFiles,
+  type ModelFiles,
+  type Variant,
+} from './layout.js';
 
 /** The keys of every candidate that runs an ONNX model. */
 export const modelFields = {

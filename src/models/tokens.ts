@@ -29,7 +29,11 @@ export function truncatingEncoder(
  * Groups indices by length, so that little is padding. No batch of several rows holds more than
  * `budget` tokens once padded. Without padding, a row's result cannot depend on the others.
  */
-export function batchesByLength(lengths: readonly number[], budget: number, { padded = true } = {}): number[][] {
+export function batchesByLength(
+  lengths: readonly number[],
+  budget: number,
+  { padded = true } = {},
+): number[][] {
   const longestFirst = [...lengths.keys()].sort((a, b) => lengths[b]! - lengths[a]!);
   const batches: number[][] = [];
   for (let start = 0; start < longestFirst.length;) {

@@ -8,7 +8,15 @@ export type Path = readonly (string | number)[];
 export type ScalarReading = 'yaml' | 'text' | 'label';
 
 /** Text under these keys names an option or a cell. */
-const LABEL_KEYS = new Set(['option', 'positive', 'shortcut', 'max', 'labels', 'where', 'out_of_scope']);
+const LABEL_KEYS = new Set([
+  'option',
+  'positive',
+  'shortcut',
+  'max',
+  'labels',
+  'where',
+  'out_of_scope',
+]);
 const NOT_ONLY_TEXT = new Set(['number', 'boolean', 'unknown', 'any']);
 
 export function isInOptions([section, , key]: Path): boolean {

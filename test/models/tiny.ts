@@ -13,3 +13,11 @@ const NAMES = [
 /** The files of a toy encoder that counts tokens: [PAD] [UNK] [CLS] [SEP] a card lost loan. */
 export const tinyModel = (prefix = '') =>
   Object.fromEntries(NAMES.map((name) => [prefix + name, fixture(`tiny/${name}`)]));
+
+/** A toy BERT or MPNet as safetensors, with the same tokenizer. */
+export const tinyCheckpoint = (kind) => ({
+  'tokenizer.json': fixture('tiny/tokenizer.json'),
+  'tokenizer_config.json': '{}',
+  'config.json': fixture(`checkpoints/${kind}/config.json`),
+  'model.safetensors': fixture(`checkpoints/${kind}/model.safetensors`),
+});

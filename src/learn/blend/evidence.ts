@@ -48,7 +48,9 @@ export function evidenceReader(
     const logits = new Float64Array(head.classes);
     scoreRow(head, { indices, values: whitened }, logits);
     const favourites = known.toSorted((a, b) => logits[b]! - logits[a]!).slice(0, shortlist);
-    const found = favourites.map((k) => COSINE_SCALE * nearness(searches[k]!(whitened), neighbours));
+    const found = favourites.map(
+      (k) => COSINE_SCALE * nearness(searches[k]!(whitened), neighbours),
+    );
     const near = new Float64Array(head.classes).fill(found.length > 0 ? Math.min(...found) : 0);
     favourites.forEach((k, at) => (near[k] = found[at]!));
     return { whitened, terms: [logits, near] };

@@ -8,7 +8,13 @@ import { denseIndices } from '../linear.js';
 import type { TrainingSet } from '../training-set.js';
 import { whiten, whitener } from '../whiten.js';
 import type { BlendConfig } from './blend-fields.js';
-import { COSINE_SCALE, evidenceReader, fitEvidence, type Evidence, type Search } from './evidence.js';
+import {
+  COSINE_SCALE,
+  evidenceReader,
+  fitEvidence,
+  type Evidence,
+  type Search,
+} from './evidence.js';
 import { fitWeights, weighted, type Case } from './fit-weights.js';
 import { cosines, memorise, nearness, type Memory } from './memory.js';
 import { fitScope, type Scope, type Signs } from './scope.js';
@@ -61,7 +67,12 @@ export function fitBlends(
   });
 }
 
-function fitBlend(all: Example[], question: Question, settings: BlendSettings, seed: number): Blend {
+function fitBlend(
+  all: Example[],
+  question: Question,
+  settings: BlendSettings,
+  seed: number,
+): Blend {
   const { out_of_scope: option, neighbours, shortlist, class_weight } = settings;
   const options = question.options.filter((name) => name !== option);
   const isScoped = options.length < question.options.length;
