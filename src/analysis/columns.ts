@@ -106,9 +106,10 @@ export function writeDistribution(columns: Columns, row: number, shares: ArrayLi
 export function selectRows(columns: Columns, rows: Int32Array): Columns {
   if (rows.length === columns.label.length) return columns;
   const selected = emptyColumns(new Int32Array(rows.length));
+  const anyKind: Partial<Record<keyof Columns, Columns[keyof Columns]>> = selected;
   for (const name of Object.keys(columns) as (keyof Columns)[]) {
     const from = columns[name]!;
-    const to = ((selected[name] as typeof from | undefined) ??= new Float64Array(rows.length));
+    const to = (anyKind[name] ??= new Float64Array(rows.length));
     for (let place = 0; place < rows.length; place++) to[place] = from[rows[place]!]!;
   }
   return selected;
