@@ -4,6 +4,8 @@
 prereg: 1
 id: banking77-small-llm
 title: Without labels, does a very small local LLM beat embedding similarity on Banking77?
+disclosures:
+  - This test split was also run during development.
 seed: 0
 
 dataset: { use: banking77, sample: 200 }

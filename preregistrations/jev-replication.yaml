@@ -1,9 +1,11 @@
 # yaml-language-server: $schema=../schema/spec.schema.json
 # The rules of the study ickma2311/jev-baselines-eval, applied to the answers that it recorded.
-# Its results were public before this spec was written: this is a replication, not a prediction.
 prereg: 1
 id: jev-replication
 title: Is Jev's confidence a cheaper escalation gate than a small LLM's?
+disclosures:
+  - The study's results were public before this spec was written, so this is a replication and no prediction.
+  - These answers were also analysed during development.
 seed: 0
 
 dataset: { use: jev-study }

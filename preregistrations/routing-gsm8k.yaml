@@ -2,6 +2,8 @@
 prereg: 1
 id: routing-gsm8k
 title: Can a router tell which GSM8K problems the cheap model will solve?
+disclosures:
+  - These rows were also run during development.
 seed: 0
 
 dataset: { use: routing-gsm8k }

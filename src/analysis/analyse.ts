@@ -70,6 +70,7 @@ export async function analyse({
     id: spec.id,
     title: spec.title,
     status: statusOf({ record, lock }),
+    ...(spec.disclosures && { disclosures: spec.disclosures }),
     ...(record.stopped && { stopped: record.stopped }),
     lock: lock.digest,
     locked_at: lock.locked_at,

@@ -22,6 +22,8 @@ export interface Summary {
   id: string;
   title: string;
   status: 'confirmatory' | 'amended' | 'exploratory' | 'stopped';
+  /** The author's own, from the spec. */
+  disclosures?: string[];
   stopped?: RunRecord['stopped'];
   /** The lock's digest. */
   lock: string;

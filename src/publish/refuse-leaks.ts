@@ -21,8 +21,8 @@ export function refuseLeaks(bundle: Bundle, run: IntactRun): void {
   const ids = [...(lock.earlier ?? []), lock].flatMap(({ splits }) =>
     Object.values(splits).flatMap((split) => split.ids),
   );
-  const prose = specs.map(({ title, questions, probes, hypotheses }) => [
-    ...[title, questions, probes, hypotheses],
+  const prose = specs.map(({ title, disclosures, questions, probes, hypotheses }) => [
+    ...[title, disclosures, questions, probes, hypotheses],
   ]);
   const [ownSecret, shape] = [ownSecretFinder(study), shapeFinder([...stringsIn(prose), ...ids])];
   const passages = passagesOf(bundle.files, bundle.log);

@@ -32,6 +32,12 @@ export const specSchema = z.strictObject({
     .regex(/^[\p{L}\p{N}][\p{L}\p{N}._-]*$/u, 'an id holds only letters, digits, ., _ and -')
     .describe('Names the study and its run folders.'),
   title: z.string().optional(),
+  disclosures: z
+    .array(z.string().min(1))
+    .optional()
+    .describe(
+      'What a reader must know, such as earlier use of the test rows. Every report opens with them.',
+    ),
   seed: z.int().min(0).default(0).describe('Fixes splits, samples, training and resampling.'),
   dataset: datasetSchema,
   questions: z.record(name, questionSchema).optional().describe('May be left out with `use:`.'),

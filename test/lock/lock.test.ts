@@ -51,6 +51,16 @@ test.each([
   });
 });
 
+test('a disclosure is locked, and opens the report', async () => {
+  const study = smallStudy();
+  study.edit('spec.yaml', 'seed: 3', 'seed: 3\ndisclosures: [We ran it before.]');
+  await lockSpec(study.spec);
+  await runSpec(study.spec, study);
+  expect(study.read('out/report.md')).toMatch(/Disclosed.*We ran it before[^]*## Verdicts/);
+  study.edit('spec.yaml', 'We ran it before.', 'Nothing.');
+  expect((await failure(runSpec(study.spec, study))).exitCode).toBe(3);
+});
+
 test('a changed weight file stops the run', async () => {
   vi.stubEnv('PREREG_CACHE_DIR', folderWith());
   const files = tinyModel('tiny/');

@@ -1,5 +1,5 @@
 import type { Summary } from '../../analysis/summary.js';
-import { code, muted, strong, type Block, type Section } from '../document.js';
+import { code, muted, notes, strong, type Block, type Section } from '../document.js';
 import { count, counted } from '../numbers.js';
 
 const CAUTIONS: Record<Exclude<Summary['status'], 'confirmatory'>, string> = {
@@ -8,7 +8,15 @@ const CAUTIONS: Record<Exclude<Summary['status'], 'confirmatory'>, string> = {
   stopped: 'This run ended early. Its intervals hold only if no result led to that.',
 };
 
-export function statusSection({ status, stopped, id, lock, dataset, history }: Summary): Section {
+export function statusSection({
+  status,
+  stopped,
+  id,
+  lock,
+  dataset,
+  history,
+  disclosures = [],
+}: Summary): Section {
   const facts = [code(id), muted(` · ${counted(dataset.rows.test, 'test row')}`)];
   if (status !== 'exploratory') facts.push(muted(' · lock '), code(lock.slice(0, 12)));
   if (history) facts.push(muted(` · run ${history.number} of ${history.runs.length}`));
@@ -24,5 +32,7 @@ export function statusSection({ status, stopped, id, lock, dataset, history }: S
     const text = `It covers the ${reach} that every candidate reached. Why it was stopped: ${stopped.reason}`;
     blocks.push({ type: 'paragraph', text });
   }
-  return { blocks };
+  return {
+    blocks: [...blocks, ...notes(disclosures.map((text) => [strong('Disclosed:'), ` ${text}`]))],
+  };
 }
