@@ -12,7 +12,7 @@ dataset: { use: banking77, sample: 200 }
 
 candidates:
   floor: { kind: majority }
-  zero-shot: { kind: zero-shot }
+  zero-shot: { kind: zero-shot, threads: 1 }
   smollm2:
     kind: chat
     model: smollm2

@@ -11,10 +11,10 @@ dataset: { use: banking77, calibration: 0.1 }
 candidates:
   floor: { kind: majority }
   lexical: { kind: lexical }
-  zero-shot: { kind: zero-shot }
-  fast: { kind: encoder, model: fast }
-  balanced: { kind: encoder, model: balanced, shots: [5, 10, 25, all] }
-  best: { kind: encoder, model: best }
+  zero-shot: { kind: zero-shot, threads: 1 }
+  fast: { kind: encoder, model: fast, threads: 1 }
+  balanced: { kind: encoder, model: balanced, threads: 1, shots: [5, 10, 25, all] }
+  best: { kind: encoder, model: best, threads: 1 }
 
 calibration: { method: temperature }
 

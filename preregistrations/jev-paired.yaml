@@ -19,7 +19,7 @@ questions:
   intent: { type: choice, instructions: Which intent does this request express?, label: label }
 
 candidates:
-  encoder: { kind: encoder, model: balanced, out_of_scope: oos }
+  encoder: { kind: encoder, model: balanced, threads: 1, out_of_scope: oos }
   jev:
     kind: recorded
     file: { use: jev-study }

@@ -17,8 +17,8 @@ point:
 candidates:
   floor: { kind: majority }
   lexical: { kind: lexical, features: fields }
-  encoder: { kind: encoder, model: Xenova/all-MiniLM-L6-v2, features: fields }
-  zero-shot: { kind: zero-shot }
+  encoder: { kind: encoder, model: Xenova/all-MiniLM-L6-v2, features: fields, threads: 1 }
+  zero-shot: { kind: zero-shot, threads: 1 }
 
 measures:
   auroc: { metric: auroc_label, of: encoder }
