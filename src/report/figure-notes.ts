@@ -10,7 +10,8 @@ export function whyNoEstimate({ estimate, reason }: Figure): string[] {
 /** Why a dash stands for the interval of an estimate, if one does. */
 export function whyNoInterval({ estimate, lower, upper, reason }: Figure): string[] {
   if (estimate === null || (lower !== null && upper !== null)) return [];
-  return [`No interval. ${sentence(reason)}`.trim()];
+  const said = sentence(reason);
+  return [/no interval/i.test(said) ? said : `No interval. ${said}`.trim()];
 }
 
 /** Says each sentence once, after all the subjects that it is true of. */
