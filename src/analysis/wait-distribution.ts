@@ -3,8 +3,10 @@ import type { WaitPoint } from './diagnostics.js';
 import { wholeWaits } from './metrics/wait.js';
 
 /** In thousandths. Budgets are set on the tail, so it is the finest. */
-const STEPS = [...Array.from({ length: 46 }, (_, at) => at * 20), ...[910, 920, 930, 940, 950]]
-  .concat([960, 970, 980, 990, 995, 999, 1000]);
+const STEPS = [
+  ...Array.from({ length: 46 }, (_, at) => at * 20),
+  ...[910, 920, 930, 940, 950],
+].concat([960, 970, 980, 990, 995, 999, 1000]);
 
 /**
  * Points on the distribution of the whole wait, which is what a budget is judged on. A failure
