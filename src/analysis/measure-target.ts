@@ -97,7 +97,7 @@ function sideOf(metric: Metric, sample: Sample, notes: string[]): Side {
 /** Gives each group the same weight, whatever its size. */
 function averaged(sides: Side[], groups: Groups, notes: string[]): Side[] {
   if (!sides.every((side) => 'statistic' in side)) return sides;
-  if (sides.some(({ statistic }) => statistic.corrected)) {
+  if (sides.some(({ statistic }) => statistic.corrected !== undefined)) {
     const reason = 'This figure is biased upward in small samples, so a mean over groups misleads.';
     return sides.map(() => ({ reason }));
   }

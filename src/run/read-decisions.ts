@@ -21,7 +21,10 @@ export interface LoggedDecision {
 /** The plain bytes of a log. A published run keeps them in PATH.gz, which stands in for an absent PATH. */
 export async function* logBytes(path: string): AsyncGenerator<Buffer> {
   const packed = `${path}.gz`;
-  if (existsSync(path)) return yield* createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  if (existsSync(path)) {
+    yield* createReadStream(path, { highWaterMark: CHUNK_BYTES });
+    return;
+  }
   if (!existsSync(packed)) return;
   try {
     // An error in either stream ends the iteration, so the callback has nothing to do.
