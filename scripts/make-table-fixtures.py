@@ -10,6 +10,7 @@ from pathlib import Path
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
+from openpyxl.chart import BarChart, Reference
 
 OUT = Path(__file__).parent.parent / "test/data/fixtures/tables"
 HEADER = ["id", "text", "label", "day", "urgent", "score"]
@@ -84,6 +85,13 @@ workbook(
     formulas,
     lambda xml: xml.replace(b"</f><v />", b"</f><v>2</v>").replace(b"</f><v></v>", b"</f><v>2</v>"),
 )
+charted = openpyxl.Workbook(iso_dates=True)
+charted.active.append(["text", "label", "at"])
+charted.active.append(["a", 2, datetime(2024, 3, 31, 14, 5, 7)])
+chart = BarChart()
+chart.add_data(Reference(charted.active, min_col=2, min_row=2))
+charted.create_chartsheet("Chart", 0).add_chart(chart)
+charted.save(OUT / "charted.xlsx")
 workbook(
     "bomb-grid",
     {"Rows": [["text", "label"], ["a", "b"]]},

@@ -1,4 +1,5 @@
 import { recalibratedStudy } from '../calibration/recalibrated-study.js';
+import { regrouped } from '../data/regrouped.js';
 import { gatedStudy } from '../gate/gated-study.js';
 import type { Amendment, Lock } from '../lock/lock.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
@@ -65,7 +66,9 @@ export function summariseAmendments(
   const asked = ({ splits, inputs, resolved }: Lock): string =>
     canonicalJson([
       splits,
+      resolved.dataset.state ?? null,
       resolved.questions,
+      Object.keys(first.resolved.probes ?? {}).map((name) => resolved.probes?.[name] ?? null),
       Object.keys(first.inputs).map((name) => [
         inputs[name] ?? null,
         resolved.candidates[name] ?? null,
@@ -77,7 +80,12 @@ export function summariseAmendments(
 
 function underRulesOf(rules: ResolvedSpec, { spec: now, ...run }: Study): Study {
   const { candidates, questions, probes } = now;
-  const study = recalibratedStudy({ ...run, spec: { ...rules, candidates, questions, probes } });
+  const dataset = mapValues(run.dataset, (items) => regrouped(items, rules.dataset.group));
+  const study = recalibratedStudy({
+    ...run,
+    dataset,
+    spec: { ...rules, candidates, questions, probes },
+  });
   return rules.gate && rules.gate.question in questions ? gatedStudy(study, rules.gate) : study;
 }
 

@@ -18,8 +18,10 @@ export interface Columns {
   /** As given: neither stands in for the other here. */
   probability: Float64Array;
   confidence: Float64Array;
-  /** These four need a whole distribution. */
+  /** These five need a whole distribution. */
   labelProbability: Float64Array;
+  /** Of the second option, which for a noul is yes. */
+  yesProbability: Float64Array;
   /** Summed over all options. */
   squaredError: Float64Array;
   /** How many other options are more probable than the label, and how many are as probable. */
@@ -53,6 +55,7 @@ export function emptyColumns(label: Int32Array): Columns {
     probability: absent(),
     confidence: absent(),
     labelProbability: absent(),
+    yesProbability: absent(),
     squaredError: absent(),
     aboveLabel: new Float32Array(rows).fill(NaN),
     tiedWithLabel: new Float32Array(rows).fill(NaN),
@@ -97,6 +100,7 @@ export function writeDistribution(columns: Columns, row: number, shares: ArrayLi
     else if (share === own) tied++;
   }
   columns.labelProbability[row] = own;
+  columns.yesProbability[row] = shares[1]!;
   columns.squaredError[row] = squares;
   columns.aboveLabel[row] = above;
   columns.tiedWithLabel[row] = tied;

@@ -40,6 +40,7 @@ export function recalibratedColumns(
     probability,
     confidence: probability,
     labelProbability: given.labelProbability.slice(),
+    yesProbability: given.yesProbability.slice(),
     squaredError: given.squaredError.slice(),
     aboveLabel: given.aboveLabel.slice(),
     tiedWithLabel: given.tiedWithLabel.slice(),

@@ -57,6 +57,8 @@ export interface Failure {
   failure: (typeof FAILURE_KINDS)[number];
   message: string;
   cost_usd?: number;
+  /** How long a recorded call took to fail. */
+  latency_ms?: number;
 }
 
 /** A training row. */

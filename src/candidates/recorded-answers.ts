@@ -5,11 +5,13 @@ import type { Question } from '../spec/question.js';
 import { InputError, type Problem } from '../support/errors.js';
 import { isRecord, type Json } from '../support/json.js';
 import { quoted } from '../support/quoted.js';
-import { listSome } from '../support/suggest.js';
+import { listSome, suggest } from '../support/suggest.js';
 import type { Answer, Failure, Reply } from './contract.js';
 import { sumsToOne } from './distribution.js';
 import { cellsReader, NOTHING, numberIn, type Cells, type Field } from './recorded-cells.js';
 import type { RecordedConfig } from './recorded.js';
+
+const SPELL_ALIKE = 'If they are one, spell them alike.';
 
 /** Reads a table of recorded answers, by item id and then by question. */
 export function recordedAnswers(
@@ -51,8 +53,13 @@ export function recordedAnswers(
       cells.fault(id === '' ? 'id' : 'question', 'is empty');
       continue;
     }
-    asked.add(name);
     const read = readers.get(name);
+    if (read === undefined && !asked.has(name)) {
+      const twin = questions.find((question) => folded(question.name) === folded(name))?.name;
+      const message = `the question ${quoted(name)} differs from "${twin}" only in case or spacing, and its rows are skipped`;
+      if (twin !== undefined) warn({ ...cells.place, message, hint: SPELL_ALIKE, warning: true });
+    }
+    asked.add(name);
     // A file may also answer questions that this study does not ask.
     if (read === undefined) continue;
     const item = answers.get(id) ?? {};
@@ -67,7 +74,13 @@ export function recordedAnswers(
     answers.set(id, item);
   }
   problems.throwIfAny();
-  if (answers.size > 0) return answers;
+  if (answers.size > 0) {
+    for (const { name } of only === undefined ? questions : []) {
+      const message = `${table.file} has no row for "${name}", so each item fails that question`;
+      if (!asked.has(name)) warn({ message, hint: suggest(name, [...asked]), warning: true });
+    }
+    return answers;
+  }
   const hint = `Its column "${columnOf('question')}" holds ${listSome([...asked], 3)}. If that is not a question's name, set \`question:\`.`;
   throw new InputError({ message: `${table.file} answers none of the spec's questions`, hint });
 }
@@ -80,6 +93,9 @@ function answerReader(
   const exactly = optionReader(question);
   const words = [...question.options, question.positive ?? [], question.negatives ?? []].flat();
   const unwarned = new Map(words.map((word) => [folded(word), word]));
+  const alike = new Set(unwarned.keys());
+  // Outside inferred options an answer is merely wrong, and the run says so.
+  let warnsOfStray = !question.inferred;
   return (cells) => {
     const optionOf = (text: string): string | undefined => {
       const option = exactly(text);
@@ -87,24 +103,29 @@ function answerReader(
       if (twin === undefined) return option;
       unwarned.delete(folded(text));
       const message = `the answer ${quoted(text)} differs from "${twin}" only in case or spacing, and never counts as right`;
-      warn({ ...cells.place, message, hint: 'If they are one, spell them alike.', warning: true });
+      warn({ ...cells.place, message, hint: SPELL_ALIKE, warning: true });
       return undefined;
     };
     const cost_usd = numberIn(cells, 'cost_usd');
-    const error = cells.text('error').trim();
-    if (!NOTHING.test(error) && yesOrNo(error) !== 'no')
-      return { failure: 'error', message: error, cost_usd };
-
-    const said = cells.text('answer');
-    const answer = said.trim() === '' ? undefined : (optionOf(said) ?? said);
-    const given = distributionIn(cells, question, optionOf);
-    if (answer === undefined && given === undefined) {
-      return { failure: 'missing', message: 'the row holds no answer', cost_usd };
-    }
-    const confidence = numberIn(cells, 'confidence', 1);
     const seconds = numberIn(cells, 'latency_s');
     const latency_ms =
       numberIn(cells, 'latency_ms') ?? (seconds === undefined ? undefined : seconds * 1000);
+    const error = cells.text('error').trim();
+    if (!NOTHING.test(error) && yesOrNo(error) !== 'no')
+      return { failure: 'error', message: error, cost_usd, latency_ms };
+
+    const said = cells.text('answer');
+    const answer = said.trim() === '' ? undefined : (optionOf(said) ?? said);
+    if (warnsOfStray && answer === said && !exactly(said) && !alike.has(folded(said))) {
+      warnsOfStray = false;
+      const message = `the answer ${quoted(said)} is no option of "${question.name}", and any such answer counts as a failure`;
+      warn({ ...cells.place, message, hint: optionHint(said, question.options), warning: true });
+    }
+    const given = distributionIn(cells, question, optionOf);
+    if (answer === undefined && given === undefined) {
+      return { failure: 'missing', message: 'the row holds no answer', cost_usd, latency_ms };
+    }
+    const confidence = numberIn(cells, 'confidence', 1);
     const measured = { confidence, latency_ms, cost_usd };
     if (given) return { ...fromDistribution(given, question, answer), ...measured };
     const converts = config.confidence_scale === 'jev' && question.type !== 'score';

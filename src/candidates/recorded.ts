@@ -5,6 +5,7 @@ import { readManifest } from '../data/manifest.js';
 import { readSource } from '../data/read-source.js';
 import { missingColumns } from '../data/row-problems.js';
 import { matches, type Table } from '../data/table.js';
+import { whereProblems } from '../data/where-problems.js';
 import { whereSchema } from '../data/where-schema.js';
 import { InputError, type Problem } from '../support/errors.js';
 import { listSome, suggest } from '../support/suggest.js';
@@ -51,11 +52,12 @@ export const recorded: CandidateKind<RecordedConfig> = {
         },
       ];
     }
-    const twins: Problem[] = [];
-    const table = await readRows(config, setting);
-    const answers = recordedAnswers(table, config, setting.questions, (twin) => twins.push(twin));
+    const warnings: Problem[] = [];
+    const warn = (warning: Problem): void => void warnings.push(warning);
+    const table = await readRows(config, setting, warn);
+    const answers = recordedAnswers(table, config, setting.questions, warn);
     return [
-      ...twins,
+      ...warnings,
       ...unmatched([...answers.keys()], setting.testIds),
       ...scaleProblems(config, setting),
     ];
@@ -80,7 +82,11 @@ async function sourceOf({ file }: RecordedConfig): Promise<Source> {
   return (dataset.test ?? dataset.file)!;
 }
 
-async function readRows(config: RecordedConfig, setting: Setting): Promise<Table> {
+async function readRows(
+  config: RecordedConfig,
+  setting: Setting,
+  warn?: (warning: Problem) => void,
+): Promise<Table> {
   const named = Object.entries({ id: 'id', ...config.columns });
   const wanted = [
     ...named.map(([field, column]) => ({ column, path: ['columns', field] })),
@@ -94,8 +100,10 @@ async function readRows(config: RecordedConfig, setting: Setting): Promise<Table
   const missing = missingColumns(table, wanted);
   if (missing.length > 0) throw new InputError(missing);
   const rows = table.rows.filter((row) => matches(row.cells, config.where ?? {}));
-  if (rows.length > 0) return { ...table, rows };
-  throw new InputError({ path: ['where'], message: `no row of ${table.file} matches \`where\`` });
+  if (rows.length === 0)
+    throw new InputError({ path: ['where'], message: `no row of ${table.file} matches \`where\`` });
+  if (warn) whereProblems(config.where ?? {}, table.rows, 'row').forEach((one) => warn(one));
+  return { ...table, rows };
 }
 
 function unmatched(recordedIds: string[], testIds: readonly string[]): Problem[] {

@@ -10,6 +10,9 @@ const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’�
 /** In bytes read as Latin-1: a UTF-8 character, a byte with no meaning, or another script's word. */
 const NOT_WINDOWS_1252 =
   /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}|[\x81\x8d\x8f\x90\x9d]|[\xc0-\xff]{5}/;
+/** A letter before closing punctuation, as in groß“, is by chance the UTF-8 of a rare character. */
+const WORD_END =
+  /(?:[\xc6-\xdf]|[\xe0\xe1\xe3-\xf4](?=[\x80-\xbf]{2}))[\x85\x91-\x94\x96\x97\x99\xa0\xab\xae\xbb]+(?![\x80-\xbf])/g;
 
 /** Gives `read` the file's text. It starts `read` again if UTF-8 turns out to be Windows-1252. */
 export async function readText<T>(
@@ -67,7 +70,7 @@ async function isWindows1252(bytes: Bytes): Promise<boolean> {
   let text = '';
   for await (const piece of bytes()) {
     text = text.slice(-4) + piece.toString('latin1');
-    if (NOT_WINDOWS_1252.test(text)) return false;
+    if (NOT_WINDOWS_1252.test(text.replace(WORD_END, ' '))) return false;
   }
   return true;
 }

@@ -1,5 +1,6 @@
 import { InputError } from '../support/errors.js';
 import type { ColumnNames } from './column-names.js';
+import { countLines } from './decode-text.js';
 import { isBlank } from './table-builder.js';
 
 export interface TextRow {
@@ -27,9 +28,16 @@ export function findHeader(top: readonly TextRow[], names: ColumnNames): Header 
   return best;
 }
 
-/** Sorting a sheet can move its header down, and the rows above it are then data. */
+/** In "Tickets, March" the comma is one of prose. */
+const isProse = ({ cells }: TextRow): boolean => cells.slice(1).every((cell) => /^ \S/.test(cell));
+
+/** Sorting a sheet can move its header down, and the rows right above it are then data. */
 export function checkTitles(header: Header, file: string): void {
-  const full = header.above.find((row) => filled(row) >= Math.max(2, filled(header)));
+  const last = header.above.at(-1);
+  if (last === undefined || last.line + countLines(last.cells.join()) + 1 < header.line) return;
+  const full = header.above.find(
+    (row) => filled(row) >= Math.max(2, filled(header)) && (isProse(header) || !isProse(row)),
+  );
   if (full === undefined) return;
   throw new InputError({
     file,

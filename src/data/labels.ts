@@ -19,7 +19,12 @@ export function yesOrNo(text: string): string | undefined {
 export function optionReader(question: Question): (text: string) => string | undefined {
   if (question.type !== 'noul') {
     const options = new Set(question.options);
-    return (text) => (options.has(text) ? text : undefined);
+    // pandas writes a whole column of integers as 7.0 once it has had a gap.
+    return (text) => {
+      if (options.has(text)) return text;
+      const whole = /^-?\d+(?=\.0$)/.exec(text)?.[0];
+      return whole !== undefined && options.has(whole) ? whole : undefined;
+    };
   }
   const negatives = new Set(question.negatives);
   return (text) => {

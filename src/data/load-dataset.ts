@@ -8,11 +8,10 @@ import type { DatasetSpec } from './dataset-schema.js';
 import { byId, dealFolds, divide, divideByTime, drawSample } from './divide.js';
 import { SPLITS, type Item, type Split } from './item.js';
 import { lookalikes } from './labels.js';
-import type { Reading } from './read-source.js';
-import { readTables, type SourceKey } from './read-tables.js';
+import { readTables, type DatasetReading, type SourceKey } from './read-tables.js';
 import { readTimes } from './read-times.js';
 import { cellText, type Row, type Table } from './table.js';
-import { checkRows, itemReader } from './to-items.js';
+import { checkRows, itemReader, pythonDicts } from './to-items.js';
 
 export interface LoadedDataset {
   items: Record<LockedSplitName, Item[]>;
@@ -25,9 +24,11 @@ export interface LoadedDataset {
 export async function loadDataset(
   dataset: DatasetSpec,
   asked: Record<string, LabelledQuestion>,
-  { seed, ...reading }: Reading & { seed: number },
+  { seed, ...reading }: DatasetReading & { seed: number },
 ): Promise<LoadedDataset> {
-  const tables = await readTables(dataset, Object.values(asked), reading);
+  const warnings: Problem[] = [];
+  const warn = (warning: Problem): void => void warnings.push(warning);
+  const tables = await readTables(dataset, Object.values(asked), { ...reading, warn });
   const problems: Problem[] = [];
   const questions: Record<string, LabelledQuestion> = {};
   for (const [name, question] of Object.entries(asked)) {
@@ -72,7 +73,7 @@ export async function loadDataset(
   }
   if (problems.length > 0) throw new InputError(problems);
 
-  const warnings: Problem[] = [];
+  warnings.push(...pythonDicts([...tables.values()], dataset));
   const twins =
     dataset.group &&
     lookalikes(

@@ -3,33 +3,40 @@ import { collecting, InputError, UnavailableError, type Problem } from '../suppo
 import type { DatasetSpec } from './dataset-schema.js';
 import { readSource, type Reading } from './read-source.js';
 import { missingColumns, type WantedColumn } from './row-problems.js';
-import { matches, type Table } from './table.js';
+import { matches, type Row, type Table } from './table.js';
+import { whereProblems } from './where-problems.js';
 
 /** The keys of a dataset that can name a file. */
 export const SOURCE_KEYS = ['train', 'calibration', 'test', 'file'] as const;
 export type SourceKey = (typeof SOURCE_KEYS)[number];
 
+export interface DatasetReading extends Reading {
+  /** Further columns that the spec names, whose headers may be spelt otherwise too. */
+  columns?: readonly string[];
+  warn?: (warning: Problem) => void;
+}
+
 /** Reads each of a dataset's files, keeping the rows that its `where` asks for. */
 export async function readTables(
   dataset: DatasetSpec,
   questions: readonly LabelledQuestion[],
-  reading: Reading,
+  { columns: optional, warn, ...reading }: DatasetReading,
 ): Promise<Map<SourceKey, Table>> {
   const problems: Problem[] = [];
   const wanted = wantedColumns(dataset, questions);
   const needed = wanted.map(({ column }) => column);
+  const ids = [dataset.id ?? [], dataset.group ?? []].flat();
+  const unfiltered: Row[][] = [];
   let unavailable = false;
   const tables = new Map<SourceKey, Table>();
   for (const key of SOURCE_KEYS) {
     const source = dataset[key];
     if (source === undefined || typeof source === 'number') continue;
     const read = (): Promise<Table> =>
-      readSource(source, reading, { needed, ids: [dataset.id ?? []].flat() }).catch(
-        (error: unknown) => {
-          unavailable ||= error instanceof UnavailableError;
-          throw error;
-        },
-      );
+      readSource(source, reading, { needed, optional, ids }).catch((error: unknown) => {
+        unavailable ||= error instanceof UnavailableError;
+        throw error;
+      });
     const table = await collecting(problems, read, ['dataset', key]);
     if (table === undefined) continue;
     const missing = missingColumns(table, wanted);
@@ -41,10 +48,15 @@ export async function readTables(
       });
     }
     problems.push(...missing);
+    unfiltered.push(table.rows);
     tables.set(key, { ...table, rows });
   }
   if (problems.length > 0)
     throw unavailable ? new UnavailableError(problems) : new InputError(problems);
+  if (warn && dataset.where) {
+    for (const problem of whereProblems(dataset.where, unfiltered.flat(), 'row'))
+      warn({ ...problem, path: ['dataset', ...problem.path!] });
+  }
   return tables;
 }
 

@@ -26,6 +26,9 @@ export async function readTimes(
   const epochs = numbers.map(epochMilliseconds);
   if (!epochs.includes(NaN)) return epochs;
   const texts = cells.map((cell) => cellText(cell).trim());
+  // As numbers, 03.2023 would come before 04.2022.
+  const months = texts.map(startOfMonth);
+  if (!months.includes(NaN)) return months;
   // As numbers, 31012024 would come after 01022024.
   const compact = texts.every((text) => /^[0-3]\d[0-3]\d20\d\d$/.test(text));
   if (!compact && !numbers.includes(NaN)) return numbers;
@@ -64,6 +67,17 @@ export async function readTimes(
     });
   }
   return best.times;
+}
+
+function startOfMonth(text: string): number {
+  const { year, month } =
+    (
+      /^(?<month>\d\d?)[./-](?<year>(?:19|20)\d\d)$/.exec(text) ??
+      /^(?<year>(?:19|20)\d\d)[/-](?<month>\d\d?)$/.exec(text)
+    )?.groups ?? {};
+  return Number(month) >= 1 && Number(month) <= 12
+    ? Date.UTC(Number(year), Number(month) - 1)
+    : NaN;
 }
 
 /** Logs mix seconds with milli-, micro- and nanoseconds; the size of the number tells which. */

@@ -38,10 +38,20 @@ export function cellText(cell: Json | undefined): string {
   return typeof cell === 'object' ? JSON.stringify(cell) : String(cell);
 }
 
+/** One spelling for what tools write in their own ways: True, TRUE and true; 7.0 and 7. */
+export function plainValue(text: string): string {
+  return /^(?:true|false)$/i.test(text) ? text.toLowerCase() : text.replace(/^(-?\d+)\.0$/, '$1');
+}
+
+/** The values that a filter names for one column, whether to keep or to drop them. */
+export function namedValues(wanted: Where[string]): string[] {
+  return [typeof wanted === 'object' && 'not' in wanted ? wanted.not : wanted].flat();
+}
+
 export function matches(cells: JsonObject, where: Where): boolean {
   return Object.entries(where).every(([column, wanted]) => {
-    const text = cellText(cells[column]);
-    if (typeof wanted === 'string' || Array.isArray(wanted)) return [wanted].flat().includes(text);
-    return ![wanted.not].flat().includes(text);
+    const value = plainValue(cellText(cells[column]));
+    const named = namedValues(wanted).some((one) => plainValue(one) === value);
+    return typeof wanted === 'object' && 'not' in wanted ? !named : named;
   });
 }

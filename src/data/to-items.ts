@@ -1,4 +1,5 @@
 import type { LabelledQuestion } from '../spec/resolved.js';
+import type { Problem } from '../support/errors.js';
 import { isRecord, type Json, type JsonObject } from '../support/json.js';
 import { quoted } from '../support/quoted.js';
 import { columnNotations } from './cell-number.js';
@@ -87,6 +88,22 @@ export function stateOf(cells: JsonObject, columns: DatasetSpec['state']): State
   if (columns === undefined) return '';
   if (typeof columns === 'string') return field(cells[columns]);
   return Object.fromEntries(columns.map((column) => [column, field(cells[column])]));
+}
+
+/** pandas writes an object into a CSV as Python shows it, which is not JSON. */
+export function pythonDicts(tables: readonly Table[], { state = [] }: DatasetSpec): Problem[] {
+  return tables.flatMap(({ file, rows }) =>
+    [state].flat().flatMap((column): Problem[] => {
+      const row = rows.find(({ cells }) => {
+        const cell = cells[column];
+        return typeof cell === 'string' && /^\{'[^']*': /.test(cell) && cell.endsWith('}');
+      });
+      if (row === undefined) return [];
+      const message = `column "${column}" holds a Python dict, which is read as one text and not as fields`;
+      const hint = 'Write the cells with json.dumps, or save the file as JSONL or Parquet.';
+      return [{ file, line: row.line, message, hint, warning: true }];
+    }),
+  );
 }
 
 /** A CSV holds an object as JSON text; it must give the state that JSONL gives. */

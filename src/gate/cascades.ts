@@ -2,16 +2,18 @@ import { type Columns, countWhere } from '../analysis/columns.js';
 import { certainty } from '../analysis/metrics/certainty.js';
 import { compareText } from '../support/json.js';
 import { gateFigure } from './assess-candidate.js';
+import { choosingSplit } from './choosing-split.js';
 import type { Cascade } from './comparison.js';
 import type { GatedStudy } from './gated-study.js';
 import { ACT } from './policy.js';
 
 /** The declared fallback, or else the most accurate candidate on the rows that choose. */
-export function fallbackOf({ spec, dataset, folded, gated }: GatedStudy): string | null {
+export function fallbackOf(study: GatedStudy): string | null {
+  const { spec, folded, gated } = study;
   const { fallback, question } = gated.settings;
   const names = Object.keys(spec.candidates).sort(compareText);
   if (fallback !== undefined || names.length < 2) return fallback ?? null;
-  const split = dataset.calibration.length > 0 ? 'calibration' : 'test';
+  const split = choosingSplit(study, names);
   const rights = names.map((name) =>
     countWhere(folded.columns(name, question, split).right, Boolean),
   );

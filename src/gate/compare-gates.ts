@@ -44,7 +44,7 @@ export function compareGates(study: GatedStudy): GateComparison {
   return {
     settings,
     ...choice,
-    guarantee: guaranteeOf(study, chosen),
+    guarantee: guaranteeOf(study, chosen, candidates),
     ...{ candidates, fallback, cascades },
     frontier: frontierOf([...alone, ...staged]),
     compounding: chosen ? compounding(chosen, settings.steps) : [],

@@ -2,7 +2,7 @@ import type { Columns } from '../analysis/columns.js';
 import type { Folded } from '../analysis/fold-decisions.js';
 import type { Study } from '../analysis/study.js';
 import { kindOf } from '../candidates/kinds.js';
-import { BASE_ARM } from '../run/decision.js';
+import { BASE_ARM, type Decision } from '../run/decision.js';
 import type { CandidateConfig } from '../spec/resolved.js';
 import { fitGate, type FittedGate } from './fit-gate.js';
 import type { GateSettings } from './gate-schema.js';
@@ -21,6 +21,23 @@ export function isFree(config: CandidateConfig): boolean {
   return runs === 'local' && !ownCode;
 }
 
+/** A gate asks every question in each call, so it pays for them all. `own` is its question's share. */
+function callCosts(
+  { spec, folded }: Study,
+  own: Float64Array,
+  { candidate, split, arm }: Pick<Decision, 'candidate' | 'split' | 'arm'>,
+): Float64Array {
+  const config = spec.candidates[candidate]!;
+  if (isFree(config)) return new Float64Array(own.length);
+  if (kindOf(config).runs === 'recorded') return own;
+  const shares = Object.keys(spec.questions).map(
+    (question) => folded.columns(candidate, question, split, arm).cost,
+  );
+  return own.map((usd, row) =>
+    Number.isNaN(usd) ? NaN : shares.reduce((sum, share) => sum + (share[row]! || 0), 0),
+  );
+}
+
 export function gatedStudy(study: Study, settings: GateSettings): GatedStudy {
   const gates = new Map<string, FittedGate>();
   const of = (candidate: string): FittedGate => {
@@ -32,8 +49,7 @@ export function gatedStudy(study: Study, settings: GateSettings): GatedStudy {
     const key = `${candidate} ${split} ${arm}`;
     if (!made.has(key)) {
       const tiered = of(candidate).columns(split, arm);
-      const free = isFree(study.spec.candidates[candidate]!);
-      made.set(key, free ? { ...tiered, cost: new Float64Array(tiered.cost.length) } : tiered);
+      made.set(key, { ...tiered, cost: callCosts(study, tiered.cost, { candidate, split, arm }) });
     }
     return made.get(key)!;
   };

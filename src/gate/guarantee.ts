@@ -9,7 +9,11 @@ import type { GatedStudy } from './gated-study.js';
 const SHIFT_RISK = 0.01;
 
 /** What the thresholds can be trusted for. `chosen` is the candidate that would be shipped. */
-export function guaranteeOf(study: GatedStudy, chosen: GateCandidate | undefined): Guarantee {
+export function guaranteeOf(
+  study: GatedStudy,
+  chosen: GateCandidate | undefined,
+  shown: Record<string, GateCandidate> = {},
+): Guarantee {
   const { max_error, delta, question } = study.gated.settings;
   const { calibration, test } = study.dataset;
   if (max_error === undefined) {
@@ -26,19 +30,25 @@ export function guaranteeOf(study: GatedStudy, chosen: GateCandidate | undefined
     ...laterRows(study),
     ...labelShift(calibration, test, question),
   ];
-  const seen = chosen?.weighted_error ?? chosen?.selective_error;
-  if ((seen?.lower ?? 0) > max_error)
-    voids.push(
+  const refuted = (gate: GateCandidate | undefined): string[] => {
+    const seen = gate?.weighted_error ?? gate?.selective_error;
+    if ((seen?.lower ?? 0) <= max_error) return [];
+    return [
       `on test the gate errs on ${percent(seen!.estimate!)}, clearly over ${percent(max_error)}, so the splits differ`,
-    );
+    ];
+  };
+  voids.push(...refuted(chosen));
   if (voids.length > 0)
     return {
       holds: false,
       basis: 'calibration',
       notes: voids.map((cause) => `The guarantee is void: ${cause}.`),
     };
-  const note = `With ${percent(1 - delta)} confidence, every threshold here keeps the error among acted decisions at or under ${percent(max_error)}, on items drawn like the calibration rows.`;
-  return { holds: true, basis: 'calibration', notes: [note] };
+  const exceptions = Object.entries(shown).flatMap(([name, gate]) =>
+    refuted(gate).map((cause) => `The guarantee is void for ${name}: ${cause}.`),
+  );
+  const note = `With ${percent(1 - delta)} confidence, every ${exceptions.length > 0 ? 'other ' : ''}threshold here keeps the error among acted decisions at or under ${percent(max_error)}, on items drawn like the calibration rows.`;
+  return { holds: true, basis: 'calibration', notes: [...exceptions, note] };
 }
 
 function laterRows({ spec }: GatedStudy): string[] {

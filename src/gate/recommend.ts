@@ -1,9 +1,11 @@
 import { countWhere } from '../analysis/columns.js';
 import { onTime } from '../analysis/metrics/accuracy-within-budget.js';
 import { forReading, percent } from '../report/numbers.js';
+import type { Decision } from '../run/decision.js';
 import { mcnemarExact } from '../stats/mcnemar-exact.js';
 import { compareText } from '../support/json.js';
 import { groupBy } from '../support/records.js';
+import { choosingSplit } from './choosing-split.js';
 import type { GateCandidate, GateComparison } from './comparison.js';
 import type { GatedStudy } from './gated-study.js';
 import { ACT } from './policy.js';
@@ -18,10 +20,14 @@ export function recommend(
   study: GatedStudy,
   candidates: Record<string, GateCandidate>,
 ): Recommendation {
-  const ranked = Object.entries(candidates)
-    .filter(([, { qualifies }]) => qualifies)
+  const qualified = Object.entries(candidates).filter(([, { qualifies }]) => qualifies);
+  const split = choosingSplit(
+    study,
+    qualified.map(([name]) => name),
+  );
+  const ranked = qualified
     .map(([name, result]) => {
-      const hits = meritByRow(study, name);
+      const hits = meritByRow(study, name, split);
       return { name, result, hits, merit: countWhere(hits, Boolean), wait: waitOf(result) };
     })
     .sort(
@@ -39,7 +45,7 @@ export function recommend(
   const tied = others.filter(
     ({ hits }) => mcnemarExact(only(best.hits, hits), only(hits, best.hits)) > TIE_RISK,
   );
-  const said = [`Use ${best.name}${outcome(study, best.result)}`];
+  const said = [`Use ${best.name}${outcome(study, best.result, split)}`];
   if (tied.length > 0) {
     const fastest = [best, ...tied].reduce((a, b) => (b.wait < a.wait ? b : a));
     const aside = fastest === best ? '' : `, and ${fastest.name} is faster`;
@@ -56,9 +62,8 @@ export function recommend(
   };
 }
 
-function meritByRow({ gated, dataset }: GatedStudy, name: string): Uint8Array {
+function meritByRow({ gated }: GatedStudy, name: string, split: Decision['split']): Uint8Array {
   const { settings } = gated;
-  const split = dataset.calibration.length > 0 ? 'calibration' : 'test';
   const columns = gated.columns(name, settings.question, split);
   if (settings.max_error !== undefined) return columns.tier.map((tier) => (tier === ACT ? 1 : 0));
   return onTime(columns, settings);
@@ -68,10 +73,10 @@ function waitOf({ wait }: GateCandidate): number {
   return Object.values(wait).at(-1)?.estimate ?? Infinity;
 }
 
-function outcome({ gated }: GatedStudy, result: GateCandidate): string {
+function outcome({ gated }: GatedStudy, result: GateCandidate, split: Decision['split']): string {
   if (gated.settings.max_error === undefined) {
     const accuracy = forReading(result.accuracy_within_budget).estimate;
-    return `, the most accurate within the budget. On test it is right${gated.settings.latency ? ' and in time' : ''} on ${accuracy} of items.`;
+    return `, the most accurate within the budget on the ${split} rows. On test it is right${gated.settings.latency ? ' and in time' : ''} on ${accuracy} of items.`;
   }
   const { threshold, policy, coverage, selective_error, tiers } = result;
   const where = policy.by_answer ? 'a threshold for each answer' : `the threshold ${threshold}`;

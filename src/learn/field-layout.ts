@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { cellNumber, notationOf, type Notation } from '../data/cell-number.js';
 import type { State } from '../data/item.js';
 import { byField, fieldText, fieldValues } from '../state/field-values.js';
 import { pairsOf, pairsSchema, type Pair } from '../state/pair-schema.js';
@@ -22,10 +23,14 @@ export type LayoutConfig = Partial<z.infer<z.ZodObject<typeof layoutFields>>>;
 export interface FieldLayout {
   texts: string[];
   numbers: string[];
+  /** The numbers that train writes with a decimal comma. */
+  commas?: string[];
   pairs: { fields: Pair; terms: TermCounts }[];
 }
 
-/** A lock from before `features` existed has none, and keeps its joined text. */
+const POINT: Notation = { point: '0.5' };
+const COMMA: Notation = { comma: '0,5' };
+
 export function readsByField({ features, pair }: LayoutConfig, states: readonly State[]): boolean {
   if (pair !== undefined || features === 'fields') return true;
   return features === 'auto' && states.some((state) => typeof state !== 'string');
@@ -49,10 +54,15 @@ export function fitLayout(states: readonly State[], { pair }: LayoutConfig): Fie
   };
   const tops = states.flatMap((state) => Object.keys(byField(state)));
   const names = [...new Set(tops)].flatMap(leaves).sort();
-  const numbers = names.filter((name) => present(name).every((v) => !Number.isNaN(numberIn(v))));
+  const notations = new Map(names.map((name) => [name, notationOf(present(name).map(fieldText))]));
+  const numbers = names.filter((name) =>
+    present(name).every((value) => !Number.isNaN(numberIn(value, notations.get(name)))),
+  );
+  const commas = numbers.filter((name) => notations.get(name)!.comma);
   return {
     texts: names.filter((name) => !numbers.includes(name)),
     numbers,
+    ...(commas.length > 0 && { commas }),
     pairs: pairsOf(pair).map((fields) => ({
       fields,
       terms: countTerms(fields.flatMap((field) => textsOf(states, field))),
@@ -61,14 +71,15 @@ export function fitLayout(states: readonly State[], { pair }: LayoutConfig): Fie
 }
 
 /** Gives a state's numbers: numeric fields, the shape of each text, and how each pair matches. */
-export function stateMeasurer({ texts, numbers, pairs }: FieldLayout): (state: State) => number[] {
+export function stateMeasurer(layout: FieldLayout): (state: State) => number[] {
+  const { texts, numbers, commas, pairs } = layout;
   const measurers = pairs.map(({ terms }) => pairMeasurer(terms));
   return (state) => {
     const values = fieldValues(state);
     const text = (name: string): string => fieldText(values.get(name));
     return [
       ...numbers.flatMap((name) => {
-        const value = numberIn(values.get(name));
+        const value = numberIn(values.get(name), commas?.includes(name) ? COMMA : POINT);
         // Counts and sizes have long tails, which would leave a linear head to a few rows.
         return [Math.asinh(value), Number(Number.isNaN(value))];
       }),
@@ -83,9 +94,9 @@ export function stateMeasurer({ texts, numbers, pairs }: FieldLayout): (state: S
 }
 
 /** A column gives its numbers as text. NaN where there is none. */
-function numberIn(value: unknown): number {
+function numberIn(value: unknown, notation?: Notation): number {
+  if (typeof value === 'number') return cellNumber(value);
   const text = fieldText(value).trim();
-  if (text === 'true' || text === 'false') return Number(text === 'true');
-  const number = /^[-+]?[\d.]+(e[-+]?\d+)?$/i.test(text) ? Number(text) : NaN;
-  return Number.isFinite(number) ? number : NaN;
+  if (/^(?:true|false)$/i.test(text)) return Number(text.toLowerCase() === 'true');
+  return cellNumber(text, notation);
 }

@@ -5,6 +5,7 @@ import { readTables } from '../data/read-tables.js';
 import { RowProblems } from '../data/row-problems.js';
 import type { Row, Table } from '../data/table.js';
 import { itemReader } from '../data/to-items.js';
+import { otherColumns } from '../spec/other-columns.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
 import { mapValues } from '../support/records.js';
 import { listSome } from '../support/suggest.js';
@@ -18,7 +19,10 @@ export async function lockedItems(
   reading: Reading,
 ): Promise<Record<LockedSplitName, Item[]>> {
   const questions = Object.values(spec.questions);
-  const tables = await readTables(spec.dataset, questions, reading);
+  const tables = await readTables(spec.dataset, questions, {
+    ...reading,
+    columns: otherColumns(spec),
+  });
   const splitOf = new Map<string, LockedSplitName>();
   for (const [name, { ids }] of Object.entries(lock.splits)) {
     for (const id of ids) splitOf.set(id, name === 'unused' ? 'test' : (name as LockedSplitName));

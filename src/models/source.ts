@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { collecting, InputError, type Problem } from '../support/errors.js';
 import { cachePath } from '../support/files.js';
 import { hashFile, sha256 } from '../support/hash.js';
+import { pathOnDisk } from '../support/path-on-disk.js';
 import type { Progress } from '../support/progress.js';
 import { downloadModel, resolveCommit } from './hub.js';
 import {
@@ -122,7 +123,7 @@ async function localFolder(
   { model, revision }: ModelConfig,
   setting: ModelSetting,
 ): Promise<string | undefined> {
-  const folder = resolve(setting.folder, model);
+  const folder = pathOnDisk(resolve(setting.folder, model));
   const couldBeOnHub = HUB_NAME.test(model);
   if (couldBeOnHub && revision !== undefined) {
     if (REVISION.test(revision)) return undefined;

@@ -1,5 +1,7 @@
+import { sum } from 'simple-statistics';
 import type { Study as Pilot } from '../analysis/study.js';
 import { isFree } from '../gate/gated-study.js';
+import { armsOf, probedItems, whyInapplicable } from '../probes/arms.js';
 import { callPolicy } from '../run/call-policy.js';
 import { estimateCost } from '../run/estimate-cost.js';
 import { callPlanner, repeatsOf } from '../run/plan-calls.js';
@@ -44,7 +46,14 @@ export function expenseOf(study: Study, n: number, pilot?: Pilot): Expense {
     const decision = seen('cost') ?? (cost === undefined ? undefined : cost / 1000);
     const wait = seen('wait') ?? (latency ? latencyModel(latency).mean : NaN);
     const { concurrency, gap_ms = 0 } = callPolicy(config);
-    const calls = n * repeatsOf(spec, name) + items.calibration.length;
+    const probed = armsOf(spec)
+      .filter(({ probe }) => !whyInapplicable(probe, config))
+      .map(({ probe }) => {
+        const share =
+          probedItems({ ...probe, sample: undefined }, items.test).length / items.test.length;
+        return Math.min(probe.sample ?? Infinity, n * share);
+      });
+    const calls = sum(probed) + n * repeatsOf(spec, name) + items.calibration.length;
     return {
       name,
       usd: calls * (decision === undefined ? listed() : decision * questions.length),
@@ -54,7 +63,7 @@ export function expenseOf(study: Study, n: number, pilot?: Pilot): Expense {
   const total = (key: keyof Expense): Total => {
     const known = each.filter((one) => !Number.isNaN(one[key]));
     return {
-      value: known.length > 0 ? known.reduce((sum, one) => sum + one[key], 0) : null,
+      value: known.length > 0 ? sum(known.map((one) => one[key])) : null,
       without: each.filter((one) => !known.includes(one)).map(({ name }) => name),
     };
   };
@@ -63,5 +72,5 @@ export function expenseOf(study: Study, n: number, pilot?: Pilot): Expense {
 
 function knownMean(values: number[]): number | undefined {
   const known = values.filter((value) => !Number.isNaN(value));
-  return known.length > 0 ? known.reduce((sum, value) => sum + value) / known.length : undefined;
+  return known.length > 0 ? sum(known) / known.length : undefined;
 }

@@ -18,6 +18,7 @@ export function judgeAnswer(
     failure: 'invalid',
     message,
     cost_usd: given.cost_usd,
+    latency_ms: given.latency_ms,
   });
 
   const { probabilities } = given;

@@ -24,7 +24,7 @@ export function toDecisions(
     const judged = judgeAnswer(question, given, timing === undefined);
     const outcome =
       'failure' in judged
-        ? { failure: judged.failure, message: redact(judged.message) }
+        ? { failure: judged.failure, message: redact(judged.message), wait_ms: judged.latency_ms }
         : {
             answer: judged.answer,
             confidence: judged.confidence,

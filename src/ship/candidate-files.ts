@@ -6,6 +6,7 @@ import { listedRoots, sourceFiles } from '../candidates/own/source-files.js';
 import { modelFolder, type ModelConfig } from '../models/source.js';
 import type { CandidateConfig } from '../spec/resolved.js';
 import { InputError } from '../support/errors.js';
+import { pathOnDisk } from '../support/path-on-disk.js';
 import { GATE_FILES } from './gate-file.js';
 
 /** What a candidate reads from disk, and its config for when that has been copied into a gate. */
@@ -40,7 +41,9 @@ export async function candidateFiles(
   }
   if (typeof config.prompt_file !== 'string') return moved({}, []);
   const prompt_file = 'prompt.txt';
-  return moved({ prompt_file }, [[prompt_file, resolve(setting.folder, config.prompt_file)]]);
+  return moved({ prompt_file }, [
+    [prompt_file, pathOnDisk(resolve(setting.folder, config.prompt_file))],
+  ]);
 }
 
 async function ownFiles(config: CandidateConfig, { folder }: Setting): Promise<CandidateFiles> {

@@ -19,7 +19,7 @@ export function allMeasureProblems(
   return Object.entries(soundEntries(spec.measures, measureSchema)).flatMap(([name, measure]) =>
     [
       ...measureProblems(measure, context),
-      ...(test ? whereProblems(measure.where ?? {}, test) : []),
+      ...(test ? whereProblems(measure.where ?? {}, test, 'test row') : []),
     ].map((problem) => ({
       ...problem,
       message: `measure "${name}": ${problem.message}`,

@@ -16,6 +16,7 @@ import { pointSchema } from '../points/point-schema.js';
 import { namesIn, soundEntries } from '../spec/entries.js';
 import { expandMatrix } from '../spec/expand-matrix.js';
 import { questionSchema } from '../spec/question-schema.js';
+import { otherColumns } from '../spec/other-columns.js';
 import { readSpec, type SpecFile } from '../spec/read-spec.js';
 import { resolveQuestion } from '../spec/resolve-question.js';
 import type { LabelledQuestion } from '../spec/resolved.js';
@@ -49,11 +50,12 @@ export async function openStudy(
   const seed = specSchema.shape.seed.safeParse(mended.seed).data ?? 0;
 
   const { dataset, asked } = await declarations(mended, problems);
+  const columns = otherColumns(mended);
   const loaded =
     dataset &&
     (await collecting(
       problems,
-      () => loadDataset(dataset, asked, { folder: file.folder, seed, progress }),
+      () => loadDataset(dataset, asked, { folder: file.folder, seed, progress, columns }),
       ['dataset'],
     ));
   problems.push(...(loaded?.warnings ?? []));

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { hashRows } from '../../src/data/hash-rows.js';
 import { parseTable } from '../../src/data/parse-table.js';
 import { failure } from '../helpers/study.js';
@@ -39,6 +39,13 @@ test('Parquet keeps int64, structs and times, and names labels at any depth', as
       price: 19.99,
     },
     { id: 7, label: 'billing', tags: [], request: null, at: null, price: null },
+  ]);
+});
+
+test('xlsx passes over a chart sheet, and reads a time with no zone as UTC', async () => {
+  vi.stubEnv('TZ', 'Asia/Tokyo');
+  expect(await cellsOf(fixture('charted.xlsx'))).toEqual([
+    { text: 'a', label: 2, at: '2024-03-31T14:05:07Z' },
   ]);
 });
 

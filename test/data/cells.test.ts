@@ -1,6 +1,6 @@
 // Expected values: those of the same study with clean files, or worked by hand.
 import { expect, test } from 'vitest';
-import { checkSpec, lockSpec, runSpec } from '../../src/index.js';
+import { checkSpec, lockSpec, runSpec, verifyRun } from '../../src/index.js';
 import { openStudy } from '../../src/study/open-study.js';
 import { failure, smallStudy } from '../helpers/study.js';
 
@@ -32,6 +32,7 @@ async function run(settings) {
   const study = studyOf(settings);
   await lockSpec(study.spec);
   const { summary } = await runSpec(study.spec, study);
+  await verifyRun(study.out);
   return {
     summary,
     decisions: study
@@ -56,12 +57,54 @@ test('recorded numbers may have decimal commas, percentages and thousands', asyn
 
 test('a column candidate and a size are judged by their whole column', async () => {
   const { summary, decisions } = await run({
-    rows: csv('id,g,label,n', '1,x,yes,1.000', '2,y,no,"249,5"', '3,z,yes,"750,5"'),
+    rows: csv('id,g,label,N', '1,x,yes,1.000', '2,y,no,"249,5"', '3,z,yes,"750,5"'),
     candidate: 'kind: column, column: n, yes_when: high',
     more: 'point: { type: compaction, shortcut: no, size: n }',
   });
   expect(decisions.map(({ probabilities }) => probabilities[1])).toEqual([5 / 6, 1 / 6, 3 / 6]);
   expect(summary.point.candidates.it.figures.tokens_saved.estimate).toBeCloseTo(249.5 / 2000, 12);
+});
+
+test('`where` takes booleans and integers as pandas writes them', async () => {
+  const { summary } = await run({
+    rows: csv(
+      'id,g,label,made,year',
+      '1,x,yes,True,2023.0',
+      '2,y,no,False,2023.0',
+      '3,z,yes,False,2024.0',
+    ),
+    dataset: 'test: rows.csv, where: { made: { not: true } }',
+    more: 'measures: { old: { metric: accuracy, of: it, where: { year: 2023 } } }',
+  });
+  expect(summary.dataset.rows.test).toBe(2);
+  expect(summary.measures.old).toMatchObject({ estimate: 1, n: 1 });
+});
+
+test('groups and answers that pandas wrote as floats are the integers', async () => {
+  const settings = {
+    rows: csv('id,g,label', '1,7.0,1', '2,8.0,2'),
+    answers: csv('id,answer', '1,1.0', '2,'),
+    question: 'type: score, levels: [1, 2]',
+  };
+  expect((await run(settings)).decisions.find(({ item }) => item === '1').answer).toBe('1');
+  const { study } = await openStudy(studyOf(settings).spec, () => {});
+  expect(study.items.test.map(({ group }) => group)).toEqual(['7', '8']);
+});
+
+test('a recorded failure keeps the time that it took', async () => {
+  const answers = csv('id,answer,error,latency_s', '1,,timeout,30', '2,maybe,,2', '3,,,1');
+  const waits = (await run({ answers })).decisions.map(({ item, wait_ms }) => [item, wait_ms]);
+  expect(Object.fromEntries(waits)).toEqual({ 1: 30_000, 2: 2000, 3: 1000 });
+});
+
+test('a module is found where the disk keeps its accents decomposed', async () => {
+  const study = studyOf({
+    dataset: 'test: rows.csv, state: g',
+    candidate: 'kind: module, path: règles.mjs',
+  });
+  study.write('règles.mjs'.normalize('NFD'), 'export default () => ({ q: true });');
+  const { summary } = await runSpec(study.spec, { out: study.out, explore: true });
+  expect(summary.candidates.it.questions.q.accuracy.estimate).toBe(2 / 3);
 });
 
 test('a noul takes each spelling of yes and no', async () => {
@@ -100,6 +143,11 @@ test.each([
   [{ rows: `${ROWS}4,X,no\n` }, 'the groups "x" and "X" differ only in case'],
   [{ answers: csv('id,answer', '1,Yes'), question: 'type: choice' }, 'the answer "Yes" differs from "yes"'],
   [{ answers: csv('id,answer', '1,no '), question: 'type: choice, options: [yes, no]' }, 'the answer "no " differs'],
+  [{ answers: csv('id,answer', '1,maybe') }, 'the answer "maybe" is no option of "q"'],
+  [{ answers: csv('id,question,answer', '1,q,yes', '2,Q,no') }, 'the question "Q" differs from "q"'],
+  [{ dataset: 'test: rows.csv, where: { g: { not: Z } }' }, 'no row has "Z" in column "g"'],
+  [{ candidate: 'kind: recorded, file: answers.csv, where: { id: { not: 4 } }' }, 'no row has "4"'],
+  [{ rows: csv('id,g,label,s', "1,x,yes,{'a': 1}"), dataset: 'test: rows.csv, state: s' }, 'a Python dict'],
 ])('lookalike %# is pointed out', async (settings, message) => {
   const { warnings } = await openStudy(studyOf(settings).spec, () => {});
   expect(warnings.map((warning) => warning.message).join()).toContain(message);

@@ -63,3 +63,9 @@ test.each([
     '',
   ].map((cell) => [['2024-01-01', cell], /^f.csv:3: .* in column "at" is not a time/]),
 ])('%j is refused', (cells, message) => expect(read(cells)).rejects.toThrow(message));
+
+test('months sort by year first', async () => {
+  expect(await read(['03.2023', '4/2022', '2022-11'])).toEqual(
+    ['2023-03-01', '2022-04-01', '2022-11-01'].map(Date.parse),
+  );
+});

@@ -45,6 +45,8 @@ test.each(
     'CRLF in a JSON string': jsonl(ROWS).replace('\\n', '\\r\\n'),
     'no last line end': CSV.trimEnd(),
     'title rows': `Tickets, March\nlabel\n\ntext;label\n${body(';')}`,
+    'a title with a comma': `Tickets, March\n${CSV}`,
+    'a title of two cells, set apart': `Exported by,Anna\n\n${CSV}`,
     'a title with quotes': `The "open" tickets\n${CSV}`,
     'a title in brackets': `[Internal]\n${CSV}`,
     'empty rows': `\n,\n${CSV.replace(',a\n', ',a\n\n,,,\n , \n')}\n`,
@@ -70,6 +72,20 @@ test('the wanted columns choose the delimiter where commas are as consistent', a
 
 test('a quote inside an unquoted cell is text', async () => {
   expect(await cellsOf('text\tlabel\na 5" disk\tx\n')).toEqual([{ text: 'a 5" disk', label: 'x' }]);
+});
+
+test('a quoted TSV cell may hold tabs and line breaks', async () => {
+  const texts = ['a\tb\nc', 'Error\n\tat one\n\tat two'];
+  const cells = await cellsOf(`text\tlabel\n${texts.map((text) => `"${text}"\tx\n`).join('')}`);
+  expect(cells.map(({ text }) => text)).toEqual(texts);
+});
+
+test.each([
+  ['\x84gro\xdf\x93', '„groß“'],
+  ['\x93S\xcd\x94', '“SÍ”'],
+  ['\xab\xa0pay\xe9\xa0\xbb', '«\u00a0payé\u00a0»'],
+])('Windows-1252 that looks like UTF-8 in part is read: %#', async (bytes, text) => {
+  expect(await cellsOf(latin1(`text,label\n${bytes},x\n`))).toEqual([{ text, label: 'x' }]);
 });
 
 test('Unicode line separators stay inside a JSONL string', async () => {
@@ -110,6 +126,10 @@ test.each(
     ['text,label\na\n', /:2: this row has 1 cells.*\n.*column "label"/],
     ['text,label\na,"b\nc,d\n', /:2: not valid CSV: column 2 opens a quote/],
     ['text,label\n"a,b\n"c",d\n', /:2: not valid CSV: column 1 has an unclosed quote/],
+    [
+      'text\tlabel\n"Great\ta\nfine\tb\nof 27"\tc\n',
+      /:2: column 1 opens a quote that ends in line 4/,
+    ],
     ['text,label\na,b\ntext,label\n', /:3: this row repeats the header/],
     ['a,b\ntext,label\nz,b\n', /:1: this row looks like data/],
     ['{"text":"a"}\n{"text":"b', /:2: not valid JSON/],

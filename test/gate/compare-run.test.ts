@@ -73,3 +73,23 @@ test('a plan from assumptions says that gate metrics need a pilot', async () => 
     expect.stringMatching(/H2 .*needs --pilot.* cascade_accuracy/),
   ]);
 });
+
+test('a gate pays for every question of its call', async () => {
+  const study = smallStudy({
+    'm.mjs': `export default () => ({ answers: { topic: 'login', again: 'login' }, cost_usd: 0.004 });`,
+    'spec.yaml': `prereg: 1
+id: paid
+dataset: { test: test.csv, id: id, state: text }
+questions:
+  topic: &asked { type: choice, instructions: Which?, label: topic }
+  again: *asked
+candidates: { m: { kind: module, path: m.mjs } }
+gate: { question: topic, max_cost: 3 }
+`,
+  });
+  const { summary } = await runSpec(study.spec, { out: study.out, explore: true });
+  expect(summary.gate.candidates.m).toMatchObject({
+    cost: { estimate: expect.closeTo(4, 9) },
+    within_budget: false,
+  });
+});

@@ -234,3 +234,24 @@ test('the frontier keeps trade-offs and exact ties, and knows infinite from unkn
   ]);
   expect(found[3].latency_p95).toBeNull();
 });
+
+test('a candidate with no calibration answers is compared on test rows, and it says so', async () => {
+  const weak = block(100, 0.9, 40);
+  const found = await compared({
+    gate: {},
+    calibration: { weak, strong: times(100, { failure: 'missing' }) },
+    test: { weak, strong: block(100, 0.9, 3) },
+  });
+  expect(found).toMatchObject({ recommended: 'strong', fallback: 'strong' });
+  expect(found.recommendation).toContain('on the test rows');
+});
+
+test('the guarantee is not claimed for a rival that test refutes', async () => {
+  const { recommended, guarantee } = await compared({
+    gate: GATE,
+    calibration: { steady: sureOf(300), drift: sureOf(200) },
+    test: { steady: sureOf(300), drift: block(400, 0.9, 200) },
+  });
+  expect(recommended).toBe('steady');
+  expect(guarantee.notes.join(' ')).toMatch(/void for drift: .* 50.0%.* every other threshold/);
+});

@@ -41,12 +41,24 @@ test('joins by key, and counts what it cannot join', async () => {
 test.each([
   [[decision(1), decision(1, { answer: 'strong' })], { map }, 'the same id'],
   [[decision(1)], {}, 'none of the logged answers'],
+  [[decision(1, { answer: 'Cheap' })], { map }, 'differ only in case'],
   [[decision(1)], { map: 'success' }, 'cannot read "success"'],
   [[decision(1)], { answer: 'anser' }, 'Did you mean "answer"'],
   [[decision(1, { question: 'a' }), decision(2, { question: 'b' })], {}, '--question'],
 ])('refuses case %#', (decisions, options, message) =>
   expect(harvest(decisions, '1,success', options)).rejects.toThrow(message),
 );
+
+test('a day in any spelling is kept, and a missing one is pointed out', async () => {
+  const times = ['31.03.2024 14:05', '2024-03-31 14:05:00+00', 'soon'];
+  const { rows, warnings } = await harvest(
+    times.map((time, id) => decision(id, { time })),
+    '0,success\n1,success\n2,failure',
+    { map },
+  );
+  expect(rows.map((row) => row.created_at)).toEqual([times[0], times[1], undefined]);
+  expect(warnings[1]).toContain('1 of 3 decisions have no time');
+});
 
 test('its spec scores the logged answers, with a missing one as a miss', async () => {
   const ids = Array.from({ length: 20 }, (_, at) => at);

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { candidateSchema, createCandidate } from '../../src/candidates/kinds.js';
 import { codeTokens } from '../../src/learn/code-tokens.js';
-import { fitLayout } from '../../src/learn/field-layout.js';
+import { fitLayout, stateMeasurer } from '../../src/learn/field-layout.js';
 import { countTerms, pairMeasurer } from '../../src/learn/pair-features.js';
 import { ask, freshCache, question, settingOf } from './setting.js';
 
@@ -30,6 +30,30 @@ test('a pair is matched by rare terms, identifiers, definitions and paths', () =
   });
   expect(measure('See score.py', 'pkg/core.py').basename_named).toBe(0);
   expect(new Set(Object.values(measure('', '')))).toEqual(new Set([0]));
+});
+
+test.each([
+  [
+    ['0.5', '1250'],
+    [0.5, 1250],
+  ],
+  [
+    ['0,5', '1.250'],
+    [0.5, 1250],
+  ],
+  [
+    ['50%', '12,5 %'],
+    [0.5, 0.125],
+  ],
+  [
+    ['True', 'FALSE'],
+    [1, 0],
+  ],
+])('the field %j is numeric', (cells, numbers) => {
+  const states = cells.map((n) => ({ n }));
+  expect(states.map(stateMeasurer(fitLayout(states, {})))).toEqual(
+    numbers.map((number) => [Math.asinh(number), 0]),
+  );
 });
 
 test('numbers are found as text, and an object with varying keys is one text', () => {

@@ -1,6 +1,7 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { amendSpec, lockSpec, runSpec } from '../../src/index.js';
+import { amendSpec, lockSpec, runSpec, verifyRun } from '../../src/index.js';
 import { prereg } from '../helpers/cli.js';
 import { json, serve } from '../helpers/server.js';
 import { failure, smallStudy } from '../helpers/study.js';
@@ -109,4 +110,36 @@ test('amend refuses no change, no reason and no lock, and an edited earlier lock
   await amendSpec(spec, { reason: 'x' });
   edit('spec.lock.json', /"go": "gain.lower > 0.1"/, '"go": "gain.lower > 0.2"');
   expect((await failure(runSpec(spec, { out }))).message).toContain('this lock was edited');
+});
+
+test('the original rules keep their groups, and another state is flagged', async () => {
+  const { spec, folder, edit } = smallStudy();
+  const amended = async (name) => {
+    await amendSpec(spec, { reason: `For ${name}.` });
+    const out = join(folder, name);
+    const { summary } = await runSpec(spec, { out });
+    await verifyRun(out);
+    return summary;
+  };
+  edit('spec.yaml', '  id: id', '  id: id\n  group: pack');
+  edit('spec.yaml', 'train: train.csv', '');
+  edit('spec.yaml', / {2}floor: [^]*/, '  it: { kind: module, path: m.mjs }\n');
+  edit('spec.yaml', /$/, 'measures: { acc: { metric: accuracy, of: it } }\n');
+  edit('test.csv', /^id,/, 'pack,id,');
+  edit('test.csv', /^r1(\d\d)/gm, (id, at) => `p${at % 3},${id}`);
+  writeFileSync(join(folder, 'm.mjs'), `export default () => ({ topic: 'billing' });`);
+  await lockSpec(spec);
+  const { estimate, lower, upper } = (await runSpec(spec, { out: join(folder, 'first') })).summary
+    .measures.acc;
+
+  edit('spec.yaml', '\n  group: pack', '');
+  const { measures, original } = await amended('rows');
+  expect(measures.acc.lower).toBeGreaterThan(lower);
+  expect(original).toMatchObject({
+    measures: { acc: { estimate, lower, upper } },
+    other_decisions: false,
+  });
+
+  edit('spec.yaml', 'state: text', 'state: pack');
+  expect((await amended('state')).original.other_decisions).toBe(true);
 });

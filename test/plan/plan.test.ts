@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { measureTarget } from '../../src/analysis/measure-target.js';
 import { lockSpec } from '../../src/lock/lock-spec.js';
 import { assumedWorld } from '../../src/plan/assumed-world.js';
+import { expenseOf } from '../../src/plan/expense.js';
 import { planSpec } from '../../src/plan/plan-spec.js';
 import { planReport } from '../../src/report/plan-report.js';
 import { runSpec } from '../../src/run/run-spec.js';
@@ -103,6 +104,14 @@ test('a large simulated study shows the assumed figures', async () => {
     const { estimate } = measureTarget(drawn, spec.measures[name], 0.95).target;
     expect(Math.abs(estimate - value), name).toBeLessThan(name === 'p95' ? 10 : 0.01);
   }
+});
+
+test('the calls of probes are part of the cost', async () => {
+  const probes =
+    'probes: { pad: { type: padding, lengths: [100, 200] }, few: { type: padding, lengths: [50], sample: 10 } }\n';
+  const { spec } = study(30, ['acc > 0'], probes + assuming('accuracy: 0.9, cost: 1000'));
+  const opened = await openStudy(spec, () => {});
+  expect(expenseOf(opened.study, 100).usd.value).toBeCloseTo(100 + 2 * 100 + 10);
 });
 
 test('it finds the rows needed, with their cost, and repeats itself', async () => {

@@ -4,6 +4,7 @@ import { amendSpec, lockSpec, runSpec, verifyRun } from '../../src/index.js';
 import { mergeRuns } from '../../src/run/merge-runs.js';
 import { runShard } from '../../src/run/run-spec.js';
 import { stopRun } from '../../src/run/stop-run.js';
+import { seededRandom } from '../../src/stats/random.js';
 import { initStudy } from '../../src/study/init-study.js';
 import { templateNames } from '../../src/study/template-names.js';
 import { prereg } from '../helpers/cli.js';
@@ -44,6 +45,45 @@ test('an amended run, under both sets of rules', async () => {
   await runSpec(spec, { out: `${out}2` });
   expect((await verifyRun(`${out}2`)).recomputed).toContain('original.hypotheses.H1.verdict');
   expect(String((await verifyRun(out)).notes)).toContain('amended after');
+});
+
+test('recalibrated probabilities that were rounded keep their ties', async () => {
+  const random = seededRandom(1, 'ties');
+  const draw = (count) => Math.floor(random() * count);
+  const rows = Array.from({ length: 400 }, (_, id) => {
+    const tenths = [0, 0, 0, 0];
+    const label = draw(4);
+    for (let left = 10; left > 0; left--) tenths[draw(5) === 0 ? label : draw(4)]++;
+    const probabilities = Object.fromEntries(tenths.map((n, at) => ['abcd'[at], n / 10]));
+    const yes = (tenths[0] + tenths[1]) / 10;
+    return { id, label: 'abcd'[label], low: label < 2, probabilities, yes };
+  });
+  const study = smallStudy({
+    'rows.jsonl': jsonl(rows),
+    'answers.jsonl': jsonl(
+      rows.flatMap(({ id, probabilities, yes }) => [
+        { id, question: 'four', probabilities },
+        { id, question: 'low', probabilities: yes },
+      ]),
+    ),
+    'spec.yaml': `prereg: 1
+id: ties
+dataset: { file: rows.jsonl, id: id, split: { calibration: 0.25, test: 0.75 } }
+questions:
+  four: { type: choice, instructions: Which?, label: label }
+  low: { type: noul, instructions: Low?, label: low }
+candidates: { it: { kind: recorded, file: answers.jsonl } }
+calibration: { method: temperature }
+measures:
+  before: { metric: auroc_label, of: it, question: low }
+  after: { metric: auroc_label, of: it, question: low, calibrated: true }
+  top: { metric: tied_at_top, of: it, question: four, calibrated: true }
+`,
+  });
+  await lockSpec(study.spec);
+  const { measures } = (await runSpec(study.spec, study)).summary;
+  expect(measures.after.estimate).toBe(measures.before.estimate);
+  expect((await verifyRun(study.out)).recomputed).toContain('measures.top.estimate');
 });
 
 test('a stopped run', async () => {

@@ -7,20 +7,18 @@ export function yesScores(sample: { candidate: string; columns: Columns }): {
   notes: string[];
 } {
   // A noul's options are no and yes, so an index is also a truth value.
-  const { label, answer, labelProbability } = sample.columns;
+  const { label, answer, yesProbability } = sample.columns;
   const { values, notes } = certainty('probability', sample);
   let bare = 0;
-  const scores = labelProbability.map((ofLabel, row) => {
+  const scores = yesProbability.map((given, row) => {
     if (answer[row] === FAILED) return NaN;
-    const [share, ofYes] = Number.isNaN(ofLabel)
-      ? [values[row]!, answer[row]]
-      : [ofLabel, label[row]];
+    const [share, ofYes] = Number.isNaN(given) ? [values[row]!, answer[row]] : [given, 1];
     if (Number.isNaN(share)) {
       bare++;
       return answer[row] === 1 ? 1 : 0;
     }
-    // Through P(no), and rounded, so that 1 − 0.7 ties with 0.3 whatever the row's label is.
-    return (1e15 - Math.round((ofYes ? 1 - share : share) * 1e15)) / 1e15;
+    // Rounded, so that 1 − 0.7 ties with 0.3.
+    return Math.round((ofYes ? share : 1 - share) * 1e15) / 1e15;
   });
   const said = `${sample.candidate} gave a bare answer on ${bare} of ${label.length} rows, which counts as certain.`;
   return { scores, notes: bare > 0 ? [...notes, said] : notes };

@@ -4,6 +4,7 @@ import { stateText } from '../../data/state-text.js';
 import type { Question } from '../../spec/question.js';
 import { seededRandom } from '../../stats/random.js';
 import { shuffled } from '../../stats/shuffled.js';
+import { pathOnDisk } from '../../support/path-on-disk.js';
 import { groupBy } from '../../support/records.js';
 import { unreadable } from '../../support/unreadable.js';
 import type { Example, Setting } from '../contract.js';
@@ -15,7 +16,7 @@ const PLACEHOLDER = /\{\{\s*([\w.-]+)\s*\}\}/;
 /** Line ends are made alike, so that a checkout on Windows sends and locks the same prompt. */
 export function readTemplate({ prompt, prompt_file }: ChatConfig, folder: string): string {
   if (prompt_file === undefined) return prompt!;
-  const path = resolve(folder, prompt_file);
+  const path = pathOnDisk(resolve(folder, prompt_file));
   try {
     return readFileSync(path, 'utf8')
       .replace(/^\uFEFF/, '')

@@ -2,6 +2,7 @@ import { readFile, realpath } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../support/errors.js';
+import { pathOnDisk } from '../../support/path-on-disk.js';
 import { CallError } from '../call-error.js';
 import type { CandidateKind, Setting } from '../contract.js';
 import { SCRIPT } from './find-imports.js';
@@ -87,7 +88,7 @@ function sourcesOf({ path, sources }: ModuleConfig, { folder }: Setting): Promis
 }
 
 async function load(config: ModuleConfig, setting: Setting): Promise<Exports> {
-  const filename = await realpath(resolve(setting.folder, config.path));
+  const filename = await realpath(pathOnDisk(resolve(setting.folder, config.path)));
   await refuseStale(await sourcesOf({ ...config, sources: [] }, setting), filename);
   const { createJiti } = await import('jiti');
   const jiti = createJiti(filename, { fsCache: false, moduleCache: false });

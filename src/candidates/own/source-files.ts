@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep } fr
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { InputError, type Problem } from '../../support/errors.js';
 import { compareText } from '../../support/json.js';
+import { pathOnDisk } from '../../support/path-on-disk.js';
 import { unreadable } from '../../support/unreadable.js';
 import { findImports, SCRIPT } from './find-imports.js';
 
@@ -69,7 +70,7 @@ export async function sourceFiles(roots: readonly Root[], folder: string): Promi
   for (const [at, { written, path }] of roots.entries()) {
     const name = isAbsolute(written) ? `<source ${at + 1}>/${basename(written)}` : written;
     try {
-      await add(resolve(folder, written), posix.normalize(slashed(name)), path);
+      await add(pathOnDisk(resolve(folder, written)), posix.normalize(slashed(name)), path);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       throw new InputError(error.problems.map((problem) => ({ path, ...problem })));

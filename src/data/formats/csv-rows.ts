@@ -3,6 +3,7 @@ import { MOST_ROW_SIZE } from '../../support/limits.js';
 import { checkColumns, checkRowSize } from '../check-limits.js';
 import { countLines } from '../decode-text.js';
 import type { TextRow } from '../find-header.js';
+import type { Place } from '../table.js';
 
 export interface Dialect {
   delimiter: string;
@@ -39,7 +40,10 @@ export class CsvRows {
         this.retryAt = Math.min(2 * (this.text.length - start), MOST_ROW_SIZE);
         return;
       }
-      this.line += countLines(this.text.slice(start, this.at));
+      const written = this.text.slice(start, this.at);
+      const lines = countLines(written);
+      if (this.dialect.delimiter === '\t' && lines > 1) checkMerged(written, cells, { file, line });
+      this.line += lines;
       yield { line, cells };
     }
   }
@@ -84,6 +88,20 @@ export class CsvRows {
       hint: 'A cell that starts with a quote must end with one, and its inner quotes are doubled.',
     });
   }
+}
+
+/** Many tools write TSV with no quoting. Two stray quotes would swallow the rows between them. */
+function checkMerged(written: string, cells: readonly string[], place: Required<Place>): void {
+  const lines = written.slice(0, -1).split('\n');
+  // With two columns and two lines, a cell with one tab and one line break looks the same.
+  if (cells.length < 2 || cells.length + lines.length < 5) return;
+  if (lines.some((line) => line.split('\t').length !== cells.length)) return;
+  const column = cells.findIndex((cell) => cell.includes('\n')) + 1;
+  throw new InputError({
+    ...place,
+    message: `column ${column} opens a quote that ends in line ${place.line + lines.length - 1}, yet each of these lines looks like a row`,
+    hint: 'Write the file with quoting, or save it as CSV or JSONL.',
+  });
 }
 
 function closingQuote(text: string, opening: number): number {

@@ -16,10 +16,14 @@ const ROW_OR_CELL = /<(?:\w+:)?(row|c)\s[^<>]*>/g;
 const ERROR_TYPE = /(<(?:\w+:)?c\s[^<>]*?\bt=)["']e["']/g;
 const UNCALCULATED =
   /<c (r="\w+")[^<>]*(?<!t="str")><f\b[^<>]*(?:\/>|>[^<]*<\/f>)(?:<v ?\/>|<v><\/v>)?<\/c>/g;
+const LOCAL_TIME = /(<(?:\w+:)?c\s[^<>]*?\bt=["']d["'][^<>]*><(?:\w+:)?v>[\d-]+T[\d:.]+)</g;
+const RELATION = /<(?:\w+:)?Relationship\s[^<>]*>/g;
+const SHEET = /<(?:\w+:)?sheet\s[^<>]*\/>/g;
 
 /**
  * The workbook, unpacked within the limits and checked against its checksums. The reader does
- * neither, and would take an error value or an uncalculated formula for an empty cell.
+ * neither, and would take an error value or an uncalculated formula for an empty cell, and a time
+ * with no zone for this machine's.
  */
 export async function checkedWorkbook(bytes: Buffer, file: string): Promise<Buffer> {
   const zip = await promisify<Buffer, yauzl.Options, ZipFile>(yauzl.fromBuffer)(bytes, {});
@@ -32,7 +36,7 @@ export async function checkedWorkbook(bytes: Buffer, file: string): Promise<Buff
   const declared = entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
   checkUnpacked(declared, bytes.length, file);
 
-  const parts = new Map<string, Uint8Array>();
+  const parts = new Map<string, Buffer>();
   let grids = 0;
   for (const entry of entries) {
     const stream = await promisify(zip.openReadStream.bind(zip))(entry);
@@ -42,10 +46,23 @@ export async function checkedWorkbook(bytes: Buffer, file: string): Promise<Buff
     checkUnpacked((grids += gridSize(xml, file)), bytes.length, file);
     const marked = xml
       .replace(ERROR_TYPE, '$1"str"')
+      .replace(LOCAL_TIME, '$1Z<')
       .replace(UNCALCULATED, `<c $1 t="str"><v>${NO_VALUE}</v></c>`);
     parts.set(entry.fileName, marked === xml ? content : Buffer.from(marked));
   }
+  dropChartSheets(parts);
   return Buffer.from(zipSync(Object.fromEntries(parts), { level: 0 }).buffer);
+}
+
+/** A sheet that is only a chart has no cells, and the reader fails on it. */
+function dropChartSheets(parts: Map<string, Buffer>): void {
+  const idIn = (tag: string): string | undefined => /[\s:][Ii]d=["']([^"']+)/.exec(tag)?.[1];
+  const relations = parts.get('xl/_rels/workbook.xml.rels')?.toString().match(RELATION) ?? [];
+  const charts = new Set(relations.filter((tag) => /\/chartsheet["']/.test(tag)).map(idIn));
+  if (charts.size === 0) return;
+  const workbook = parts.get('xl/workbook.xml')!.toString();
+  const kept = workbook.replace(SHEET, (tag) => (charts.has(idIn(tag)) ? '' : tag));
+  parts.set('xl/workbook.xml', Buffer.from(kept));
 }
 
 function entriesOf(zip: ZipFile): Promise<Entry[]> {

@@ -1,5 +1,7 @@
+import { lookalikes } from '../../data/labels.js';
 import { InputError } from '../../support/errors.js';
 import { isRecord } from '../../support/json.js';
+import { quoted } from '../../support/quoted.js';
 import { groupBy } from '../../support/records.js';
 import { listSome } from '../../support/suggest.js';
 import type { Harvest, HarvestQuestion, HarvestRow } from '../harvest.js';
@@ -60,7 +62,7 @@ export async function harvestLog(file: string, options: LogOptions): Promise<Har
       group: masker.key(one.group),
       state: masker.json(one.state) as HarvestRow['state'],
       label: one.label,
-      created_at: one.time,
+      created_at: one.time && masker.key(one.time),
       tier: masker.key(one.tier) || undefined,
     })),
     answers: labelled.map(({ id, answer, measured }) => ({
@@ -76,7 +78,7 @@ export async function harvestLog(file: string, options: LogOptions): Promise<Har
     },
     skipped,
     masker,
-    warnings: [biasWarning(decisions, labelled, masker)],
+    warnings: [biasWarning(decisions, labelled, masker), ...timeWarnings(labelled, columns.time)],
   };
 }
 
@@ -92,6 +94,13 @@ function questionOf(logged: string | undefined, rows: Labelled[], masker: Masker
   const options = [...new Set([...labels, ...known])].sort();
   if (options.every((one) => /^(?:yes|no|true|false|0|1)$/i.test(one)))
     return { ...asked, type: 'noul' };
+  const twins = lookalikes(options);
+  if (twins) {
+    throw new InputError({
+      message: `the labels and answers ${twins.map(quoted).join(' and ')} differ only in case or spacing`,
+      hint: 'Spell them alike, or say which answer each outcome makes right with --map.',
+    });
+  }
   if (known.size > 0 && ![...labels].some((one) => known.has(one))) {
     throw new InputError({
       message: `the outcomes (${listSome([...labels], 4)}) are none of the logged answers (${listSome([...known], 4)})`,
@@ -99,6 +108,14 @@ function questionOf(logged: string | undefined, rows: Labelled[], masker: Masker
     });
   }
   return { ...asked, type: 'choice', options };
+}
+
+function timeWarnings(labelled: Labelled[], column: string | undefined): string[] {
+  const untimed = labelled.filter(({ time }) => time === undefined).length;
+  if (column === undefined || untimed === 0) return [];
+  return [
+    `${untimed} of ${labelled.length} decisions have no time in "${column}", so the spec does not split by time`,
+  ];
 }
 
 function biasWarning(all: LoggedDecision[], labelled: Labelled[], masker: Masker): string {

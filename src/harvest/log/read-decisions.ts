@@ -1,3 +1,5 @@
+import { DATE_ORDERS } from '../../data/dataset-schema.js';
+import { timeParser } from '../../data/parse-time.js';
 import { RowProblems } from '../../data/row-problems.js';
 import { cellText, type Row, type Table, type Wanted } from '../../data/table.js';
 import { InputError } from '../../support/errors.js';
@@ -102,7 +104,7 @@ export function readDecisions(
     seen.set(id, content);
     return {
       ...{ id, key, state, group: textAt(row, columns.group) || key },
-      time: timeOf(textAt(row, columns.time)),
+      time: timeOf(textAt(row, columns.time), flags.time !== undefined),
       tier: textAt(row, columns.tier),
       answer: textAt(row, columns.answer),
       measured: {
@@ -142,9 +144,10 @@ function stateAt(row: Row, columns: readonly string[]): JsonObject | string {
   return cellText(cell).trim() === '' ? '' : cellText(cell);
 }
 
-/** ISO 8601, or seconds or milliseconds since 1970. */
-function timeOf(text: string): string | undefined {
+/** Another spelling of a day stays as it is, since only the whole column tells day from month. */
+function timeOf(text: string, named: boolean): string | undefined {
   if (/^\d{13}$/.test(text)) return new Date(Number(text)).toISOString();
   if (/^\d{10}(?:\.\d+)?$/.test(text)) return new Date(Number(text) * 1000).toISOString();
-  return isoTime(text);
+  const isDay = (): boolean => DATE_ORDERS.some((order) => !Number.isNaN(timeParser(order)(text)));
+  return isoTime(text) ?? (text !== '' && (named || isDay()) ? text : undefined);
 }

@@ -30,7 +30,9 @@ export function dataSection({
       ...notes([
         ...(unused > 0 ? [`The sample left out ${counted(unused, 'test row')}.`] : []),
         ...(time
-          ? [`The splits are cut by "${time}": train is the earliest, and test the latest.`]
+          ? [
+              `The splits are cut by "${time}": train is the earliest, and test the latest.${groups === null ? '' : ' A group counts as of its latest row, so its other rows can be older than rows of an earlier split.'}`,
+            ]
           : []),
         ...(folds
           ? [

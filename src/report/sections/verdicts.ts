@@ -35,8 +35,8 @@ function multiplicity({ family, hypotheses, intervals }: Summary): string[] {
   if (!family)
     return count > 1 ? [`The ${count} hypotheses are not corrected for their number.`] : [];
   if (family.size === 1) return [];
-  const together = `so that they hold together at ${levelText(intervals.level)}`;
+  const aim = `to keep the risk of any within ${levelText(1 - intervals.level)}`;
   return [
-    `Intervals are widened by Bonferroni's rule for ${family.size} chances of a false GO, ${together}.`,
+    `Intervals are widened by Bonferroni's rule for ${family.size} chances of a false GO, ${aim}.`,
   ];
 }

@@ -1,5 +1,6 @@
 import type { Measure } from '../../analysis/measure-schema.js';
 import type { Item } from '../../data/item.js';
+import { plainValue } from '../../data/table.js';
 import { groupBy } from '../../support/records.js';
 import { ANSWER_FORMULAS } from './answer-formulas.js';
 import { count, mean } from './arithmetic.js';
@@ -100,10 +101,15 @@ function countedRows(
 }
 
 function matches(item: Item, where: Measure['where'] = {}): boolean {
+  const isAmong = (column: string, values: string | string[]): boolean =>
+    [values]
+      .flat()
+      .map(plainValue)
+      .includes(plainValue(cellOf(item, column)));
   return Object.entries(where).every(([column, wanted]) =>
     typeof wanted === 'object' && 'not' in wanted
-      ? ![wanted.not].flat().includes(cellOf(item, column))
-      : [wanted].flat().includes(cellOf(item, column)),
+      ? !isAmong(column, wanted.not)
+      : isAmong(column, wanted),
   );
 }
 

@@ -1,4 +1,6 @@
 import type { Measure } from '../../analysis/measure-schema.js';
+import { itemNumber } from '../../data/cell-number.js';
+import { yesOrNo } from '../../data/labels.js';
 import { groupBy } from '../../support/records.js';
 import { yesOf } from './answer-formulas.js';
 import { count, mean, sum } from './arithmetic.js';
@@ -31,7 +33,7 @@ function routing(
   const [cheap, strong] = ['cheap', 'strong'].map(
     (model): Test =>
       ({ item }) =>
-        /^(yes|true|1(\.0*)?)$/i.test(cellOf(item, columnOf(context, model)).trim()),
+        yesOrNo(cellOf(item, columnOf(context, model))) === 'yes',
   ) as [Test, Test];
   const takes = takesShortcut(measure, context);
   return {
@@ -79,7 +81,7 @@ export const POINT_FORMULAS: Formulas = {
   urgent_deferred: harm,
   tokens_saved(measure, context) {
     const size = (rows: Row[]): number =>
-      sum(rows.map(({ item }) => Number(cellOf(item, columnOf(context, 'size')))));
+      sum(rows.map(({ item }) => itemNumber(item, columnOf(context, 'size'))));
     const takes = takesShortcut(measure, context);
     return { value: (rows) => size(rows.filter(takes)) / size(rows) };
   },

@@ -1,6 +1,7 @@
 // Nothing in this folder may import the analysis, even through another file: only its types.
 // It follows the definitions in docs/, so that a bug in either shows as a disagreement.
 import type { Summary } from '../../analysis/summary.js';
+import { regrouped } from '../../data/regrouped.js';
 import type { Decision } from '../../run/decision.js';
 import type { RunWithData } from '../../run/open-run.js';
 import type { ResolvedSpec } from '../../spec/resolved.js';
@@ -84,6 +85,7 @@ function underRules(rules: ResolvedSpec, context: Context): Context {
   };
   return {
     ...context,
+    test: regrouped(context.test, rules.dataset.group),
     spec: { ...rules, candidates, questions, probes },
     temperature: kept('calibration') ? context.temperature : amended,
     acts:

@@ -10,13 +10,14 @@ interface Case {
   truth: number;
 }
 
+// Float error must not part equal shares, or ties in rank would differ from the definition's.
 const logsOf = (probabilities: readonly number[]): number[] =>
-  probabilities.map((p) => Math.log(Math.max(p, FLOOR)));
+  probabilities.map((p) => Math.log(Math.max(Math.round(p * 1e15) / 1e15, FLOOR)));
 
 function tempered(logs: readonly number[], temperature: number): number[] {
   const top = Math.max(...logs);
   const powers = logs.map((log) => Math.exp((log - top) / temperature));
-  const total = sum(powers);
+  const total = sum(powers.toSorted((a, b) => a - b));
   return powers.map((power) => power / total);
 }
 

@@ -1,0 +1,18 @@
+import { isRecord } from '../support/json.js';
+
+const entriesOf = (section: unknown): Record<string, unknown>[] =>
+  isRecord(section) ? Object.values(section).filter(isRecord) : [];
+
+/** The dataset's columns that a spec names outside `dataset` and `questions`. It may be unsound. */
+export function otherColumns(spec: {
+  candidates?: unknown;
+  measures?: unknown;
+  point?: unknown;
+}): string[] {
+  const { size, within, cheap, strong } = isRecord(spec.point) ? spec.point : {};
+  return [
+    ...[size, within, cheap, strong],
+    ...entriesOf(spec.candidates).map(({ column }) => column),
+    ...entriesOf(spec.measures).flatMap(({ where }) => (isRecord(where) ? Object.keys(where) : [])),
+  ].filter((column) => typeof column === 'string');
+}
