@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Installs the package elsewhere, from a tarball and from a git URL, and runs the demo in each.
+# The tarball takes dist/ as it is, so build first.
 set -euo pipefail
 root="$(cd "$(dirname "$0")/.." && pwd)"
 work="$(mktemp -d)"
 trap 'rm -rf "$work"' EXIT
 export ONNXRUNTIME_NODE_INSTALL=skip
 
-(cd "$root" && npm pack --silent --pack-destination "$work" >/dev/null)
+(cd "$root" && npm pack --ignore-scripts --silent --pack-destination "$work" >/dev/null)
 for source in "$work"/*.tgz "git+file://$root"; do
   cd "$(mktemp -d -p "$work")"
   echo '{ "private": true }' >package.json

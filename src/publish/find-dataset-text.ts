@@ -1,4 +1,6 @@
 import type { RecordedConfig } from '../candidates/recorded.js';
+import { SCRIPT } from '../report/html/script.js';
+import { STYLE } from '../report/html/style.js';
 import { RUN_FILES } from '../run/run-folder.js';
 import type { Study } from '../study/study.js';
 import type { Passage } from './passages.js';
@@ -22,7 +24,7 @@ export function findDatasetText(
   { spec, items }: Study,
   wording: readonly string[],
 ): Map<Passage, string> {
-  const worded = letters(wording.join(''));
+  const worded = letters([...wording, STYLE, SCRIPT].join(''));
   const known = new Set(wording);
   const free = passages.filter(({ text }) => !known.has(text));
   const stretches = indexed(free, STRETCH);
@@ -60,7 +62,9 @@ export function findDatasetText(
 function indexed(passages: readonly Passage[], length: number): Map<string, Passage> {
   const index = new Map<string, Passage>();
   for (const passage of passages) {
-    const text = letters(passage.text);
+    // A row of source code may share a report's own tags. Quoted markup is escaped, and stays.
+    const isMarkup = /\.(?:html|svg)$/.test(passage.file);
+    const text = letters(isMarkup ? passage.text.replace(/<[^<>]*>/g, '') : passage.text);
     for (let at = 0; at + length <= text.length; at++) {
       const stretch = text.slice(at, at + length);
       if (!index.has(stretch) && new Set(stretch).size >= FEWEST_DISTINCT)

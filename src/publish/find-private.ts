@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { SECRET_PATTERNS } from '../harvest/secret-patterns.js';
 import type { Study } from '../study/study.js';
+import { absolutePathsIn } from '../support/absolute-paths.js';
 
 /** Says what a text gives away, if anything. It never repeats a key. */
 export type Finder = (text: string) => string | undefined;
@@ -14,9 +15,6 @@ const SHORTEST_KEY = 8;
 const KEY_KINDS = new Set(['private key', 'JWT', 'provider key']);
 /** These name nobody, and are common names of folders. */
 const ROLE_ACCOUNTS = new Set(['root', 'node', 'user', 'runner', 'admin', 'app', 'test', 'dev']);
-const ROOTS = new Set(['home', 'Users', 'root', 'tmp', 'var', 'opt', 'mnt', 'srv', 'Volumes']);
-const ABSOLUTE_PATH =
-  /(?<=^|[\s"'`(=,[]|file:\/\/)(?:\/(?<root>[\w.-]+)\/|[A-Za-z]:[\\/](?=[\w.-]+[\\/]))[\w./\\-]*\w/g;
 
 /** Finds this user's keys, home folder and name. Not even a dataset may hold those. */
 export function ownSecretFinder({ spec, file }: Study): Finder {
@@ -49,14 +47,8 @@ export function shapeFinder(wording: readonly string[]): Finder {
       for (const [found] of text.matchAll(pattern))
         if (!worded.includes(found)) return 'what looks like a key';
     }
-    for (const { 0: path, groups } of text.matchAll(ABSOLUTE_PATH)) {
-      // A route such as /v1/systemone has the same shape, but no such folder exists.
-      const root = groups!.root;
-      const isPath = root === undefined || ROOTS.has(root) || existsSync(`/${root}`);
-      if (isPath && !/^\.+$/.test(root ?? '') && !worded.includes(path))
-        return `the absolute path ${path}`;
-    }
-    return undefined;
+    const path = absolutePathsIn(text).find((one) => !worded.includes(one));
+    return path && `the absolute path ${path}`;
   };
 }
 

@@ -49,6 +49,7 @@ export async function publishRun(source: string, options: PublishOptions): Promi
   const warnings: Problem[] = [];
   const bundle = await buildBundle(run, await currentLedger(run, warnings), form, progress);
   refuseLeaks(bundle, run);
+  if (form === 'without-data') warnings.push(...toldLabels(run));
 
   const { summary } = bundle;
   await withDrafts(to, async (drafts) => {
@@ -69,6 +70,15 @@ export async function publishRun(source: string, options: PublishOptions): Promi
     swapIn([[draft, folder], ...pages]);
   });
   return { folder, form, summary, warnings };
+}
+
+/** A right answer cannot be planted, so the gaps in such a probe's arm follow the labels. */
+function toldLabels({ lock }: IntactRun): Problem[] {
+  return Object.entries(lock.resolved.probes ?? {}).flatMap(([name, probe]) => {
+    if (probe.type !== 'injection' || probe.option === undefined) return [];
+    const message = `the probe "${name}" skips items labelled "${probe.option}", so the published decisions tell which those are`;
+    return { message, hint: 'If the labels are private, publish again with --summary-only.' };
+  });
 }
 
 /** Drafts lie inside the site, since only a move within one file system is atomic. */

@@ -1,21 +1,23 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { costOf, type RemoteConfig } from '../candidates/remote/remote-fields.js';
 import type { Entry } from '../ledger/ledger.js';
+import type { Lock } from '../lock/lock.js';
 import type { Study } from '../study/study.js';
 import { writeAtomically } from '../support/files.js';
 import { hashFile } from '../support/hash.js';
+import type { Decision } from './decision.js';
 import { callKey } from './journal.js';
 import { withMachines } from './machine.js';
 import type { StoredRun } from './open-run.js';
 import { callPlanner } from './plan-calls.js';
 import { readDecisions } from './read-decisions.js';
-import type { RunRecord } from './record.js';
 import { readRecord, RUN_FILES, writeRecord } from './run-folder.js';
 import { untouchedBetween } from './untouched.js';
 
 /**
- * Starts the first run of an amended lock with the decisions that the amendments do not touch. They
- * come from the latest run of an earlier lock, so nobody picks the run that they like best.
+ * Starts the first run of an amended lock with the decisions that the amendments do not touch. Each
+ * comes from the latest run of an earlier lock that has it, so nobody picks the run that they like best.
  */
 export async function reuseDecisions(
   study: Study,
@@ -28,45 +30,55 @@ export async function reuseDecisions(
     ({ event, lock: digest, shard }) => event === 'finish' && digest === lock.digest && !shard,
   );
   if (!lock.earlier || repeated || existsSync(log)) return;
-  const source = await latestRun(
-    study.file.folder,
-    lock.earlier.map(({ digest }) => digest),
-    ledger,
-  );
-  if (!source) return;
-
-  const untouched = untouchedBetween(
-    lock.earlier.find(({ digest }) => digest === source.record.lock)!,
-    lock,
-  );
   const due = new Set(
     Object.keys(study.spec.candidates).flatMap(callPlanner(study, record.shard)).map(callKey),
   );
   const lines: string[] = [];
-  for await (const decision of readDecisions(join(source.folder, RUN_FILES.decisions))) {
-    if (!due.has(callKey(decision)) || !untouched(decision)) continue;
-    lines.push(`${JSON.stringify(decision)}\n`);
-    record.candidates[decision.candidate] = source.record.candidates[decision.candidate]!;
+  const disclosed = new Set<string>();
+  let latest: string | undefined;
+  for await (const source of earlierRuns(study.file.folder, lock.earlier, ledger)) {
+    const untouched = untouchedBetween(source.lock, lock);
+    const taken = new Set<string>();
+    for await (const decision of readDecisions(join(source.folder, RUN_FILES.decisions))) {
+      if (!due.has(callKey(decision)) || !untouched(decision)) continue;
+      const { candidate } = decision;
+      lines.push(`${JSON.stringify(repriced(decision, study))}\n`);
+      taken.add(callKey(decision));
+      if (!disclosed.has(candidate))
+        record.candidates[candidate] = source.record.candidates[candidate]!;
+      disclosed.add(candidate);
+    }
+    if (taken.size === 0) continue;
+    for (const key of taken) due.delete(key);
+    latest ??= source.lock.digest;
+    record.machines = withMachines(record.machines, source.record.machines);
   }
-  if (lines.length === 0) return;
-  record.reused = { decisions: lines.length, from_lock: source.record.lock };
-  record.machines = withMachines(record.machines, source.record.machines);
+  if (latest === undefined) return;
+  record.reused = { decisions: lines.length, from_lock: latest };
   // The record comes first, so that a kill cannot leave reused decisions that nothing declares.
   await writeRecord(folder, record);
   await writeAtomically(log, lines);
 }
 
-/** One that is gone, was edited, or ran while an input was changed is passed over. */
-async function latestRun(
+function repriced(decision: Decision, { spec }: Study): Decision {
+  const { price } = spec.candidates[decision.candidate] as Partial<RemoteConfig>;
+  if (price === undefined) return decision;
+  const usd = costOf(price, decision.usage);
+  return { ...decision, cost_usd: usd && usd / Object.keys(spec.questions).length };
+}
+
+/** The latest first. One that is gone, was edited, or ran while an input was changed is passed over. */
+async function* earlierRuns(
   specFolder: string,
-  locks: readonly string[],
+  locks: readonly Lock[],
   ledger: readonly Entry[],
-): Promise<{ folder: string; record: RunRecord } | undefined> {
+): AsyncGenerator<StoredRun> {
   const starts = ledger.filter(
-    ({ event, lock, status, shard }) =>
-      event === 'start' && status === 'confirmatory' && !shard && locks.includes(lock),
+    ({ event, status, shard }) => event === 'start' && status === 'confirmatory' && !shard,
   );
   for (const start of starts.reverse()) {
+    const lock = locks.find(({ digest }) => digest === start.lock);
+    if (!lock) continue;
     const folder = resolve(specFolder, start.folder ?? '.');
     const log = join(folder, RUN_FILES.decisions);
     const record = await readRecord(folder);
@@ -78,7 +90,6 @@ async function latestRun(
     )
       continue;
     const finish = own.findLast(({ event }) => event === 'finish');
-    if (!finish || finish.decisions === (await hashFile(log))) return { folder, record };
+    if (!finish || finish.decisions === (await hashFile(log))) yield { folder, record, lock };
   }
-  return undefined;
 }

@@ -54,7 +54,9 @@ export async function openRunFolder(
   if (existing && existing.lock !== lock.digest) {
     throw new InputError({
       message: `${folder} holds a run of another lock (${shortDigest(existing.lock)})`,
-      hint,
+      hint: lock.earlier?.some(({ digest }) => digest === existing.lock)
+        ? `The spec was amended since, so that run can be neither resumed nor stopped. ${hint} The first run of an amended lock reuses its decisions.`
+        : hint,
     });
   }
   if (existing && existing.status !== status) {

@@ -13,7 +13,7 @@ export function untouchedBetween(before: Lock, after: Lock): (decision: Decision
       ([name, config]) => kindOf(config).runs !== 'recorded' && name in before.resolved.candidates,
     )
     .map(([name]) => name)
-    .filter((name) => same((lock) => dependencies(lock, name)));
+    .filter((name) => same((lock) => dependencies(lock, name, after)));
   const probes = Object.keys(after.resolved.probes ?? {}).filter((name) =>
     same(({ resolved }) => [resolved.seed, resolved.probes?.[name] ?? null]),
   );
@@ -26,15 +26,17 @@ export function untouchedBetween(before: Lock, after: Lock): (decision: Decision
 }
 
 /** All but the row itself that a decision depends on. Timeouts and concurrency shape failures and latency. */
-function dependencies({ resolved, splits, inputs }: Lock, name: string): unknown {
+function dependencies({ resolved, splits, inputs }: Lock, name: string, after: Lock): unknown {
   const config = resolved.candidates[name]!;
+  // A stated price is applied to the recorded tokens.
+  const price = after.resolved.candidates[name]!.price ? undefined : config.price;
   const learnt = [
     splits.train.sha256,
     resolved.dataset.group ?? null,
     splits.test.folds ? splits.test : null,
   ];
   return {
-    config: { ...config, rate: undefined, repeats: undefined },
+    config: { ...config, price, rate: undefined, repeats: undefined },
     inputs: inputs[name],
     questions: resolved.questions,
     state: resolved.dataset.state,

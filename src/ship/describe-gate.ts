@@ -8,6 +8,7 @@ import { mayAct } from '../gate/resolve-gate.js';
 import { BASE_ARM } from '../run/decision.js';
 import { readDecisions } from '../run/read-decisions.js';
 import { RUN_FILES } from '../run/run-folder.js';
+import { learnsByFold } from '../study/study.js';
 import type { GateFile } from './gate-file.js';
 import type { GateEvidence, GateFigure } from './gate.js';
 
@@ -38,6 +39,29 @@ export function whyNeverActs(settings: GateSettings, policy: Policy): string | u
   if (!settings.reversible) return 'the decision is not declared reversible';
   if (!mayAct(settings)) return 'the gate names no verifier';
   return actThresholds(policy).length === 0 ? 'no threshold keeps to max_error' : undefined;
+}
+
+/** What the evidence does not show about the gate as it is shipped. */
+export function caveatsOf(
+  { source, study }: OpenedGate,
+  name: string,
+  models: GateFile['candidate']['models'],
+): string[] {
+  const { policy } = study.gated.of(name);
+  const caveats: string[] = [];
+  if (models.length > 1)
+    caveats.push(
+      `The run's answers came from ${models.length} models, and the gate trusts each: ${models.map((model) => model ?? 'unnamed').join(', ')}.`,
+    );
+  if (learnsByFold(source, name))
+    caveats.push(
+      `The gate has learnt all ${source.items.test.length} rows. Its threshold and figures come from the folds' models, each of which learnt fewer.`,
+    );
+  if (!whyNeverActs(study.gated.settings, policy) && actThresholds(policy).includes(0))
+    caveats.push(
+      'At the threshold 0 the gate acts however unsure it is, even on an item unlike any in the study. To set a least confidence, start `gate.grid` there.',
+    );
+  return caveats;
 }
 
 /** The models whose answers the thresholds and the figures rest on. */

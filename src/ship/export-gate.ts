@@ -5,14 +5,14 @@ import { kindOf } from '../candidates/kinds.js';
 import { openGated, type CompareOptions, type OpenedGate } from '../gate/open-gated.js';
 import type { Policy } from '../gate/policy.js';
 import { RUN_FILES } from '../run/run-folder.js';
-import { settingOf } from '../study/study.js';
+import { learnsByFold, settingOf } from '../study/study.js';
 import { InputError, messageOf } from '../support/errors.js';
 import { hashFile } from '../support/hash.js';
 import type { Progress } from '../support/progress.js';
 import { writeStored } from '../support/stored.js';
 import { VERSION } from '../support/version.js';
 import { chooseCandidate } from './choose-candidate.js';
-import { answeringModels, evidenceOf, whyNeverActs } from './describe-gate.js';
+import { answeringModels, caveatsOf, evidenceOf, whyNeverActs } from './describe-gate.js';
 import { GATE_FILES, GATE_FORMAT, sealed, type GateFile } from './gate-file.js';
 import type { GateEvidence } from './gate.js';
 import { packCandidate } from './pack-candidate.js';
@@ -51,15 +51,24 @@ export async function exportGate(run: string, options: ExportOptions = {}): Prom
   await refuseExisting(folder);
   // Beside its final place, so that one rename puts it there and its imports resolve alike.
   const draft = join(dirname(resolve(folder)), `.${basename(folder)}.${randomUUID()}.tmp`);
+  const twin = `${draft}.fold`;
   await mkdir(draft, { recursive: true }).catch((error: unknown) => {
     const message = `${folder} cannot be written: ${messageOf(error)}`;
     throw new InputError({ message, hint: 'Name another folder with --out.' });
   });
   try {
-    const stored = await writeGate(draft, opened, chosen, options.progress ?? (() => {}));
+    const write = (to: string, heldOut?: number): Promise<GateFile> =>
+      writeGate(to, opened, chosen, { progress: options.progress ?? (() => {}), heldOut });
+    const stored = await write(draft);
     const { question, candidate, policy, never_acts = null, evidence, warnings } = stored;
     const isLocal = kindOf(candidate.config).runs === 'local';
-    const replayed = isLocal ? await replay(draft, opened.study, chosen.name) : 0;
+    let replayed = 0;
+    if (isLocal && learnsByFold(opened.source, chosen.name)) {
+      // The gate has learnt every row. Only a twin without one fold can repeat the run.
+      await mkdir(twin);
+      await write(twin, 0);
+      replayed = await replay(twin, opened.study, chosen.name, 0);
+    } else if (isLocal) replayed = await replay(draft, opened.study, chosen.name);
     await removeStrays(draft, stored);
     await refuseExisting(folder);
     await rename(draft, folder);
@@ -68,7 +77,7 @@ export async function exportGate(run: string, options: ExportOptions = {}): Prom
       ...{ policy, never_acts, evidence, replayed, warnings },
     };
   } finally {
-    await rm(draft, { recursive: true, force: true });
+    for (const made of [draft, twin]) await rm(made, { recursive: true, force: true });
   }
 }
 
@@ -94,11 +103,11 @@ async function writeGate(
   folder: string,
   opened: OpenedGate,
   { name, warnings }: ReturnType<typeof chooseCandidate>,
-  progress: Progress,
+  { progress, heldOut }: { progress: Progress; heldOut?: number },
 ): Promise<GateFile> {
   const { run, source, study } = opened;
   const { spec, items } = source;
-  const setting = settingOf(source, name, progress);
+  const setting = settingOf(source, name, progress, heldOut);
   const locked = run.lock.inputs[name] ?? {};
   const packed = await packCandidate(spec.candidates[name]!, setting, locked, folder);
   await copyFile(join(run.folder, RUN_FILES.lock), join(folder, GATE_FILES.lock));
@@ -111,7 +120,6 @@ async function writeGate(
   const { settings } = study.gated;
   const { policy, recalibration } = study.gated.of(name);
   const models = await answeringModels(opened, name);
-  const mixed = `The run's answers came from ${models.length} models, and the gate trusts each: ${models.map((model) => model ?? 'unnamed').join(', ')}.`;
   const stored = sealed({
     format: GATE_FORMAT,
     exported_with: VERSION,
@@ -125,7 +133,7 @@ async function writeGate(
     never_acts: whyNeverActs(settings, policy),
     settings,
     evidence: evidenceOf(opened, name),
-    warnings: [...warnings, ...packed.warnings, ...(models.length > 1 ? [mixed] : [])],
+    warnings: [...warnings, ...packed.warnings, ...caveatsOf(opened, name, models)],
     files,
   });
   await writeStored(join(folder, GATE_FILES.gate), stored);

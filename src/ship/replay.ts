@@ -8,11 +8,23 @@ const ROWS = 10;
 /** Another processor than the run's rounds a model's sums otherwise. */
 const TOLERANCE = 1e-4;
 
-/** Asks a written gate about test rows that the run answered, refuses a difference, and counts them. */
-export async function replay(folder: string, study: GatedStudy, name: string): Promise<number> {
+/**
+ * Asks a written gate about test rows that the run answered, refuses a difference, and counts them.
+ * A gate that was trained without a fold is asked about that fold.
+ */
+export async function replay(
+  folder: string,
+  study: GatedStudy,
+  name: string,
+  heldOut?: number,
+): Promise<number> {
   const columns = study.gated.columns(name, study.gated.settings.question, 'test');
   const { values } = certainty('confidence', { candidate: name, columns });
-  const answered = [...columns.answer.keys()].filter((row) => columns.answer[row] !== FAILED);
+  const answered = [...columns.answer.keys()].filter(
+    (row) =>
+      columns.answer[row] !== FAILED &&
+      (heldOut === undefined || study.dataset.test[row]!.fold === heldOut),
+  );
   const step = Math.ceil(answered.length / ROWS);
   const rows = answered.filter((_, at) => at % step === 0);
   const gate = loadGate(folder);

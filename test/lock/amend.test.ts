@@ -143,3 +143,19 @@ test('the original rules keep their groups, and another state is flagged', async
   edit('spec.yaml', 'state: text', 'state: pack');
   expect((await amended('state')).original.other_decisions).toBe(true);
 });
+
+test('a new price costs no call, even after a later run was abandoned', async () => {
+  const { edit, server, amended, spec, folder, read, write } = await ranOnce();
+  await runSpec(spec, { out: join(folder, 'paused') });
+  // As a kill after five decisions would have left it.
+  write('paused/decisions.jsonl', read('paused/decisions.jsonl').match(/^(?:.*\n){5}/)[0]);
+  edit('spec.ledger.jsonl', /.*\n$/, '');
+  server.requests.length = 0;
+  edit('spec.yaml', 'model: m-1', 'model: m-1, price: { input: 2 }');
+  const summary = await amended();
+  expect(server.requests).toEqual([]);
+  expect(summary.run.reused.decisions).toBe(60);
+  // Each call has 1,000 tokens, at $2 a million.
+  expect(summary.measures.cost.estimate).toBeCloseTo(2, 9);
+  await verifyRun(join(folder, 'second'));
+});

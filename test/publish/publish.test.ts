@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { amendSpec, publishRun, rebuildReport, runSpec } from '../../src/index.js';
+import { amendSpec, lockSpec, publishRun, rebuildReport, runSpec } from '../../src/index.js';
 import { publicSpec } from '../../src/publish/public-spec.js';
 import { swapIn } from '../../src/publish/swap-in.js';
 import { readSpec } from '../../src/spec/read-spec.js';
@@ -10,7 +10,7 @@ import { verifyRun } from '../../src/verify/verify-run.js';
 import { prereg, ROOT, start } from '../helpers/cli.js';
 import { folderWith } from '../helpers/folder.js';
 import { testWith } from '../helpers/resources.js';
-import { failure } from '../helpers/study.js';
+import { failure, smallStudy } from '../helpers/study.js';
 import { finished, grouped, tree } from './published.js';
 
 const elsewhere = (bundle) => {
@@ -196,4 +196,33 @@ testWith(['data'], 'a bundle verifies given only the public dataset', async () =
   ).toHaveLength(2);
   const env = { PREREG_CACHE_DIR: folderWith() };
   expect(await start(['verify', '.'], { cwd: full, env }).done).toMatchObject({ code: 0 });
+});
+
+test("a row that shares a report's markup is no leak", async () => {
+  const study = smallStudy();
+  const head = '<meta name=viewport content=width=device-width initial-scale=1>';
+  study.edit('test.csv', 'r101,invoice', `r101,${head} invoice`);
+  await lockSpec(study.spec);
+  await runSpec(study.spec, study);
+  const { form } = await publishRun(study.out, { to: join(study.folder, 'site') });
+  expect(form).toBe('without-data');
+});
+
+test("a path in own code's error is shortened, and a planted option is warned of", async () => {
+  const study = smallStudy({
+    'm.mjs': `export default (state) => {
+      if (state.includes('101')) throw new Error('File "/opt/python/json/decoder.py", line 3');
+      return { topic: 'billing' };
+    };`,
+  });
+  study.edit(
+    'spec.yaml',
+    'kind: lexical }',
+    'kind: module, path: m.mjs }\nprobes: { hijack: { type: injection, option: login } }',
+  );
+  await lockSpec(study.spec);
+  await runSpec(study.spec, study);
+  const { folder, warnings } = await publishRun(study.out, { to: join(study.folder, 'site') });
+  expect(tree(folder)['decisions.jsonl.gz']).toContain('…/decoder.py');
+  expect(warnings).toMatchObject([{ message: expect.stringContaining('labelled "login"') }]);
 });

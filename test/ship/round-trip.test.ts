@@ -12,7 +12,7 @@ import { ROOT } from '../helpers/cli.js';
 import { folderWith } from '../helpers/folder.js';
 import { json, serve } from '../helpers/server.js';
 import { tinyModel } from '../models/tiny.js';
-import { cardShare, gatedRun, MODULE, OWN } from './gated-run.js';
+import { cardShare, GATE, gatedRun, MODULE, OWN } from './gated-run.js';
 
 const KEY = 'made-up-key-4f9a1c77';
 const SCRIPT = `import { readFileSync } from 'node:fs';
@@ -57,6 +57,22 @@ test('lexical with a temperature', async () => {
   );
   expect(readFileSync(join(folder, 'gate.json'), 'utf8')).toContain('"temperature": ');
   expect(result).toMatchObject({ replayed: 10, warnings: [expect.stringMatching(/vocabulary/)] });
+});
+
+test('under cross-validation, the gate learns every row, and a twin repeats one fold', async () => {
+  const none = { train: undefined, calibration: undefined, test: undefined };
+  const dataset = { ...none, file: 'calibration.csv', folds: 3 };
+  const { exported, out } = await gatedRun({ kind: 'lexical' }, { dataset });
+  const { replayed, warnings } = await exported();
+  expect(replayed).toBe(10);
+  expect(warnings.join()).toContain('has learnt all 300 rows');
+  expect(readdirSync(join(out, '..'))).toEqual(['gate']);
+  expect((await loadGate(out).decide('card card card card card card a')).answer).toBe('card');
+});
+
+test('a gate that acts on everything says so', async () => {
+  const { exported } = await gatedRun(OWN, { gate: { ...GATE, max_error: 0.4 } });
+  expect((await exported()).warnings.join()).toContain('acts however unsure it is');
 });
 
 test('an encoder', async () => {

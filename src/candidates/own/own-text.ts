@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
+import { shortenPaths } from '../../support/absolute-paths.js';
 import { redact } from '../../support/secrets.js';
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
@@ -17,9 +18,9 @@ export function ownText(text: string, folder: string): string {
     if (SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET)
       hidden = hidden.replaceAll(value, '[key]');
   }
-  return redact(hidden)
+  const relative = redact(hidden)
     .replaceAll(`${pathToFileURL(folder).href}/`, '')
     .replaceAll(folder + sep, '')
-    .replaceAll(homedir() + sep, `~${sep}`)
-    .trim();
+    .replaceAll(homedir() + sep, `~${sep}`);
+  return shortenPaths(relative).trim();
 }

@@ -3,6 +3,7 @@ import { compareText } from '../../support/json.js';
 import type { Progress } from '../../support/progress.js';
 import type { Harvest, HarvestRow } from '../harvest.js';
 import { head, Masker } from '../masker.js';
+import { opaqueId } from '../opaque-id.js';
 import { Tally } from '../tally.js';
 import { readBlobs, type Blob } from './blobs.js';
 import { readHistory, readTree, type Commit, type TreeFile } from './history.js';
@@ -125,7 +126,7 @@ function rowsOf(
   return [...relevant, ...irrelevant]
     .sort((a, b) => compareText(a.path, b.path))
     .map((file) => ({
-      id: `${group}:${masker.key(file.path)}`,
+      id: `${group}:${opaqueId(file.path)}`,
       group,
       state: { issue, path: masker.text(file.path), excerpt: file.excerpt },
       label: relevant.includes(file) ? 'relevant' : 'irrelevant',

@@ -3,6 +3,7 @@ import { groupBy } from '../../support/records.js';
 import { readText } from '../find-files.js';
 import type { Harvest, HarvestRow } from '../harvest.js';
 import { head, Masker } from '../masker.js';
+import { opaqueId } from '../opaque-id.js';
 import { Tally } from '../tally.js';
 import { findChanges, type ChangeReports, type ReportPaths } from './find-changes.js';
 import { labelFailure, type Attempts } from './label-failure.js';
@@ -65,7 +66,7 @@ async function rowsOf(reports: ChangeReports, work: Work): Promise<HarvestRow[]>
     const finding = labelFailure(total(before), total([retries, ...after]), work.minReruns);
     if ('unknown' in finding) return skipped.add(`failure: ${finding.unknown}`) ?? [];
     return {
-      id: `${name}:${masker.key(test)}`,
+      id: opaqueId(`${name}:${test}`),
       group: groupOf(failed),
       state: stateOf(test, failed.first!, masker),
       label: finding.label,

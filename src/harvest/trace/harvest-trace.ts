@@ -4,6 +4,7 @@ import { findFiles, readText } from '../find-files.js';
 import type { Harvest, HarvestRow } from '../harvest.js';
 import { isoTime } from '../iso-time.js';
 import { head, Masker } from '../masker.js';
+import { opaqueId } from '../opaque-id.js';
 import { Tally } from '../tally.js';
 import { readTrajectories, type Step, type ToolCall } from './atif.js';
 import { quotesIn, SHORTEST_QUOTE, shownLines } from './quotes.js';
@@ -33,7 +34,7 @@ export async function harvestTrace(paths: string[], options: TraceOptions = {}):
     // Attempts at one task see the same files, so they share a group, as do their subagents.
     const group = sha256(taskOf(trajectories[0]!)?.message ?? '').slice(0, 12);
     for (const steps of trajectories) {
-      const id = sha256(JSON.stringify(steps)).slice(0, 12);
+      const id = opaqueId(JSON.stringify(steps));
       if (seen.has(id)) skipped.add('trajectory: a copy of another');
       else rows.push(rowsOf(steps, { skipped, masker, every, id, group }));
       seen.add(id);

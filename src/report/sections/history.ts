@@ -30,7 +30,7 @@ export function historySection({ history, run, lock, amendments = [] }: Summary)
   const facts = [
     ...(run.reused
       ? [
-          `${counted(run.reused.decisions, 'decision')} that no amendment touches came from the latest run of the lock ${run.reused.from_lock.slice(0, 12)}.`,
+          `${counted(run.reused.decisions, 'decision')} that no amendment touches came from earlier runs, the latest first, starting with one of the lock ${run.reused.from_lock.slice(0, 12)}.`,
         ]
       : []),
     ...(shards > 0 ? [`The ledger also lists ${counted(shards, 'shard')}.`] : []),
