@@ -19,6 +19,8 @@ export function temper(probabilities: readonly number[], temperature: number): n
   const weights = logs.map((log) => Math.exp((log - top) / temperature));
   // Summed by size, so that the same shares on other options give the same bits and stay tied.
   const ascending = Float64Array.from(weights).sort();
-  const total = ascending.reduce((sum, weight) => sum + weight);
+  const exact = ascending.reduce((sum, weight) => sum + weight);
+  // At 1, equal shares stay equal however the rest is divided, which float error would undo.
+  const total = temperature === 1 ? Number(exact.toFixed(12)) : exact;
   return weights.map((weight) => weight / total);
 }

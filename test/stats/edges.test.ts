@@ -5,6 +5,7 @@ import { escalationStatistic } from '../../src/stats/escalation-statistic.js';
 import { meanStatistic } from '../../src/stats/mean-statistic.js';
 import { probabilityBin } from '../../src/stats/probability-bin.js';
 import { seededRandom } from '../../src/stats/random.js';
+import { temper } from '../../src/stats/temper.js';
 
 test('a probability on an edge falls in the lower bin', () => {
   const edges = [0, 0.2, 0.2 + 0.4, 1 - 0.8, 0.200001, 1];
@@ -27,4 +28,13 @@ test('the bootstrap of a proportion gives the quantiles of its binomial', () => 
     lower: expect.closeTo(0.45, 2),
     upper: expect.closeTo(0.55, 2),
   });
+});
+
+test('a temperature of 1 parts no tie, however the other shares are divided', () => {
+  const tops = Array.from(
+    { length: 39 },
+    (_, at) => temper([0.6, (at + 1) / 100, (39 - at) / 100], 1)[0],
+  );
+  expect(new Set(tops).size).toBe(1);
+  expect(tops[0]).toBeCloseTo(0.6, 11);
 });

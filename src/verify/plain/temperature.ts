@@ -17,7 +17,8 @@ const logsOf = (probabilities: readonly number[]): number[] =>
 function tempered(logs: readonly number[], temperature: number): number[] {
   const top = Math.max(...logs);
   const powers = logs.map((log) => Math.exp((log - top) / temperature));
-  const total = sum(powers.toSorted((a, b) => a - b));
+  const exact = sum(powers.toSorted((a, b) => a - b));
+  const total = temperature === 1 ? Number(exact.toFixed(12)) : exact;
   return powers.map((power) => power / total);
 }
 
