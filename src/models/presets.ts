@@ -13,6 +13,8 @@ export interface Preset {
   why: string;
   /** Those of an encoder candidate, with the model's name on the hub and its commit. */
   settings: JsonObject;
+  /** What changes where the candidate sets `out_of_scope`, which needs neighbours. */
+  with_out_of_scope?: JsonObject;
 }
 
 /**
@@ -32,6 +34,7 @@ async function withPreset(config: JsonObject): Promise<JsonObject> {
   const name = PRESETS.find((preset) => preset === config.model);
   if (config.kind !== 'encoder' || name === undefined) return config;
   const text = await readFile(packagePath('models', `${name}.json`), 'utf8');
-  const { settings } = JSON.parse(text) as Preset;
-  return { ...settings, ...config, model: settings.model! };
+  const { settings, with_out_of_scope } = JSON.parse(text) as Preset;
+  const scoped = config.out_of_scope === undefined ? {} : with_out_of_scope;
+  return { ...settings, ...scoped, ...config, model: settings.model! };
 }

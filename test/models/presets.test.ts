@@ -27,12 +27,13 @@ test.each(PRESETS)('%s is written out to a commit, so a lock needs no manifest',
 });
 
 test("a user's settings come before the preset's", async () => {
-  const config = await resolved({ model: 'fast', dtype: 'fp32', neighbours: 0 });
-  expect(config).toMatchObject({ dtype: 'fp32', neighbours: 0, weights: 'safetensors' });
+  const config = await resolved({ model: 'fast', dtype: 'fp32', neighbours: 2 });
+  expect(config).toMatchObject({ dtype: 'fp32', neighbours: 2, weights: 'safetensors' });
 });
 
 test('out_of_scope must be an option, and needs neighbours', async () => {
   await expect(resolved({ model: 'fast', out_of_scope: 'oos' })).rejects.toThrow("no question's");
   const bare = resolved({ model: 'fast', out_of_scope: 'loan', neighbours: 0 });
   await expect(bare).rejects.toThrow('needs neighbours');
+  expect((await resolved({ model: 'fast', out_of_scope: 'loan' })).neighbours).toBe(3);
 });
