@@ -1,10 +1,9 @@
+import type { Problem } from '../support/errors.js';
 import type { Lock, LockedSplitName } from './lock.js';
 import { specChanges } from './spec-changes.js';
 
 /** All that differs between two locks, in words. It quotes the spec, but no row. */
 export function lockChanges(before: Lock, after: Lock): string[] {
-  const said = (a: unknown, b: unknown): string[] =>
-    specChanges(a, b).map(({ message }) => message);
   const splits = (Object.keys(after.splits) as LockedSplitName[]).flatMap((name) => {
     const [was, is] = [before.splits[name], after.splits[name]];
     if (was.sha256 === is.sha256)
@@ -18,13 +17,17 @@ export function lockChanges(before: Lock, after: Lock): string[] {
       (change) => `candidate "${candidate}": ${change}`,
     ),
   );
-  const written = said(before.spec, after.spec);
-  // With the spec as it was, a difference comes from this version's defaults or a model's new revision.
-  const resolved =
-    written.length > 0
-      ? []
-      : said(before.resolved, after.resolved).map((change) => `resolved: ${change}`);
-  return [...written, ...splits, ...inputs, ...resolved];
+  const written = specChanges(before.spec, after.spec);
+  // What nobody wrote comes from this version's defaults or presets, or a model's new revision.
+  const typed = written.map(({ path }) => path!.slice(0, 3).join('.'));
+  const isUnwritten = ([section, ...rest]: NonNullable<Problem['path']>): boolean =>
+    section === 'candidates' &&
+    rest.length > 1 &&
+    !typed.includes([section, ...rest.slice(0, 2)].join('.'));
+  const resolved = specChanges(before.resolved, after.resolved)
+    .filter(({ path }) => written.length === 0 || isUnwritten(path!))
+    .map(({ message }) => `resolved: ${message}`);
+  return [...written.map(({ message }) => message), ...splits, ...inputs, ...resolved];
 }
 
 export function inputChanges(

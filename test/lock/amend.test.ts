@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { amendSpec, lockSpec, runSpec, verifyRun } from '../../src/index.js';
+import { lockChanges } from '../../src/lock/lock-changes.js';
 import { prereg } from '../helpers/cli.js';
 import { json, serve } from '../helpers/server.js';
 import { failure, smallStudy } from '../helpers/study.js';
@@ -158,4 +159,16 @@ test('a new price costs no call, even after a later run was abandoned', async ()
   // Each call has 1,000 tokens, at $2 a million.
   expect(summary.measures.cost.estimate).toBeCloseTo(2, 9);
   await verifyRun(join(folder, 'second'));
+});
+
+test("an amendment lists what a candidate's new defaults changed beside what was typed", () => {
+  const lock = (typed, resolved) => ({
+    ...{ splits: {}, inputs: {} },
+    spec: { candidates: { it: typed } },
+    resolved: { candidates: { it: resolved } },
+  });
+  expect(lockChanges(lock({}, { c: 30 }), lock({ threads: 1 }, { c: 10, threads: 1 }))).toEqual([
+    'candidates.it.threads was added: 1',
+    'resolved: candidates.it.c changed from 30 to 10',
+  ]);
 });
