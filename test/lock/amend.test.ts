@@ -41,6 +41,7 @@ test('a moved cutoff costs no call, and the report shows the original verdict to
   expect(read('second/report.md')).toMatch(
     /original rules[^]*KILL[^]*after results had been seen[^]*0\.9.* to .*0\.5/,
   );
+  expect(read('second/report.md')).toMatch(/\| confirmatory \| H1 KILL[^]*\| amended \| H1 GO/);
 
   await runSpec(spec, { out: join(folder, 'again') });
   expect(server.requests).toHaveLength(30);

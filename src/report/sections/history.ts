@@ -35,11 +35,15 @@ export function historySection({ history, run, lock, amendments = [] }: Summary)
       : []),
     ...(shards > 0 ? [`The ledger also lists ${counted(shards, 'shard')}.`] : []),
   ];
+  const kindOf = (past: PastRun): string =>
+    past.status === 'confirmatory' && amendments.some(({ lock: made }) => made === past.lock)
+      ? 'amended'
+      : past.status;
   const rows = runs.map((past, at) => [
     at + 1 === number ? strong(`${at + 1} (this)`) : String(at + 1),
     past.started_at.slice(0, 16).replace('T', ' '),
     code(past.lock.slice(0, 12)),
-    past.status,
+    kindOf(past),
     outcome(past),
   ]);
   const columns = ['Run', 'Started (UTC)', 'Lock', 'Kind', 'Outcome'].map((title) => ({
