@@ -45,7 +45,7 @@ function compare(...files) {
     readFileSync(file, 'utf8').trim().split('\n').map(JSON.parse),
   );
   const wrong = causes.filter(({ change, name, cause }) => {
-    const row = rows.find(({ id, group }) => group === change && id.endsWith(name));
+    const row = rows.find(({ state, group }) => group === change && state.test.endsWith(name));
     return row?.label !== cause;
   });
   // Only a flaky test that failed every rerun may be mislabelled.
