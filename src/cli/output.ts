@@ -51,7 +51,3 @@ export async function withProgress<T>(
     view.close();
   }
 }
-
-export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
-}

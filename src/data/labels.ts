@@ -1,5 +1,6 @@
 import type { Question } from '../spec/question.js';
 import { suggest } from '../support/suggest.js';
+import { floatedInteger } from './table.js';
 
 const YES_OR_NO = new Map([
   ...['yes', 'true', '1', 'y'].map((word) => [word, 'yes'] as const),
@@ -19,10 +20,9 @@ export function yesOrNo(text: string): string | undefined {
 export function optionReader(question: Question): (text: string) => string | undefined {
   if (question.type !== 'noul') {
     const options = new Set(question.options);
-    // pandas writes a whole column of integers as 7.0 once it has had a gap.
     return (text) => {
       if (options.has(text)) return text;
-      const whole = /^-?\d+(?=\.0$)/.exec(text)?.[0];
+      const whole = floatedInteger(text);
       return whole !== undefined && options.has(whole) ? whole : undefined;
     };
   }

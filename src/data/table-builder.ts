@@ -2,7 +2,7 @@ import { InputError } from '../support/errors.js';
 import { isRecord, type Json, type JsonObject } from '../support/json.js';
 import { checkColumns, checkMemory } from './check-limits.js';
 import type { ColumnNames } from './column-names.js';
-import { cellText, type Row, type Table } from './table.js';
+import { cellText, floatedInteger, type Row, type Table } from './table.js';
 
 const ROWS_PER_MEMORY_CHECK = 256;
 
@@ -70,11 +70,11 @@ export class TableBuilder {
   }
 }
 
-/** pandas writes a whole column of integers as 7.0 once it has had a gap. Beside 7.1, 7.0 stays. */
+/** Only where the whole column is such: beside 7.1, 7.0 stays. */
 function restoreIntegers(rows: readonly Row[], column: string): void {
   const filled = rows.filter(({ cells }) => !isBlank(cells[column]));
-  if (!filled.every(({ cells }) => /^-?\d+\.0$/.test(cellText(cells[column])))) return;
-  for (const { cells } of filled) cells[column] = cellText(cells[column]).slice(0, -2);
+  if (!filled.every(({ cells }) => floatedInteger(cellText(cells[column])) !== undefined)) return;
+  for (const { cells } of filled) cells[column] = floatedInteger(cellText(cells[column]))!;
 }
 
 function sameCells(a: readonly Json[], b: readonly Json[]): boolean {

@@ -38,9 +38,14 @@ export function cellText(cell: Json | undefined): string {
   return typeof cell === 'object' ? JSON.stringify(cell) : String(cell);
 }
 
+/** pandas writes a whole column of integers as 7.0 once it has had a gap. Other text gives undefined. */
+export function floatedInteger(text: string): string | undefined {
+  return /^-?\d+(?=\.0$)/.exec(text)?.[0];
+}
+
 /** One spelling for what tools write in their own ways: True, TRUE and true; 7.0 and 7. */
 export function plainValue(text: string): string {
-  return /^(?:true|false)$/i.test(text) ? text.toLowerCase() : text.replace(/^(-?\d+)\.0$/, '$1');
+  return /^(?:true|false)$/i.test(text) ? text.toLowerCase() : (floatedInteger(text) ?? text);
 }
 
 /** The values that a filter names for one column, whether to keep or to drop them. */

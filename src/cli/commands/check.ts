@@ -4,7 +4,8 @@ import { costSentence } from '../../run/estimate-cost.js';
 import { checkSpec, type CheckResult } from '../../study/check-spec.js';
 import type { Trial } from '../../study/try-candidates.js';
 import { findSpec } from '../find-spec.js';
-import { counted, printProblems, printResult, withProgress, type Printing } from '../output.js';
+import { counted } from '../../report/numbers.js';
+import { printProblems, printResult, withProgress, type Printing } from '../output.js';
 
 export default async function check(
   named: string | undefined,

@@ -1,7 +1,7 @@
-import { percent } from '../../report/numbers.js';
+import { counted, percent } from '../../report/numbers.js';
 import { exportGate, type ExportResult } from '../../ship/export-gate.js';
 import { compareOptions, type GateFlags } from '../gate-flags.js';
-import { counted, printProblems, printResult, withProgress, type Printing } from '../output.js';
+import { printProblems, printResult, withProgress, type Printing } from '../output.js';
 
 interface Flags extends Printing, GateFlags {
   out?: string;

@@ -4,7 +4,8 @@ import { harvestJunit, type JunitOptions } from '../../harvest/junit/harvest-jun
 import { harvestLog, type LogOptions } from '../../harvest/log/harvest-log.js';
 import { harvestTrace, type TraceOptions } from '../../harvest/trace/harvest-trace.js';
 import { refuseToReplace, writeHarvest, type HarvestResult } from '../../harvest/write-harvest.js';
-import { counted, printProblems, printResult, withProgress, type Printing } from '../output.js';
+import { counted } from '../../report/numbers.js';
+import { printProblems, printResult, withProgress, type Printing } from '../output.js';
 
 type Flags = Printing & { out: string };
 

@@ -88,6 +88,7 @@ export function readDecisions(
     time: optional('time'),
   };
   const { rows, question } = ofOneQuestion(table, flags.question, skipped);
+  const timeOf = timeReader(flags.time !== undefined);
   const problems = new RowProblems();
   const seen = new Map<string, string>();
   const decisions = rows.flatMap((row) => {
@@ -104,7 +105,7 @@ export function readDecisions(
     seen.set(id, content);
     return {
       ...{ id, key, state, group: textAt(row, columns.group) || key },
-      time: timeOf(textAt(row, columns.time), flags.time !== undefined),
+      time: timeOf(textAt(row, columns.time)),
       tier: textAt(row, columns.tier),
       answer: textAt(row, columns.answer),
       measured: {
@@ -145,9 +146,12 @@ function stateAt(row: Row, columns: readonly string[]): JsonObject | string {
 }
 
 /** Another spelling of a day stays as it is, since only the whole column tells day from month. */
-function timeOf(text: string, named: boolean): string | undefined {
-  if (/^\d{13}$/.test(text)) return new Date(Number(text)).toISOString();
-  if (/^\d{10}(?:\.\d+)?$/.test(text)) return new Date(Number(text) * 1000).toISOString();
-  const isDay = (): boolean => DATE_ORDERS.some((order) => !Number.isNaN(timeParser(order)(text)));
-  return isoTime(text) ?? (text !== '' && (named || isDay()) ? text : undefined);
+function timeReader(named: boolean): (text: string) => string | undefined {
+  const parsers = DATE_ORDERS.map((order) => timeParser(order));
+  const isDay = (text: string): boolean => parsers.some((parse) => !Number.isNaN(parse(text)));
+  return (text) => {
+    if (/^\d{13}$/.test(text)) return new Date(Number(text)).toISOString();
+    if (/^\d{10}(?:\.\d+)?$/.test(text)) return new Date(Number(text) * 1000).toISOString();
+    return isoTime(text) ?? (text !== '' && (named || isDay(text)) ? text : undefined);
+  };
 }

@@ -1,5 +1,4 @@
 import { InputError } from '../../support/errors.js';
-import { sha256 } from '../../support/hash.js';
 import { findFiles, readText } from '../find-files.js';
 import type { Harvest, HarvestRow } from '../harvest.js';
 import { isoTime } from '../iso-time.js';
@@ -32,7 +31,7 @@ export async function harvestTrace(paths: string[], options: TraceOptions = {}):
       continue;
     }
     // Attempts at one task see the same files, so they share a group, as do their subagents.
-    const group = sha256(taskOf(trajectories[0]!)?.message ?? '').slice(0, 12);
+    const group = opaqueId(taskOf(trajectories[0]!)?.message ?? '');
     for (const steps of trajectories) {
       const id = opaqueId(JSON.stringify(steps));
       if (seen.has(id)) skipped.add('trajectory: a copy of another');
