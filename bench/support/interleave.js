@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
-import { median } from 'simple-statistics';
+import { median, quantile } from 'simple-statistics';
 import { packagePath } from '../../dist/core/support/files.js';
 import { PEER_ENVIRONMENT, quickPython } from './peers.js';
 
@@ -21,6 +21,10 @@ export async function interleave(rows, sides) {
   }
   const figuresOf = (decisions) => ({
     decision_ms: median(decisions.map(({ ms }) => ms)),
+    p95_ms: quantile(
+      decisions.map(({ ms }) => ms),
+      0.95,
+    ),
     mean_ms: decisions.reduce((sum, { ms }) => sum + ms, 0) / rows.length,
     accuracy: decisions.filter(({ answer }, at) => answer === rows[at].label).length / rows.length,
   });

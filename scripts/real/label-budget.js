@@ -4,7 +4,8 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { encoderCandidate, fitEncoder } from '../../dist/candidates/encoder.js';
+import { encoderCandidate } from '../../dist/candidates/training/encoder-candidate.js';
+import { fitEncoder } from '../../dist/candidates/training/fit-encoder.js';
 import { kindOf } from '../../dist/candidates/kinds.js';
 import { loadEmbedder } from '../../dist/candidates/onnx/embedder.js';
 import { embedCached } from '../../dist/candidates/training/embedding-cache.js';
@@ -69,8 +70,16 @@ async function reveal(spec, ids) {
     test.map(({ text }) => text),
     progress,
   );
-  const cached = { ...embedder, embed: async (text) => ({ vector: vectors.get(text) }) };
-  const candidate = encoderCandidate(cached, await fitEncoder(embedder, config, context));
+  const { partOf } = embedder.inputLayer;
+  const whole = (text) => vectors.get(text);
+  const cached = {
+    ...embedder,
+    embed: async (text) => ({ vector: whole(text) }),
+    inputLayer: {
+      load: async () => async (text) => ({ vector: partOf(whole(text)), whole: () => whole(text) }),
+    },
+  };
+  const candidate = await encoderCandidate(cached, await fitEncoder(embedder, config, context));
   let right = 0;
   for (const { text: state, category } of test) {
     const { intent } = (await candidate.decide({ state, questions: context.questions })).answers;

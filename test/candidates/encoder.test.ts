@@ -1,5 +1,7 @@
 import { expect, test, vi } from 'vitest';
-import { encoder, encoderCandidate, fitEncoder } from '../../src/candidates/encoder.js';
+import { encoder } from '../../src/candidates/encoder.js';
+import { encoderCandidate } from '../../src/candidates/training/encoder-candidate.js';
+import { fitEncoder } from '../../src/candidates/training/fit-encoder.js';
 import { InputError } from '../../src/core/support/errors.js';
 import { testWith } from '../helpers/resources.js';
 import { ask, freshCache, question, settingOf } from './training/setting.js';
@@ -26,7 +28,7 @@ const AUTO = { c: 'auto' };
 test('every decision embeds its text, and reports a cut', async () => {
   freshCache();
   const embedder = angleEmbedder();
-  const candidate = encoderCandidate(
+  const candidate = await encoderCandidate(
     embedder,
     await fitEncoder(embedder, AUTO, settingOf(questions, train)),
   );
@@ -51,7 +53,7 @@ test('embeddings outlive a change of head, but not of encoder', async () => {
   expect(embedder.embedAll).toHaveBeenCalledOnce();
   await fitEncoder(other, AUTO, settingOf(questions, train));
   expect(other.embedAll).toHaveBeenCalledOnce();
-  expect(() => encoderCandidate(other, model)).toThrow(InputError);
+  await expect(encoderCandidate(other, model)).rejects.toThrow(InputError);
 });
 
 test.each([
@@ -62,7 +64,7 @@ test.each([
   freshCache();
   const embedder = angleEmbedder();
   const model = await fitEncoder(embedder, AUTO, settingOf(questions, rows));
-  const { answers } = await ask(encoderCandidate(embedder, model), '0.1', questions);
+  const { answers } = await ask(await encoderCandidate(embedder, model), '0.1', questions);
   expect(answers.side.probabilities[0]).toBeGreaterThan(0.5);
 });
 

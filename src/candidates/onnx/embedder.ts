@@ -4,7 +4,7 @@ import type { WithFields } from '../fields/fields-schema.js';
 import { stateWindow, type Window } from '../fields/token-window.js';
 import type { EmbedderConfig, Pooling } from './embedder-fields.js';
 import { paddedInputs } from './inputs.js';
-import { loadModel, type LoadedModel } from './runtime.js';
+import { loadModel, loadSession, type LoadedModel } from './runtime.js';
 import { hashModelFiles, modelFiles, type ModelSetting } from './source.js';
 import { batchesByLength, truncatingEncoder } from './tokens.js';
 
@@ -27,14 +27,29 @@ export interface Embedder {
     onProgress?: (done: number) => void,
     window?: Window,
   ): Promise<Float32Array[]>;
+  /** Present if the vector starts with layer 0, which takes almost no time to compute. */
+  inputLayer?: InputLayer;
   close(): Promise<void>;
+}
+
+export interface InputLayer {
+  /** Its part of a whole vector, scaled to length 1. */
+  partOf: (vector: Float32Array) => Float32Array;
+  /** Loads a function that embeds a text with this layer, and with all layers on request. */
+  load(): Promise<(text: string) => Promise<StagedEmbedding>>;
+}
+
+interface StagedEmbedding {
+  vector: Float32Array;
+  truncated: boolean;
+  whole: () => Promise<Float32Array>;
 }
 
 export async function loadEmbedder(
   config: EmbedderConfig & WithFields,
   setting: ModelSetting,
 ): Promise<Embedder> {
-  const { pooling = 'mean', prefix = '' } = config;
+  const { pooling = 'mean', prefix = '', layers = [] } = config;
   const usual = stateWindow(config);
   const files = await modelFiles(config, setting);
   const hashes = await hashModelFiles(files);
@@ -54,7 +69,7 @@ export async function loadEmbedder(
 
   const run = async (rows: number[][]): Promise<Float32Array[]> => {
     try {
-      return await embedRows(model, rows, pooling, config.layers?.length ?? 1);
+      return await embedRows(model, rows, pooling, layers.length || 1);
     } catch (error) {
       throw new InputError({
         message: `The model "${config.model}" cannot embed text: ${messageOf(error).trim()}`,
@@ -68,6 +83,21 @@ export async function loadEmbedder(
     await model.session.release();
     throw error;
   });
+
+  const sessions = [model.session];
+  const inputLayer: InputLayer = {
+    partOf: (vector) => toUnitLength(vector.slice(0, vector.length / layers.length), 1),
+    async load() {
+      const session = await loadSession(files, model, 1, { ...build!, layers: [0] });
+      sessions.push(session);
+      const shallow = { ...model, session };
+      return async (text) => {
+        const { ids, truncated } = encode(text, usual, prefix);
+        const [vector] = await embedRows(shallow, [ids], pooling, 1);
+        return { vector: vector!, truncated, whole: async () => (await run([ids]))[0]! };
+      };
+    },
+  };
 
   return {
     key: hashJson({
@@ -97,7 +127,10 @@ export async function loadEmbedder(
       }
       return vectors;
     },
-    close: () => model.session.release(),
+    ...(layers.length > 1 && layers[0] === 0 && { inputLayer }),
+    async close() {
+      for (const session of sessions) await session.release();
+    },
   };
 }
 

@@ -39,17 +39,26 @@ export async function loadModel(
     'tokenizer.json',
     () => new transformers.PreTrainedTokenizer(vocabulary, tokenizerConfig),
   );
-  const session = await loading(files, files.graph, async () => {
+  const session = await loadSession(files, { ort, config }, threads, build);
+  const limits = [tokenizerConfig.model_max_length, config.max_position_embeddings].filter(
+    (limit): limit is number => typeof limit === 'number' && limit > 0,
+  );
+  return { ort, session, tokenizer, config, tokenLimit: Math.min(...limits) };
+}
+
+export function loadSession(
+  files: ModelFiles,
+  { ort, config }: Pick<LoadedModel, 'ort' | 'config'>,
+  threads?: number,
+  build?: GraphSettings,
+): Promise<InferenceSession> {
+  return loading(files, files.graph, async () => {
     const path = join(files.folder, files.graph);
     const options = sessionOptions(threads);
     if (build === undefined) return ort.InferenceSession.create(path, options);
     const { encoderGraph } = await import('./checkpoint/encoder-graph.js');
     return ort.InferenceSession.create(await encoderGraph(path, config, build), options);
   });
-  const limits = [tokenizerConfig.model_max_length, config.max_position_embeddings].filter(
-    (limit): limit is number => typeof limit === 'number' && limit > 0,
-  );
-  return { ort, session, tokenizer, config, tokenLimit: Math.min(...limits) };
 }
 
 /** Builds on a loaded model, and frees it if that fails. */

@@ -18,6 +18,11 @@ export interface DenseMethod extends Method {
 }
 
 const TOLERANCE = 1e-3;
+/**
+ * The value of the intercept's column, which is about that of a whitened feature. With 1, the
+ * intercepts would have far more curvature than the other weights, and L-BFGS would be slower.
+ */
+const INTERCEPT = 1 / 16;
 
 function denseMethod(products: Products, solver: Method['solver']): DenseMethod {
   return {
@@ -61,19 +66,23 @@ export function matrixMethod(matrices: Matrices): DenseMethod {
 function matrixSolver(matrices: Matrices, set: TrainingSet, onPass: () => void): Solver {
   const { rows, labels, features, classes } = set;
   const inputs = {
-    values: new Float32Array(rows.length * (features + 1)).fill(1),
+    values: new Float32Array(rows.length * (features + 1)).fill(INTERCEPT),
     columns: features + 1,
   };
   rows.forEach(({ values }, row) => inputs.values.set(values, row * inputs.columns));
   const prior = new Float32Array(inputs.columns * classes);
-  prior.set(logPriors(set), features * classes);
-  const weights = prior.slice();
+  const intercepts = features * classes;
+  prior.set(
+    logPriors(set).map((log) => log / INTERCEPT),
+    intercepts,
+  );
+  const point = prior.slice();
 
   const objectiveAt =
     (c: number): Objective =>
-    async (point, gradient) => {
+    async (weights, gradient) => {
       const { logShares, shares } = await matrices.softmax(inputs, {
-        values: point,
+        values: weights,
         columns: classes,
       });
       let loss = 0;
@@ -84,10 +93,11 @@ function matrixSolver(matrices: Matrices, set: TrainingSet, onPass: () => void):
         for (let at = row * classes; at < (row + 1) * classes; at++) shares[at]! *= weight;
       });
       gradient.set(await matrices.columnProducts(inputs, { values: shares, columns: classes }));
-      for (let at = 0; at < point.length; at++) {
-        const distance = point[at]! - prior[at]!;
-        gradient[at]! += distance;
-        loss += (distance * distance) / 2;
+      for (let at = 0; at < weights.length; at++) {
+        const penalty = at < intercepts ? 1 : INTERCEPT ** 2;
+        const distance = weights[at]! - prior[at]!;
+        gradient[at]! += penalty * distance;
+        loss += (penalty * distance * distance) / 2;
       }
       onPass();
       return loss;
@@ -95,8 +105,9 @@ function matrixSolver(matrices: Matrices, set: TrainingSet, onPass: () => void):
 
   return {
     async fit(c, tolerance = TOLERANCE) {
-      // The duality gap is half the squared length of the gradient.
-      const converged = await minimise(objectiveAt(c), weights, 2 * c * tolerance * rows.length);
+      // The duality gap is about half the squared length of the gradient.
+      const converged = await minimise(objectiveAt(c), point, 2 * c * tolerance * rows.length);
+      const weights = point.map((weight, at) => (at < intercepts ? weight : INTERCEPT * weight));
       return { head: { classes, weights }, converged };
     },
   };

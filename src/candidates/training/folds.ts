@@ -1,6 +1,22 @@
 import type { Random } from '../../stats/random.js';
 import { shuffled } from '../../stats/shuffled.js';
 
+export const FOLDS = 5;
+/** Further folds would add time to a large training set, and hardly change what is chosen on them. */
+export const ENOUGH_HELD_OUT = 1500;
+
+/** The first folds that together hold enough rows. There are none if all rows are in one group. */
+export function heldOutFolds(
+  labels: readonly number[],
+  groups: readonly (string | undefined)[],
+  random: Random,
+  enough = ENOUGH_HELD_OUT,
+): number[][] {
+  const folds = makeFolds(labels, groups, FOLDS, random);
+  if (folds.length < 2) return [];
+  return folds.filter((_, at) => folds.slice(0, at).flat().length < enough);
+}
+
 /**
  * Deals row numbers into at most `count` folds, none of them empty. A group stays whole, and rows
  * without one are spread evenly by label.

@@ -1,12 +1,19 @@
 import { z } from 'zod';
 import type { CandidateContext } from '../../core/candidate.js';
 import { usesRelease1Methods } from '../../core/methods.js';
-import { seededRandom } from '../../stats/random.js';
+import type { Question } from '../../core/question.js';
 import type { QuestionHead } from './answer-heads.js';
-import { chooseC, type Fitting } from './choose-c.js';
+import { chooseC } from './choose-c.js';
 import { classWeights, classWeightSchema, type ClassWeight } from './class-weights.js';
 import type { Row } from './linear.js';
-import { DUAL_ASCENT, DUAL_ASCENT_FOR_MANY_CLASSES, prepared, type Method } from './method.js';
+import {
+  DUAL_ASCENT,
+  DUAL_ASCENT_FOR_MANY_CLASSES,
+  fitHead,
+  type Fitting,
+  type Method,
+} from './method.js';
+import type { TrainingSet } from './training-set.js';
 
 /** The settings of every candidate that trains heads. */
 export const headFields = {
@@ -33,34 +40,40 @@ interface Features {
 
 /** Fits a head for each question. */
 export async function fitHeads(
-  { rows, features, method: given, class_weight }: Features,
+  features: Features,
   c: number | 'auto',
   context: CandidateContext,
 ): Promise<QuestionHead[]> {
-  const { seed, questions, train } = context;
   const method =
-    given ?? (usesRelease1Methods(context) ? DUAL_ASCENT : DUAL_ASCENT_FOR_MANY_CLASSES);
+    features.method ?? (usesRelease1Methods(context) ? DUAL_ASCENT : DUAL_ASCENT_FOR_MANY_CLASSES);
   const heads: QuestionHead[] = [];
-  for (const { name: question, options } of questions) {
-    const fitting = startFitting(method, question, context);
-    const labels = train.map((example) => options.indexOf(example.labels[question]!));
-    const isLabelled = (_: unknown, row: number): boolean => labels[row]! >= 0;
-    const set = {
-      rows: rows.filter(isLabelled),
-      labels: labels.filter(isLabelled),
-      features,
-      classes: options.length,
-      weights: class_weight && classWeights(class_weight, options, labels.filter(isLabelled)),
-    };
-    const groups = train.filter(isLabelled).map(({ group }) => group);
+  for (const question of context.questions) {
+    const fitting = startFitting(method, question.name, context);
+    const { set, groups } = labelledSet(features, question, context);
     const choice = c === 'auto' ? await chooseC(set, groups, fitting) : { c, held_out: 0 };
-    const whole = await prepared(method, set);
-    // A fresh start, so that writing the chosen c into the spec gives the very same head.
-    const solver = method.solver(whole.set, seededRandom(seed, 'order'), fitting.onPass);
-    const { head, converged } = await solver.fit(choice.c);
-    heads.push({ question, options, ...whole.restore(head), ...choice, converged });
+    const { head, converged } = await fitHead(set, choice.c, fitting);
+    const { name, options } = question;
+    heads.push({ question: name, options, ...head, ...choice, converged });
   }
   return heads;
+}
+
+/** The rows that have a label for the question, and the group of each. */
+export function labelledSet(
+  { rows, features, class_weight }: Features,
+  { name, options }: Question,
+  { train }: CandidateContext,
+): { set: TrainingSet; groups: (string | undefined)[] } {
+  const labels = train.map((example) => options.indexOf(example.labels[name]!));
+  const isLabelled = (_: unknown, row: number): boolean => labels[row]! >= 0;
+  const set = {
+    rows: rows.filter(isLabelled),
+    labels: labels.filter(isLabelled),
+    features,
+    classes: options.length,
+    weights: class_weight && classWeights(class_weight, options, labels.filter(isLabelled)),
+  };
+  return { set, groups: train.filter(isLabelled).map(({ group }) => group) };
 }
 
 /** Reports that a question's training has begun, and then counts the passes over its rows. */

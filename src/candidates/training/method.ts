@@ -1,4 +1,4 @@
-import type { Random } from '../../stats/random.js';
+import { seededRandom, type Random } from '../../stats/random.js';
 import type { Head } from './linear.js';
 import { LogisticSolver } from './logistic.js';
 import type { TrainingSet } from './training-set.js';
@@ -27,6 +27,15 @@ export interface Method {
   prepare?(set: TrainingSet): Promise<Prepared>;
   /** `onPass` is called after each pass over the rows. */
   solver(set: TrainingSet, random: Random, onPass: () => void): Solver;
+  /** How many held-out rows are enough to choose c, if not the usual number. */
+  enoughHeldOut?(set: TrainingSet): number | undefined;
+}
+
+export interface Fitting {
+  method: Method;
+  seed: number;
+  /** Called after each pass over the rows, to show progress. */
+  onPass: () => void;
 }
 
 /** With more classes than this, most have almost no probability for any one row. */
@@ -39,8 +48,19 @@ export const DUAL_ASCENT: Method = {
 export const DUAL_ASCENT_FOR_MANY_CLASSES: Method = {
   solver: (set, random, onPass) =>
     new LogisticSolver(set, random, { onPass, poolsTail: set.classes > MANY_CLASSES }),
+  // Each fold is slow, and with so many classes a row's log loss says much more about c.
+  enoughHeldOut: ({ classes }) => (classes > MANY_CLASSES ? 750 : undefined),
 };
 
 export async function prepared(method: Method, set: TrainingSet): Promise<Prepared> {
   return (await method.prepare?.(set)) ?? { set, restore: (head) => head };
+}
+
+/** Starts afresh, so that writing a chosen c into the spec gives the very same head. */
+export async function fitHead(set: TrainingSet, c: number, fitting: Fitting): Promise<Fit> {
+  const { method, seed, onPass } = fitting;
+  const whole = await prepared(method, set);
+  const solver = method.solver(whole.set, seededRandom(seed, 'order'), onPass);
+  const { head, converged } = await solver.fit(c);
+  return { head: whole.restore(head), converged };
 }

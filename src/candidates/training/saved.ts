@@ -1,9 +1,17 @@
-import { InputError } from '../../core/support/errors.js';
+import { codeOf, InputError } from '../../core/support/errors.js';
 import { deserialise, serialise } from './serialise.js';
 
 /** Serialises a trained model. Each kind has its own format version. */
 export function toBytes(format: number, model: unknown): Uint8Array {
-  return Buffer.from(serialise({ format, model }));
+  try {
+    return Buffer.from(serialise({ format, model }));
+  } catch (error) {
+    if (!(error instanceof RangeError) && codeOf(error) !== 'ERR_STRING_TOO_LONG') throw error;
+    throw new InputError({
+      message: 'The trained model is too large to save: its weights take over 400 MB.',
+      hint: 'A lexical model has a weight for each term and option, so lower max_terms.',
+    });
+  }
 }
 
 /** `format` is the newest that the caller reads. It must read every earlier one too. */

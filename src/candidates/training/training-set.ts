@@ -17,3 +17,10 @@ export function logPriors({ labels, classes, weights }: TrainingSet): Float64Arr
   const total = counts.reduce((sum, count) => sum + count, 0);
   return counts.map((count) => Math.log(count / total));
 }
+
+/** The set without the rows at these places. */
+export function without(set: TrainingSet, held: readonly number[]): TrainingSet {
+  const places = new Set(held);
+  const isKept = (_: unknown, row: number): boolean => !places.has(row);
+  return { ...set, rows: set.rows.filter(isKept), labels: set.labels.filter(isKept) };
+}

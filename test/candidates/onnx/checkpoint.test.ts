@@ -39,6 +39,19 @@ test.each([
   }
 });
 
+test('layer 0 alone gives the vector of Transformers, and is the start of the whole vector', async () => {
+  const expected = JSON.parse(fixture('checkpoints/bert/expected.json'));
+  const embedder = await open('bert', { layers: [0, 2] });
+  const embedInputLayer = await embedder.inputLayer.load();
+  for (const [text, [wanted]] of Object.entries(expected)) {
+    const { vector, whole } = await embedInputLayer(text);
+    expect(await whole()).toEqual((await embedder.embed(text)).vector);
+    for (const found of [vector, embedder.inputLayer.partOf(await whole())])
+      wanted.forEach((value, at) => expect(found[at]).toBeCloseTo(value, 4));
+  }
+  expect((await open('bert', { layers: [1, 2] })).inputLayer).toBeUndefined();
+});
+
 test('other layers, or integers, give another key', async () => {
   const all = await Promise.all([{}, { layers: [1] }, { dtype: 'q8' }].map((s) => open('bert', s)));
   expect(new Set(all.map(({ key }) => key)).size).toBe(3);

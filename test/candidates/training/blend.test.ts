@@ -1,6 +1,8 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { encoder, encoderCandidate, fitEncoder } from '../../../src/candidates/encoder.js';
+import { encoder } from '../../../src/candidates/encoder.js';
+import { encoderCandidate } from '../../../src/candidates/training/encoder-candidate.js';
+import { fitEncoder } from '../../../src/candidates/training/fit-encoder.js';
 import { fitWeights } from '../../../src/candidates/training/blend/fit-weights.js';
 import { cosines, memorise, nearness } from '../../../src/candidates/training/blend/memory.js';
 import { fitScope, scopeOdds } from '../../../src/candidates/training/blend/scope.js';
@@ -24,7 +26,7 @@ async function answers(options, train, settings, states) {
   const questions = [question('side', options)];
   const config = { c: 30, neighbours: 3, ...settings };
   const model = await fitEncoder(angles(), config, settingOf(questions, train));
-  const candidate = encoderCandidate(angles(), model);
+  const candidate = await encoderCandidate(angles(), model);
   const replies = await Promise.all(states.map((state) => ask(candidate, `${state}`, questions)));
   return replies.map((reply) => reply.answers.side.answer);
 }

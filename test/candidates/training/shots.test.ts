@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { fitEncoder } from '../../../src/candidates/encoder.js';
+import { fitEncoder } from '../../../src/candidates/training/fit-encoder.js';
 import { drawShots } from '../../../src/candidates/training/shots.js';
 import { checkSpec, lockSpec, runSpec } from '../../../src/index.js';
 import { contextOf } from '../../../src/run/loaded-study.js';

@@ -1,8 +1,7 @@
 import { seededRandom } from '../../../stats/random.js';
-import type { Fitting } from '../choose-c.js';
 import type { DenseMethod } from '../dense-method.js';
 import { denseIndices, scoreRow, type Head } from '../linear.js';
-
+import type { Fitting } from '../method.js';
 import type { TrainingSet } from '../training-set.js';
 import { fitWhitening, storedWhitening, whitener, type Whitening } from '../whiten.js';
 import { cosines, memorise, nearness, type Memory } from './memory.js';

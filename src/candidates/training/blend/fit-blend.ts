@@ -4,10 +4,10 @@ import { seededRandom } from '../../../stats/random.js';
 import { chooseC } from '../choose-c.js';
 import { classWeights, type ClassWeight } from '../class-weights.js';
 import type { DenseMethod } from '../dense-method.js';
-import { makeFolds } from '../folds.js';
+import { ENOUGH_HELD_OUT, FOLDS, makeFolds } from '../folds.js';
 import { startFitting } from '../heads.js';
 import { denseIndices } from '../linear.js';
-import type { TrainingSet } from '../training-set.js';
+import { without, type TrainingSet } from '../training-set.js';
 import { whitener } from '../whiten.js';
 import type { BlendConfig } from './blend-fields.js';
 import {
@@ -22,8 +22,6 @@ import { fitWeights, weighted, type Case } from './fit-weights.js';
 import { cosines, memorise, nearness, type Memory } from './memory.js';
 import { fitScope, type Scope, type Signs } from './scope.js';
 
-const FOLDS = 5;
-const ENOUGH_HELD_OUT = 1500;
 /** With nothing held out, the head decides alone. */
 const HEAD_ALONE = [1, 0];
 
@@ -103,7 +101,7 @@ async function fitBlend(
   const cases: (Case & Judged)[] = [];
   let strangers: Judged[] = [];
   for (const fold of makeFolds(labels, groups, FOLDS, seededRandom(fitting.seed, 'folds'))) {
-    const rest = without(set, new Set(fold));
+    const rest = without(set, fold);
     // A row whose label the other folds lack says nothing of the weights.
     const seen = new Set(rest.labels);
     const held = fold.filter((row) => seen.has(labels[row]!));
@@ -135,11 +133,6 @@ async function fitBlend(
     memory: remember(evidence, outside),
   };
   return { ...blend, ...evidence, ...search, scope };
-}
-
-function without(set: TrainingSet, held: ReadonlySet<number>): TrainingSet {
-  const isKept = (_: unknown, row: number): boolean => !held.has(row);
-  return { ...set, rows: set.rows.filter(isKept), labels: set.labels.filter(isKept) };
 }
 
 function remember({ whitening }: Evidence, examples: readonly Example[]): Memory {

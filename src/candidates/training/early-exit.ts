@@ -1,0 +1,132 @@
+import { z } from 'zod';
+import type { Answer, Candidate, CandidateContext } from '../../core/candidate.js';
+import type { Question } from '../../core/question.js';
+import { seededRandom } from '../../stats/random.js';
+import { headAnswerer, type QuestionHead } from './answer-heads.js';
+import { fitWeights, weighted } from './blend/fit-weights.js';
+import type { ClassWeight } from './class-weights.js';
+import { heldOutFolds } from './folds.js';
+import { labelledSet, startFitting } from './heads.js';
+import { denseIndices, scoreRow, softmax } from './linear.js';
+import { fitHead, type Fitting, type Method } from './method.js';
+import { without, type TrainingSet } from './training-set.js';
+
+export const earlyExitFields = {
+  early_exit: z
+    .number()
+    .min(0)
+    .max(0.1)
+    .optional()
+    .describe('Answers from layer 0 alone where its held-out error is at most this. 0 never does.'),
+};
+
+/** The held-out rows also set the head's temperature, so the penalty needs no search. */
+const C = 30;
+/** The rule of three: n rows without an error show only that the rate is under 3 / n. */
+const UNSEEN_ERRORS = 3;
+/** Without this limit, a rare option could be missed every time while the error stayed low. */
+const MOST_SHARE_OF_ERRORS = 0.1;
+
+/** A head on the input layer, which answers when its confidence is at least `threshold`. */
+export interface EarlyHead extends QuestionHead {
+  threshold: number;
+  /** The share of held-out rows that it answered. */
+  share: number;
+}
+
+interface HeldOutAnswer {
+  confidence: number;
+  /** 0 for a right answer, and the class weight of the row for a wrong one. */
+  error: number;
+}
+
+/** Fits a head for each question. Gives undefined if some question is never sure enough. */
+export async function fitEarlyHeads(
+  inputLayers: readonly Float32Array[],
+  { early_exit, class_weight }: { early_exit: number; class_weight?: ClassWeight },
+  method: Method,
+  context: CandidateContext,
+): Promise<EarlyHead[] | undefined> {
+  if (inputLayers.length * early_exit < UNSEEN_ERRORS) return undefined;
+  const features = inputLayers[0]!.length;
+  const indices = denseIndices(features);
+  const rows = inputLayers.map((values) => ({ indices, values }));
+  const heads: EarlyHead[] = [];
+  for (const question of context.questions) {
+    const { name, options } = question;
+    const fitting = startFitting(method, `${name} on layer 0`, context);
+    const { set, groups } = labelledSet({ rows, features, class_weight }, question, context);
+    const { answers, scale } = await heldOutAnswers(set, groups, fitting);
+    const exit = exitThreshold(answers, early_exit);
+    if (!exit) return undefined;
+    const { head, converged } = await fitHead(set, C, fitting);
+    const weights = head.weights.map((weight) => scale * weight);
+    const choice = { c: C, held_out: answers.length, converged };
+    heads.push({ question: name, options, ...head, weights, ...choice, ...exit });
+  }
+  return heads;
+}
+
+/** Answers rows with heads that did not see them, after scaling the logits to the least log loss. */
+async function heldOutAnswers(
+  set: TrainingSet,
+  groups: readonly (string | undefined)[],
+  fitting: Fitting,
+): Promise<{ answers: HeldOutAnswer[]; scale: number }> {
+  const cases = [];
+  for (const fold of heldOutFolds(set.labels, groups, seededRandom(fitting.seed, 'folds'))) {
+    const { head } = await fitHead(without(set, fold), C, fitting);
+    for (const row of fold) {
+      const [logits, chosen] = [new Float64Array(set.classes), set.labels[row]!];
+      scoreRow(head, set.rows[row]!, logits);
+      cases.push({ terms: [logits], chosen, weight: set.weights?.[chosen] ?? 1 });
+    }
+  }
+  const [scale] = fitWeights(cases, [1]) as [number];
+  const answers = cases.map(({ terms, chosen, weight }) => {
+    const probabilities = weighted(terms, [scale]);
+    softmax(probabilities);
+    const confidence = Math.max(...probabilities);
+    return { confidence, error: probabilities.indexOf(confidence) === chosen ? 0 : weight };
+  });
+  return { answers, scale };
+}
+
+/** The lowest confidence from which the error rate is within `limit`, with the share of rows above it. */
+export function exitThreshold(
+  answers: readonly HeldOutAnswer[],
+  limit: number,
+): Pick<EarlyHead, 'threshold' | 'share'> | undefined {
+  const ranked = answers.toSorted((a, b) => b.confidence - a.confidence);
+  const allowed = MOST_SHARE_OF_ERRORS * ranked.reduce((sum, { error }) => sum + error, 0);
+  let [errors, weight, exits] = [0, 0, 0];
+  ranked.forEach(({ confidence, error }, rank) => {
+    errors += Number(error > 0);
+    weight += error;
+    const endsTie = confidence !== ranked[rank + 1]?.confidence;
+    if (endsTie && errors + UNSEEN_ERRORS <= limit * (rank + 1) && weight <= allowed)
+      exits = rank + 1;
+  });
+  if (exits === 0) return undefined;
+  return { threshold: ranked[exits - 1]!.confidence, share: exits / ranked.length };
+}
+
+/** Gives the answers from the input layer if every one is sure enough, and otherwise undefined. */
+export function earlyAnswerer(
+  heads: readonly EarlyHead[],
+): (vector: Float32Array, questions: readonly Question[]) => Record<string, Answer> | undefined {
+  const answer = headAnswerer(heads);
+  const indices = denseIndices(heads[0]!.weights.length / heads[0]!.classes - 1);
+  return (values, questions) => {
+    const answers = answer({ indices, values }, questions);
+    const isSure = ({ question, threshold }: EarlyHead): boolean =>
+      (answers[question]?.confidence ?? threshold) >= threshold;
+    return heads.every(isSure) ? answers : undefined;
+  };
+}
+
+export function earlyExitDetails(heads: readonly EarlyHead[]): Candidate['details'] {
+  return Object.fromEntries(
+    heads.map(({ question, share }) => [`${question}.early_exits`, Number(share.toFixed(3))]),
+  );
+}
