@@ -6,9 +6,9 @@ import { banking77, writeSpec } from '../support/study.js';
 
 /** The best published accuracy that we found. */
 const PUBLISHED = 0.948;
-/** Under half of the error of `best`, so that the first stage keeps only the easy rows. */
-const MAX_ERROR = 0.02;
-const TIMED_EVERY = 6;
+/** On folds of train, a cascade at this limit is as accurate as `best`. */
+const MAX_ERROR = 0.05;
+const TIMED_EVERY = 3;
 
 export async function cascade(folder) {
   const { test, dataset, questions } = await banking77(folder);
@@ -16,7 +16,7 @@ export async function cascade(folder) {
     dataset: { ...dataset, calibration: 0.1 },
     questions,
     candidates: {
-      lexical: { kind: 'lexical' },
+      balanced: { kind: 'encoder', model: 'balanced', threads: 1 },
       best: { kind: 'encoder', model: 'best', threads: 1 },
     },
     gate: {
@@ -32,7 +32,7 @@ export async function cascade(folder) {
     const gate = loadGate(join(folder, name));
     return { gate, decide: timing(async (state) => (await gate.decide(state)).answer) };
   };
-  const both = await exported('both', { candidate: 'lexical', cascade: true });
+  const both = await exported('both', { candidate: 'balanced', cascade: true });
   const best = await exported('best', { candidate: 'best' });
   try {
     const whole = (await interleave(test, { both })).both;
