@@ -115,6 +115,9 @@ export const strong = (text: string): Span => ({ text, style: 'strong' });
 export const muted = (text: string): Span => ({ text, style: 'muted' });
 export const link = (text: string, href: string): Span => ({ text, style: 'link', href });
 
+/** A column that is aligned to the right, as numbers are. */
+export const right = (title: string): Column => ({ title, align: 'right' });
+
 /** Returns no block if the list is empty. */
 export function notes(items: Text[], tone?: 'warning'): NotesBlock[] {
   return items.length === 0 ? [] : [{ type: 'notes', items, tone }];

@@ -10,9 +10,9 @@ import {
   code,
   muted,
   notes,
+  right,
   strong,
   type Block,
-  type Column,
   type ReportDocument,
   type Section,
   type Text,
@@ -110,7 +110,6 @@ function differBlocks(found: Disagreements, { level }: Inspection): Block[] {
 function sliceBlocks({ column, count: total, order, slices }: Slices, level: number): Block[] {
   const names = Object.keys(slices[0]?.accuracy ?? {});
   const wide = names.length > MOST_WITH_INTERVALS;
-  const right = (title: string): Column => ({ title, align: 'right' });
   return [
     {
       type: 'table',

@@ -9,7 +9,15 @@ import {
 import { count, counted, levelText, percent } from '../../core/support/format.js';
 import { METRIC_TITLES, resultsOn, metricsToShow } from '../descriptive-metrics.js';
 import { diagnosticNotes } from '../diagnostic-notes.js';
-import { muted, notes, type Block, type Column, type Section, type Text } from '../document.js';
+import {
+  muted,
+  notes,
+  right,
+  type Block,
+  type Column,
+  type Section,
+  type Text,
+} from '../document.js';
 import { gridRemarks, whyNoEstimate, whyNoInterval } from '../figure-notes.js';
 import { isJudgedByHarm, modelsOn } from '../figures/series.js';
 import { intervalsTable } from './descriptive.js';
@@ -70,7 +78,7 @@ function table(summary: Summary, questions: string[], metrics: DescriptiveMetric
   const columns: Column[] = [
     ...(several ? [{ title: 'Question', wraps: true }] : []),
     { title: 'Candidate', wraps: true },
-    ...titles.map((title): Column => ({ title, align: 'right' })),
+    ...titles.map(right),
   ];
   const rows = questions.flatMap((question) => {
     const weak = weakOn(summary, question);

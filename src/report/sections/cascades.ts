@@ -3,10 +3,8 @@ import type { FrontierPoint, GateComparison } from '../../analysis/gate/comparis
 import { isInfiniteWait } from '../../analysis/metrics/wait.js';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { percent } from '../../core/support/format.js';
-import { muted, notes, strong, type Block, type Column, type Section } from '../document.js';
+import { muted, notes, right, strong, type Block, type Section } from '../document.js';
 import { withInterval } from './gate.js';
-
-const right = (title: string): Column => ({ title, align: 'right' });
 
 export function cascadesSection({ gate }: Pick<Summary, 'gate'>): Section {
   return {

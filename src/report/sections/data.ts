@@ -4,7 +4,7 @@ import { count, counted, percent } from '../../core/support/format.js';
 import { listSome } from '../../core/support/suggest.js';
 import { rowNotes } from '../../data/label-sources.js';
 import type { ReportDetails } from '../details.js';
-import { code, notes, type Column, type Section } from '../document.js';
+import { code, notes, right, type Section } from '../document.js';
 
 const LISTED_OPTIONS = 6;
 
@@ -26,10 +26,7 @@ export function dataSection(
       ...(credit ? [{ type: 'paragraph', text: credit } as const] : []),
       {
         type: 'table',
-        columns: [
-          { title: 'Split' },
-          ...Object.keys(counts).map((title): Column => ({ title, align: 'right' })),
-        ],
+        columns: [{ title: 'Split' }, ...Object.keys(counts).map(right)],
         rows: SPLITS.map((split) => [
           split,
           ...Object.values(counts).map((bySplit) => count(bySplit[split])),

@@ -7,7 +7,15 @@ import { DASH, plainNumber } from '../../analysis/figure-text.js';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { count, percent } from '../../core/support/format.js';
 import { resultsOn } from '../descriptive-metrics.js';
-import { muted, notes, type Block, type Column, type Section, type Text } from '../document.js';
+import {
+  muted,
+  notes,
+  right,
+  type Block,
+  type Column,
+  type Section,
+  type Text,
+} from '../document.js';
 import { gridRemarks } from '../figure-notes.js';
 import { chartedModels } from '../figures/series.js';
 
@@ -122,7 +130,7 @@ function table(lead: string, names: string[], numbers: string[], rows: Text[][])
   if (rows.length === 0) return [];
   const columns = [
     ...names.map((title): Column => ({ title, wraps: true })),
-    ...numbers.map((title): Column => ({ title, align: 'right' })),
+    ...numbers.map(right),
   ];
   return [
     { type: 'paragraph', text: lead },

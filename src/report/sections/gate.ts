@@ -7,6 +7,7 @@ import { percent } from '../../core/support/format.js';
 import {
   muted,
   notes,
+  right,
   strong,
   type TableBlock,
   type Column,
@@ -15,7 +16,6 @@ import {
 } from '../document.js';
 import { groupedRemarks, type Remark } from '../figure-notes.js';
 
-const right = (title: string): Column => ({ title, align: 'right' });
 const estimate = (figure: Figure): string => forReading(figure).estimate;
 
 export function withInterval(figure: Figure): Text {

@@ -2,7 +2,7 @@ import type { CurveOnQuestion, CurveSize } from '../../analysis/summary/learning
 import { forReading } from '../../analysis/figure-text.js';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { count, counted, levelText } from '../../core/support/format.js';
-import { notes, type Block, type Section } from '../document.js';
+import { notes, right, type Block, type Section } from '../document.js';
 
 const CAVEAT =
   'Each curve is one draw of the training rows. Its intervals cover the choice of test rows only, and are not corrected for trying several sizes; another seed may pass a rival earlier or later.';
@@ -31,7 +31,7 @@ function pointsTable({ points }: CurveOnQuestion, level: number): Block {
   const titles = ['Shots', 'Labels in all', 'Accuracy', `${levelText(level)} interval`];
   return {
     type: 'table',
-    columns: titles.map((title) => ({ title, align: 'right' })),
+    columns: titles.map(right),
     rows: points.map(({ shots, labels, accuracy }) => {
       const { estimate, interval } = forReading(accuracy);
       return [String(shots), count(labels), estimate, interval];

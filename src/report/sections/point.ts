@@ -3,7 +3,15 @@ import { mayAct } from '../../analysis/gate/resolve-gate.js';
 import type { Figure, Summary } from '../../analysis/summary/summary.js';
 import { percent } from '../../core/support/format.js';
 import { shortcutsOf, type PointType } from '../../spec/sections/point-schema.js';
-import { muted, notes, type Block, type Column, type Section, type Text } from '../document.js';
+import {
+  muted,
+  notes,
+  right,
+  type Block,
+  type Column,
+  type Section,
+  type Text,
+} from '../document.js';
 import { gridRemarks, whyNoEstimate, whyNoInterval } from '../figure-notes.js';
 import { withInterval } from './gate.js';
 
@@ -106,10 +114,7 @@ function table(point: PointSummary, which: 'figures' | 'without_gate'): Block[] 
     muted(name.replace('_', ' ')),
     ...[percent(routed.strong_share), percent(routed.task_success), '', ''],
   ]);
-  const columns: Column[] = [
-    { title: 'Candidate', wraps: true },
-    ...titles.map((title): Column => ({ title, align: 'right' })),
-  ];
+  const columns: Column[] = [{ title: 'Candidate', wraps: true }, ...titles.map(right)];
   const blocks: Block[] = [{ type: 'table', columns, rows: [...rows, ...fixed] }];
   const remarks = gridRemarks(
     [...results.keys()],

@@ -3,7 +3,7 @@ import type { ProbeResult, ProbeSummary } from '../../analysis/summary/probes.js
 import type { Summary } from '../../analysis/summary/summary.js';
 import { count, counted, percent } from '../../core/support/format.js';
 import type { ProbeType } from '../../spec/sections/probe-schema.js';
-import { muted, notes, type Block, type Column, type Section } from '../document.js';
+import { muted, notes, right, type Block, type Section } from '../document.js';
 import { gridRemarks, groupedRemarks, whyNoEstimate, type Remark } from '../figure-notes.js';
 import { withInterval } from './gate.js';
 
@@ -73,10 +73,7 @@ function figures({ results }: ProbeSummary): Block[] {
   return [
     {
       type: 'table',
-      columns: [
-        { title: 'Candidate', wraps: true },
-        ...titles.map((title): Column => ({ title, align: 'right' })),
-      ],
+      columns: [{ title: 'Candidate', wraps: true }, ...titles.map(right)],
       rows: results.map((result) => [
         resultName(result),
         count(Object.values(result.figures)[0]!.n),

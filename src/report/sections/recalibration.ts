@@ -7,7 +7,14 @@ import { DASH, forReading } from '../../analysis/figure-text.js';
 import type { Summary } from '../../analysis/summary/summary.js';
 import type { Fit } from '../../core/recalibration.js';
 import { count, counted, levelText } from '../../core/support/format.js';
-import { type Column, notes, type Section, type TableBlock, type Text } from '../document.js';
+import {
+  notes,
+  right,
+  type Column,
+  type Section,
+  type TableBlock,
+  type Text,
+} from '../document.js';
 import { gridRemarks, whyNoEstimate } from '../figure-notes.js';
 
 const TITLES = { ece: 'ECE', nll: 'NLL', brier: 'Brier', auroc: 'Confidence AUROC' };
@@ -77,7 +84,7 @@ function table(lines: Line[], cells: Record<string, (line: Line) => Text>): Tabl
   const columns: Column[] = [
     { title: 'Candidate', wraps: true },
     ...(several ? [{ title: 'Question', wraps: true }] : []),
-    ...Object.keys(cells).map((title): Column => ({ title, align: 'right' })),
+    ...Object.keys(cells).map(right),
   ];
   const rows = lines.map((line) => [
     line.who,
