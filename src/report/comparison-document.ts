@@ -2,7 +2,7 @@ import type { Comparison } from '../analysis/gate/comparison.js';
 import { gateCaveats } from './answer.js';
 import { strong, type Block, type ReportDocument } from './document.js';
 import { cascadesSection } from './sections/cascades.js';
-import { gateSection } from './sections/gate.js';
+import { baselinesSection, gateSection } from './sections/gate.js';
 
 const STATUS_NOTES = {
   exploratory: 'The run was not locked, or its spec declares no gate.',
@@ -20,6 +20,7 @@ export function comparisonDocument(gate: Comparison): ReportDocument {
     { blocks: banner(gate) },
     { blocks: [answer] },
     gateSection({ gate }),
+    baselinesSection(gate),
     cascadesSection({ gate }),
   ];
   return { title: gate.title, sections: sections.filter(({ blocks }) => blocks.length > 0) };

@@ -10,6 +10,8 @@ export interface Comparison
   overridden: string[];
   /** Why the latencies may be wrong. */
   warnings: string[];
+  /** At a decision point: the candidates that do not compete, each under the same limit. */
+  baselines?: Record<string, Required<Pick<GateCandidate, 'policy' | 'saving' | 'harm'>>>;
 }
 
 /** Thresholds are chosen on calibration rows. Every figure is measured on test rows. */

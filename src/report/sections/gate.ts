@@ -1,5 +1,10 @@
 import { DASH, forReading, plainNumber } from '../../analysis/figure-text.js';
-import type { GateCandidate, GateChoice, GateComparison } from '../../analysis/gate/comparison.js';
+import type {
+  Comparison,
+  GateCandidate,
+  GateChoice,
+  GateComparison,
+} from '../../analysis/gate/comparison.js';
 import { isInfiniteWait } from '../../analysis/metrics/wait.js';
 import type { Figure, Summary } from '../../analysis/summary/summary.js';
 import { hasLimit, type Percentile } from '../../core/gate-schema.js';
@@ -40,6 +45,26 @@ export function briefGateSection({ gate }: Pick<Summary, 'gate'>): Section {
   return {
     title: `Gate on ${gate.settings.question} (${budgetText(gate)})`,
     blocks: [gateTable(gate), ...notes(gateRemarks(gate))],
+  };
+}
+
+/** For `compare`. A report shows these figures with its decision point. */
+export function baselinesSection({ baselines, point, settings }: Comparison): Section {
+  if (!baselines || !point) return { blocks: [] };
+  const limited = hasLimit(settings);
+  const columns = [
+    { title: 'Baseline', wraps: true },
+    ...(limited ? [{ title: 'Threshold', wraps: true }] : []),
+    ...[point.saving, point.harm].map(right),
+  ];
+  const rows = Object.entries(baselines).map(([name, it]) => [
+    name,
+    ...(limited ? [thresholds(it)] : []),
+    ...[it.saving, it.harm].map(withInterval),
+  ]);
+  return {
+    title: 'Baselines, which are never recommended',
+    blocks: [{ type: 'table', columns, rows }],
   };
 }
 
@@ -142,7 +167,9 @@ function budgetStanding({ within_budget, straddles_budget }: GateCandidate): Tex
   return within_budget && !straddles_budget ? text : { text, style: 'warning' };
 }
 
-function thresholds({ policy: { act, by_answer = {}, shortcut } }: GateCandidate): string {
+function thresholds({
+  policy: { act, by_answer = {}, shortcut },
+}: Pick<GateCandidate, 'policy'>): string {
   if (shortcut) {
     const { max_risk, per_size } = shortcut;
     return max_risk === null

@@ -1,4 +1,5 @@
 import { timingWarnings } from '../../analysis/diagnostics/timing-warnings.js';
+import { baselinesOf } from '../../analysis/gate/baselines.js';
 import { compareGates } from '../../analysis/gate/compare-gates.js';
 import type { Comparison } from '../../analysis/gate/comparison.js';
 import { gatedStudy, type GatedStudy } from '../../analysis/gate/gated-study.js';
@@ -40,7 +41,8 @@ export async function compareRun(
   folder: string,
   options: CompareOptions = {},
 ): Promise<Comparison> {
-  return (await openGated(folder, options)).comparison;
+  const { comparison, study } = await openGated(folder, options);
+  return { ...comparison, ...baselinesOf(study) };
 }
 
 export async function openGated(folder: string, options: CompareOptions): Promise<OpenedGate> {
@@ -52,6 +54,7 @@ export async function openGated(folder: string, options: CompareOptions): Promis
   );
   const settings = settingsWith(spec, Object.fromEntries(overrides), options.gate ?? {});
   const source = run.study;
+  options.progress?.({ task: 'comparing the candidates' });
   const { dataset, decisions, planned } = await scoredPart(run);
   const decisionTable = await tabulateDecisions(spec, dataset, decisions);
   const study = gatedStudy({ spec, dataset, decisionTable, planned }, settings, false);

@@ -4,6 +4,7 @@ import { compareRun } from '../../../src/workflows/compare/open-gated.js';
 import { lockSpec } from '../../../src/workflows/lock/lock-spec.js';
 import { planSpec } from '../../../src/workflows/plan/plan-spec.js';
 import { runSpec } from '../../../src/workflows/run/run-spec.js';
+import { jsonl } from '../../helpers/folder.js';
 import { failure, smallStudy, SPEC, ticketRows } from '../../helpers/study.js';
 
 const HEAD = SPEC.slice(0, SPEC.indexOf('measures:')).replace(
@@ -92,4 +93,46 @@ gate: { question: topic, max_cost: 3 }
     cost: { estimate: expect.closeTo(4, 9) },
     within_budget: false,
   });
+});
+
+test('a decision point shows its baselines under the same limit', async () => {
+  // The 40 needed outputs are the smallest, so pruning the largest first saves 60 × 9 of 580.
+  const rows = (split) =>
+    jsonl(
+      Array.from({ length: 100 }, (_, row) => ({
+        id: `${split}${row}`,
+        text: `${split} ${row}`,
+        age: row,
+        ...(row < 40 ? { chars: 1, label: 'yes' } : { chars: 9, label: 'no' }),
+      })),
+    );
+  const column = (name) => ({ kind: 'column', column: name, yes_when: 'low', fit: false });
+  const { spec, out } = smallStudy({
+    'calibration.jsonl': rows('c'),
+    'test.jsonl': rows('t'),
+    'spec.yaml': JSON.stringify({
+      ...{ prereg: 1, id: 'prune', intervals: { resamples: 1000 } },
+      dataset: { calibration: 'calibration.jsonl', test: 'test.jsonl', id: 'id', state: 'text' },
+      questions: { needed: { type: 'noul', instructions: 'Needed?', label: 'label' } },
+      point: { type: 'compaction', shortcut: 'no', size: 'chars' },
+      candidates: { oldest: column('age'), largest: column('chars') },
+      gate: { candidates: ['oldest'], max_harm: 0.1 },
+    }),
+  });
+  await lockSpec(spec);
+  await runSpec(spec, { out });
+  const comparison = await compareRun(out);
+  expect(Object.keys(comparison.baselines)).toEqual(['largest']);
+  expect(comparison.baselines.largest).toMatchObject({
+    saving: { estimate: expect.closeTo(540 / 580, 12) },
+    harm: { estimate: 0, n: 40 },
+  });
+  const [table] = comparisonDocument(comparison).sections.find(({ title }) =>
+    title?.startsWith('Baselines'),
+  ).blocks;
+  expect(table.rows.flat(2)).toEqual(expect.arrayContaining(['largest', '93.1%']));
+
+  // 40 needed outputs cannot certify a limit of 1%.
+  const strict = await compareRun(out, { gate: { max_harm: 0.01 } });
+  expect(strict.baselines.largest.saving.estimate).toBe(0);
 });
