@@ -76,8 +76,12 @@ function compare(stored: unknown, now: unknown, key: string, found: Differences)
     !AUTHORED.test(key) &&
     [stored].flat().every((one) => typeof one === 'string')
   ) {
-    if (wordingOf(was) === wordingOf(is) && String(figuresIn(was)) !== String(figuresIn(is)))
-      fault();
+    const isSameWording = wordingOf(was) === wordingOf(is);
+    // A report opens with the recommendation, so other words must not bring in another percentage.
+    const isInvented =
+      key === 'gate.recommendation' &&
+      percentagesIn(was).some((one) => !percentagesIn(is).includes(one));
+    if (isInvented || (isSameWording && String(figuresIn(was)) !== String(figuresIn(is)))) fault();
     else found.reworded.push(key);
   } else if (typeof stored === 'number' && typeof now === 'number') {
     if (Math.abs(stored - now) > 1e-9 * Math.max(1, Math.abs(now))) fault();
@@ -88,5 +92,7 @@ function compare(stored: unknown, now: unknown, key: string, found: Differences)
       compare(stored[name], now[name], inner(name), found);
   } else fault();
 }
+
+const percentagesIn = (text: string): string[] => text.match(/[\d.]+(?=\s*%)/g) ?? [];
 
 const brief = (text: string): string => (text.length > 160 ? `${text.slice(0, 160)}…` : text);

@@ -136,3 +136,13 @@ test("an earlier release's wording and keys still verify, and are noted", async 
   for (const part of ['H1.reason', 'diagnostics', 'Not compared', '"said" are not available'])
     expect(notes).toContain(part);
 });
+
+test('a recommendation may have other words, but not another percentage', async () => {
+  const study = await finishedRun('gate: { candidates: [said] }');
+  const recommend = (text) => inSummary(({ gate }) => (gate.recommendation = text))(study);
+  for (const report of ['md', 'html']) rmSync(join(study.out, `report.${report}`));
+  recommend('Take said, which is right on 80.0% of items.');
+  expect(String((await verifyRun(study.out)).notes)).toContain('gate.recommendation');
+  recommend('Take said, which is right on 98% of items.');
+  expect(await faultsOf(study.out)).toMatch(/gate\.recommendation is "Take said/);
+});

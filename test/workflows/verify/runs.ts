@@ -7,7 +7,7 @@ const ids = Array.from({ length: 40 }, (_, at) => at);
 const labelOf = (at) => (at % 2 ? 'a' : 'b');
 
 /** `said` is wrong on every fifth item, so its accuracy is 0.8. */
-export async function finishedRun() {
+export async function finishedRun(more = '') {
   const study = smallStudy({
     'rows.jsonl': jsonl(ids.map((at) => ({ id: `r${at}`, text: `row ${at}`, label: labelOf(at) }))),
     'said.jsonl': jsonl(
@@ -33,7 +33,7 @@ measures:
 intervals: { resamples: 1000 }
 hypotheses:
   H1: { claim: It is right., go: acc.lower > 0.9, kill: acc.upper < 0.9 }
-`,
+${more}`,
   });
   await lockSpec(study.spec);
   await runSpec(study.spec, study);
