@@ -58,8 +58,11 @@ export async function analyse({
   if (dataset.test.length === 0) throw new InputError('The test split has no rows to score.');
   const spec = lock.resolved;
   const decisionTable = await tabulateDecisions(specToTabulate(lock), dataset, decisions);
-  const stoppedEarly = dataset.test.length < planned.length && !usesRelease1Methods(spec);
-  const recalibrated = recalibratedStudy({ spec, dataset, decisionTable, stoppedEarly, planned });
+  const ending = !usesRelease1Methods(spec) && {
+    stoppedEarly: dataset.test.length < planned.length,
+    stoppedByHand: record.stopped !== undefined,
+  };
+  const recalibrated = recalibratedStudy({ spec, dataset, decisionTable, planned, ...ending });
   const gated = spec.gate && gatedStudy(recalibrated, spec.gate);
   const study = gated ?? recalibrated;
   const { level, resamples } = spec.intervals;

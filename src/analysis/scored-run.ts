@@ -22,6 +22,8 @@ export interface ScoredRun {
   gated?: Gated;
   /** The run ended before its last row, so verdicts need bounds that hold at any stopping time. */
   stoppedEarly?: boolean;
+  /** The run was stopped by hand, which can cut probes and repeats short after the last row. */
+  stoppedByHand?: boolean;
   /** All of the lock's test items, if `dataset` may hold only those that were reached. */
   planned?: readonly Item[];
   /** Filters the test rows of every measure, for sensitivity analyses. */

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { analyse } from '../../src/analysis/analyse.js';
 import { showRun, whyNotGo } from '../../src/cli/show-run.js';
+import { junitXml } from '../../src/workflows/report/junit.js';
 import { studyOf, times } from '../analysis/study.js';
 
 test.each([
@@ -20,6 +21,7 @@ test.each([
     planned: [...input.dataset.test, { id: 'unasked' }],
   });
   expect(summary.hypotheses.H1.verdict).toBe('GO');
+  expect((await junitXml(summary)).includes('<error type="STOPPED"')).toBe(exitCode !== 0);
 
   for (const stream of [process.stdout, process.stderr])
     vi.spyOn(stream, 'write').mockReturnValue(true);

@@ -7,6 +7,7 @@ import { unreliableFitNotes } from '../calibration/fit-notes.js';
 import { countWhere } from '../columns.js';
 import { metricOf } from '../metrics/table.js';
 import { readsTiers, type ScoredRun } from '../scored-run.js';
+import { isCutShort } from '../sequential/obstacles.js';
 import type { Figure, McNemar, MeasureResult } from '../summary/summary.js';
 import { familyOf } from '../verdicts/hypothesis-family.js';
 import { precisionOf } from '../verdicts/verdicts.js';
@@ -20,10 +21,11 @@ import { tooFewRowsText } from './uncertified-gate.js';
 export function declaredMeasures(study: ScoredRun): Record<string, MeasureResult> {
   const { spec } = study;
   const measures = mapValues(spec.measures, (measure, name): MeasureResult => {
-    const precision = precisionOf(spec, name, study.stoppedEarly);
+    const cutShort = isCutShort(study, measure);
+    const precision = precisionOf(spec, name, cutShort);
     const by_group = figuresByGroup(study, measure);
     const figure = estimateMeasure(study, measure, precision);
-    const mcnemar = study.stoppedEarly ? undefined : mcnemarOf(study, measure, figure);
+    const mcnemar = cutShort ? undefined : mcnemarOf(study, measure, figure);
     const heldOut = usesRelease1Methods(spec)
       ? undefined
       : metricOf(measure).crossFitted?.(measure);

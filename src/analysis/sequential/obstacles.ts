@@ -7,6 +7,7 @@ import { parseRule } from '../../spec/rules/parse-rule.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { familyOfMetric } from '../intervals/interval-choice.js';
 import { metricOf } from '../metrics/table.js';
+import type { ScoredRun } from '../scored-run.js';
 
 /** The measures whose bounds decide a verdict: those of the hypotheses, and any bound in a check. */
 export function decidingMeasures({ hypotheses, checks }: ResolvedSpec): string[] {
@@ -31,10 +32,23 @@ export function whyNoSequence(spec: ResolvedSpec, measure: Measure): string | un
   return whyNotKnownYet(spec, measure);
 }
 
+/** Probes and repeats are asked after every scored call. */
+export function isAskedLast(measure: Measure): boolean {
+  return measure.probe !== undefined || metricOf(measure).repeated === true;
+}
+
+/** Whether a stop chose how many rows a measure has, so that ordinary intervals do not hold. */
+export function isCutShort(
+  { stoppedEarly = false, stoppedByHand = false }: ScoredRun,
+  measure: Measure,
+): boolean {
+  return stoppedEarly || (stoppedByHand && isAskedLast(measure));
+}
+
 /** Why a measure's rows are not final as soon as they have been asked. */
 function whyNotKnownYet({ gate, dataset }: ResolvedSpec, measure: Measure): string | undefined {
-  const { gated, points, repeated } = metricOf(measure);
-  if (measure.probe !== undefined || repeated) return 'probes and repeats are asked last';
+  const { gated, points } = metricOf(measure);
+  if (isAskedLast(measure)) return 'probes and repeats are asked last';
   if (measure.threshold_from === 'cross-fit') return 'its threshold is chosen on other test rows';
   const readsGate = gated || (points && gate?.question === measure.question);
   const hasCalibration = Boolean(dataset.calibration ?? dataset.split?.calibration);

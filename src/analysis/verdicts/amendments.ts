@@ -12,6 +12,7 @@ import { estimateMeasure } from '../measures/estimate-measure.js';
 import { candidatesOf } from '../measures/measure-target.js';
 import { metricOf } from '../metrics/table.js';
 import type { ScoredRun } from '../scored-run.js';
+import { isCutShort } from '../sequential/obstacles.js';
 import type { MeasureResult, Summary } from '../summary/summary.js';
 import { precisionOf, verdictsOf } from './verdicts.js';
 
@@ -29,13 +30,14 @@ export function specToTabulate({ resolved, earlier }: Lock): ResolvedSpec {
 
 export function summariseAmendments(
   lock: Lock,
-  { dataset, decisionTable, stoppedEarly, planned }: ScoredRun,
+  run: ScoredRun,
 ): Pick<Summary, 'amendments' | 'original'> {
   const [first] = lock.earlier ?? [];
   if (!first) return {};
   const amendments = [...lock.earlier!, lock].flatMap(({ amendment, digest, locked_at }) =>
     amendment ? [{ ...amendment, lock: digest, locked_at }] : [],
   );
+  const { dataset, decisionTable, planned } = run;
   const study = underRulesOf(first.resolved, {
     spec: lock.resolved,
     dataset,
@@ -43,7 +45,7 @@ export function summariseAmendments(
     planned,
   });
   const measures = mapValues(first.resolved.measures, (measure, name): MeasureResult => {
-    const precision = precisionOf(first.resolved, name, stoppedEarly);
+    const precision = precisionOf(first.resolved, name, isCutShort(run, measure));
     const gone = whatIsGone(study, measure);
     const lost = {
       estimate: null,

@@ -2,6 +2,7 @@ import { mapValues } from '../../core/support/records.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { estimateMeasure } from '../measures/estimate-measure.js';
 import type { ScoredRun } from '../scored-run.js';
+import { isCutShort } from '../sequential/obstacles.js';
 import type { Figure, Variation } from '../summary/summary.js';
 import { judge } from './judge.js';
 import { precisionOf } from './verdicts.js';
@@ -30,7 +31,7 @@ export function rejudge(
 ): Omit<Variation, 'change'> {
   const affordable = Math.max(MIN_RESAMPLES, Math.floor(MAX_DRAWS / study.dataset.test.length));
   const figures = mapValues(variants, ({ measure, keep, columns }, name) => {
-    const own = precisionOf(study.spec, name, study.stoppedEarly);
+    const own = precisionOf(study.spec, name, isCutShort(study, measure));
     const precision = { ...own, resamples: Math.min(own.resamples, affordable) };
     const decisionTable = { ...study.decisionTable, ...(columns && { columns }) };
     return estimateMeasure({ ...study, decisionTable, keep }, measure, precision);

@@ -1,5 +1,6 @@
 import type { Element } from '@xmldom/xmldom';
 import type { Summary } from '../../analysis/summary/summary.js';
+import { IGNORES_STOP, ignoresStop } from '../../analysis/verdicts/ignores-stop.js';
 
 interface Case {
   group: 'hypotheses' | 'checks';
@@ -65,7 +66,11 @@ function indent(parent: Element, margin: string): void {
   if (children.length > 0) parent.appendChild(parent.ownerDocument!.createTextNode(margin));
 }
 
-function casesOf({ hypotheses, checks, measures }: Summary): Case[] {
+function casesOf(summary: Summary): Case[] {
+  const { hypotheses, checks, measures } = summary;
+  const stopFault: Case['fault'] = ignoresStop(summary)
+    ? { element: 'error', type: 'STOPPED', message: `GO does not count: ${IGNORES_STOP}.` }
+    : undefined;
   const figures = (names: string[]): string[] =>
     names.map((name) => {
       const { estimate, lower, upper, n, reason } = measures[name]!;
@@ -77,13 +82,14 @@ function casesOf({ hypotheses, checks, measures }: Summary): Case[] {
         group: 'hypotheses',
         name: `${name}: ${claim}`,
         details: [`GO if ${go.rule}`, `KILL if ${kill.rule}`, ...figures(used)],
-        ...(verdict !== 'GO' && {
-          fault: {
-            element: verdict === 'INVALID' ? 'error' : 'failure',
-            type: verdict,
-            message: `${verdict}: ${reason}`,
-          },
-        }),
+        fault:
+          verdict === 'GO'
+            ? stopFault
+            : {
+                element: verdict === 'INVALID' ? 'error' : 'failure',
+                type: verdict,
+                message: `${verdict}: ${reason}`,
+              },
       }),
     ),
     ...checks.map(({ rule, held, measures: used }): Case => ({

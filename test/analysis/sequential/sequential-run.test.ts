@@ -231,3 +231,24 @@ test('a run that is stopped by hand is judged by the always-valid bounds', async
   expect(summary.hypotheses.H1.verdict).toBe('AMBIGUOUS');
   await verifyRun(made.out);
 });
+
+test('a stop during the repeats leaves them without bounds, and the scored rows keep theirs', async () => {
+  const made = await study({
+    repeats: 2,
+    dataset: { sample: 60 },
+    measures: {
+      right: { metric: 'accuracy', of: 'strong' },
+      flips: { metric: 'flip_rate', of: 'strong' },
+    },
+    hypotheses: {
+      H1: { claim: 'It is right.', go: 'right.lower > 0.5', kill: 'right.upper < 0.5' },
+      H2: { claim: 'It is steady.', go: 'flips < 0.5', kill: 'flips > 0.5' },
+    },
+  });
+  await interrupt(made, 170);
+  const { summary } = await stopRun(made.spec, 'No flip so far.', { out: made.out });
+  expect(summary.measures.right).toMatchObject({ n: 60, method: 'clopper-pearson' });
+  expect(summary.measures.flips).toMatchObject({ estimate: 0, lower: null, upper: null });
+  expect(summary.hypotheses).toMatchObject({ H1: { verdict: 'GO' }, H2: { verdict: 'AMBIGUOUS' } });
+  await verifyRun(made.out);
+});

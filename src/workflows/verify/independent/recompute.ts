@@ -22,6 +22,8 @@ type Judged = Pick<Summary, 'measures' | 'checks' | 'hypotheses'>;
 
 interface Ending {
   stoppedEarly: boolean;
+  /** A stop by hand also cuts short the probes and repeats, which are asked last. */
+  stoppedByHand: boolean;
   /** The run was sequential, and no measure kept it from stopping early. */
   couldStop: boolean;
 }
@@ -48,6 +50,7 @@ export function recompute(
   const isShort = context.test.length < dataset.test.length;
   const ending: Ending = {
     stoppedEarly: isShort && !usesRelease1Methods(lock.resolved),
+    stoppedByHand: record.stopped !== undefined && !usesRelease1Methods(lock.resolved),
     couldStop: summary.sequential !== undefined && !summary.sequential.cannot_stop,
   };
   if (lock.resolved.sequential) {
@@ -129,7 +132,10 @@ function auditRules(
     audit.same(`${prefix}checks.${at}.held`, stored?.checks[at]?.held, ruleHolds(rule, figures)),
   );
   for (const [name, hypothesis] of Object.entries(rules.hypotheses)) {
-    const verdict = verdictOf(hypothesis, rules.checks, figures, ending.stoppedEarly);
+    const isEarly = [hypothesis.go, hypothesis.kill]
+      .flatMap(namesIn)
+      .some((used) => wasCutShort(rules, used, ending) && figures[used]?.estimate !== null);
+    const verdict = verdictOf(hypothesis, rules.checks, figures, isEarly);
     audit.same(`${prefix}hypotheses.${name}.verdict`, stored?.hypotheses[name]?.verdict, verdict);
   }
 }
@@ -143,7 +149,7 @@ function auditedStop(
 ): number | string | null {
   const { spec } = context;
   const deciding = decidingNames(spec);
-  const early = { stoppedEarly: true, couldStop: true };
+  const early = { stoppedEarly: true, stoppedByHand: false, couldStop: true };
   const levels = new Map(
     [...deciding, ...spec.checks.flatMap(namesIn)].map((name) => {
       const isBounded = deciding.includes(name) && !summary.measures[name]?.uncertified;
@@ -168,14 +174,21 @@ function decidingNames({ hypotheses, checks }: ResolvedSpec): string[] {
   ];
 }
 
+function wasCutShort({ measures }: ResolvedSpec, name: string, ending: Ending): boolean {
+  const { probe, metric } = measures[name]!;
+  const isLast = probe !== undefined || metric === 'flip_rate';
+  return ending.stoppedEarly || (ending.stoppedByHand && isLast);
+}
+
 /** An early stop has a fifth of the risk, and the last row of a sequential run has the rest. */
 function sequentialLevel(
   rules: ResolvedSpec,
   name: string,
-  { stoppedEarly, couldStop }: Ending,
+  ending: Ending,
 ): { level: number; anytime: boolean } {
+  const stoppedEarly = wasCutShort(rules, name, ending);
   const level = levelOf(rules, name);
-  if (!(stoppedEarly || couldStop) || !decidingNames(rules).includes(name))
+  if (!(stoppedEarly || ending.couldStop) || !decidingNames(rules).includes(name))
     return { level, anytime: false };
   return { level: 1 - (1 - level) * (stoppedEarly ? 0.2 : 0.8), anytime: stoppedEarly };
 }
