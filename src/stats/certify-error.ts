@@ -127,6 +127,8 @@ function planSteps(rows: number, { limit, risk }: RateLimit): Step[] {
 function nextEfficientSize(least: number, most: number, { limit, risk }: RateLimit): number {
   const before = Math.ceil(least) - 1;
   if (before >= most) return most;
-  const errors = firstPassing(-1, before, (count) => binomialCdf(count, before, limit) > risk);
-  return firstPassing(before, most, (size) => binomialCdf(errors, size, limit) <= risk);
+  const passes = (errors: number, size: number): boolean =>
+    ratePValue(errors / size, size, limit) <= risk;
+  const errors = firstPassing(-1, before, (count) => !passes(count, before));
+  return firstPassing(before, most, (size) => passes(errors, size));
 }

@@ -4,6 +4,7 @@ import { usesRelease1Methods } from '../../core/methods.js';
 import { riskScore, shortcutTier, tierOf, type Policy, type Tier } from '../../core/policy.js';
 import type { Decision } from '../../run/decision.js';
 import { shortcutsOf } from '../../spec/sections/point-schema.js';
+import { ascendingOrder } from '../../stats/ascending-order.js';
 import { type Columns, FAILED } from '../columns.js';
 import { certainty } from '../metrics/certainty.js';
 import type { ScoredRun } from '../scored-run.js';
@@ -101,10 +102,13 @@ export function errorRows(
         method: split === 'calibration' ? onGrid : lowestObserved,
         risk: gate.delta / gate.candidates.length,
       };
+  // Cross-fitting ranks most of the rows six times, which is quick once they are in order.
+  let ranked: number[] | undefined;
   return {
     columns,
     fit(keep): FittedPolicy {
-      const kept = rows.filter((one, row): one is Scored => one !== undefined && keep(row));
+      ranked ??= [...ascendingOrder(values.map((value) => -value || 0))].filter((row) => rows[row]);
+      const kept = ranked.filter(keep).map((row) => rows[row]!);
       return fitPolicy(kept, gate, options, settings);
     },
     tier(policy, row): Tier {

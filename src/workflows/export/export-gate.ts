@@ -73,6 +73,7 @@ export async function exportGate(run: string, options: ExportOptions = {}): Prom
     await mkdir(draft);
     const stored = await writeGate(draft, opened, plan);
     const { question, policy, point, never_acts = null, evidence, warnings } = stored;
+    progress({ task: 'checking that the gate repeats the run' });
     const replayed = await replayStages(draft, opened, plan);
     const configs = [stored, stored.fallback ?? []].flat().map(({ candidate }) => candidate.config);
     await removeUnlistedFiles(draft, stored);

@@ -14,6 +14,7 @@ export async function openPilot(
   folder: string,
   options: OpenRunOptions & Pick<ScoredRun['spec'], 'point'>,
 ): Promise<ScoredRun> {
+  options.progress?.({ task: 'reading the pilot' });
   const { lock, dataset, decisions } = await scoredPart(await openIntact(folder, options));
   const spec = lock.resolved;
   const decisionTable = await tabulateDecisions(

@@ -82,6 +82,7 @@ export async function planSpec(specPath: string, options: PlanOptions = {}): Pro
 
   const [own, power] = [items.test.length, spec.plan?.power ?? DEFAULT_POWER];
   const curves = searchSizes(simulation, { ...options, own, power, progress });
+  if (spec.sequential) progress({ task: 'simulating the early stop' });
   return {
     format: PLAN_FORMAT,
     id: spec.id,

@@ -51,10 +51,11 @@ export async function buildBundle(
   const found = { ...(await analyseRun(run, progress)), history: historyOf(ledger, run.record) };
   const summary = withData ? found : numberGroups(found, run);
   if (form === 'summary-only') summary.warnings.unshift(UNVERIFIABLE);
-  const files = await reportFiles(summary, run, { form, withData });
+  const files = await reportFiles(summary, run, { form, withData }, progress);
 
   let log: Buffer | undefined;
   if (form !== 'summary-only') {
+    progress({ task: 'compressing the decisions' });
     log = await buffer(originalBytes(run.folder));
     const places = { spec_folder: withData ? DATA_FOLDER : '.', spec_file: RUN_FILES.spec };
     const entries = ledger.map((entry) => `${JSON.stringify({ ...entry, folder: undefined })}\n`);

@@ -47,6 +47,7 @@ export async function publishRun(source: string, options: PublishOptions): Promi
   const folder = chooseTarget(run, to, options.name);
   const warnings: Problem[] = [];
   const bundle = await buildBundle(run, await currentLedger(run, warnings), form, progress);
+  progress({ task: 'searching the bundle for private text' });
   refuseLeaks(bundle, run);
   if (form === 'without-data') warnings.push(...labelsRevealedByProbes(run));
 

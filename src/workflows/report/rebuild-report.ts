@@ -55,7 +55,12 @@ export async function rebuildReport(
 
   // A run's own summary keeps the names of groups, whichever form its reports have.
   const summary = withData || inPlace ? found : numberGroups(found, run);
-  const files = await reportFiles(summary, run, { form: inPlace ? form : 'copy', withData });
+  const files = await reportFiles(
+    summary,
+    run,
+    { form: inPlace ? form : 'copy', withData },
+    progress,
+  );
   if (manifest && inPlace) {
     const hashes = { ...manifest.files, ...hashesOf(files) };
     files.set(MANIFEST_FILE, jsonText({ ...manifest, files: hashes }));

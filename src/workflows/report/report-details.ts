@@ -5,7 +5,9 @@ import { kindOf } from '../../candidates/kinds.js';
 import type { CandidateConfig } from '../../core/candidate.js';
 import type { Item } from '../../core/item.js';
 import { count } from '../../core/support/format.js';
+import type { Progress } from '../../core/support/progress.js';
 import type { Location, ReportDetails } from '../../report/details.js';
+import type { Decision } from '../../run/decision.js';
 import type { RunWithData } from '../../run/open-run.js';
 import { scoreRun } from '../inspect/score-run.js';
 import { sourcesOf } from '../publish/data-files.js';
@@ -20,10 +22,17 @@ export interface ReportForm {
   withData: boolean;
 }
 
+export interface Rendering {
+  /** The run's decisions, if they were already read. */
+  decisions?: readonly Decision[];
+  progress?: Progress;
+}
+
 export async function reportDetails(
   summary: Summary,
   run: RunWithData,
   { form, withData }: ReportForm,
+  { decisions, progress }: Rendering = {},
 ): Promise<ReportDetails> {
   const spec = run.lock.resolved;
   const names = Object.keys(spec.candidates);
@@ -37,12 +46,13 @@ export async function reportDetails(
   };
   // Such a study is published without its answers, so its page must not hold them either.
   if (form === 'summary-only') return details;
-  const decisions = summary.dataset.rows.test * names.length * Object.keys(spec.questions).length;
-  if (decisions > MOST_DECISIONS) {
+  const size = summary.dataset.rows.test * names.length * Object.keys(spec.questions).length;
+  if (size > MOST_DECISIONS) {
     const tooLarge = `This page has no explorer, because the run has over ${count(MOST_DECISIONS)} test decisions. Use prereg compare and prereg inspect.`;
     return { ...details, tooLarge };
   }
-  const study = await scoreRun(run);
+  progress?.({ task: 'rendering the report' });
+  const study = await scoreRun(run, decisions);
   return { ...details, gates: gateScenarios(study), items: itemTable(study, { withData }) };
 }
 

@@ -23,8 +23,8 @@ export async function checkCandidates(
   { rerun, progress = () => {}, notify }: VerifyOptions,
   findings: Findings,
 ): Promise<void> {
-  const logged = new Map(log.map((one) => [decisionKey(one.decision), one]));
-  const works = pendingWork(study, undefined, { has: () => false }, progress);
+  // These are large, and are not needed if every candidate is taken as logged.
+  let index: { logged: Map<string, LoggedDecision>; works: Work[] } | undefined;
   const trusted: string[] = [];
   for (const [name, config] of Object.entries(study.spec.candidates)) {
     const kind = kindOf(config);
@@ -52,6 +52,11 @@ export async function checkCandidates(
     );
     if (changes.length > 0) continue;
 
+    const { logged, works } = (index ??= {
+      logged: new Map(log.map((one) => [decisionKey(one.decision), one])),
+      works: pendingWork(study, undefined, { has: () => false }, progress),
+    });
+    progress({ task: `checking the decisions of ${name}` });
     const made = works
       .filter(({ setting }) => setting.name === name)
       .map((work) => ({

@@ -15,6 +15,11 @@ type Which = Pick<Decision, 'candidate' | 'item' | 'split' | 'question' | 'repea
 export const decisionKey = ({ candidate, item, split, question, repeat, arm }: Which): string =>
   JSON.stringify([candidate, item, split, question, repeat, arm]);
 
+function fromKey(key: string): Which {
+  const [candidate, item, split, question, repeat, arm] = JSON.parse(key) as unknown[];
+  return { candidate, item, split, question, repeat, arm } as Which;
+}
+
 export const decisionName = ({ candidate, item, question, repeat, arm }: Which): string =>
   `candidate "${candidate}", item "${item}", question "${question}", repeat ${repeat}, arm "${arm}"`;
 
@@ -32,30 +37,33 @@ export function checkDecisions(
 ): boolean {
   const file = join(folder, RUN_FILES.decisions);
   const spec = lock.resolved;
-  const due = new Map<string, Which>();
-  for (const call of Object.keys(spec.candidates).flatMap(callPlanner({ spec, items: dataset }))) {
-    for (const { name } of call.questions) {
-      const which = { ...call, question: name };
-      due.set(decisionKey(which), which);
-    }
+  // The line of each decision that is due, or 0 until it is found.
+  const due = new Map<string, number>();
+  const callsOf = callPlanner({ spec, items: dataset });
+  for (const candidate of Object.keys(spec.candidates)) {
+    for (const { item, split, repeat, arm, questions } of callsOf(candidate))
+      for (const { name: question } of questions)
+        due.set(decisionKey({ candidate, item, split, question, repeat, arm }), 0);
   }
 
   const faults: Problem[] = [];
-  const lines = new Map<string, number>();
   for (const { decision, line } of log) {
     const key = decisionKey(decision);
-    const fault = !due.has(key)
-      ? 'the lock calls for no such decision'
-      : lines.has(key)
-        ? `this decision duplicates that of line ${lines.get(key)}`
-        : contradiction(decision, spec.questions[decision.question]!);
+    const earlier = due.get(key);
+    const fault =
+      earlier === undefined
+        ? 'the lock calls for no such decision'
+        : earlier > 0
+          ? `this decision duplicates that of line ${earlier}`
+          : contradiction(decision, spec.questions[decision.question]!);
     if (fault) faults.push({ file, line, message: `${fault}: ${decisionName(decision)}` });
-    if (!lines.has(key)) lines.set(key, line);
+    if (earlier === 0) due.set(key, line);
   }
   const { test } = record.sequential ? firstRows(spec, dataset, record.sequential.rows) : dataset;
   const asked = new Set([...dataset.calibration, ...test].map(({ id }) => id));
-  for (const [key, which] of record.stopped ? [] : due) {
-    if (!lines.has(key) && asked.has(which.item))
+  for (const [key, line] of record.stopped ? [] : due) {
+    const which = line === 0 && fromKey(key);
+    if (which && asked.has(which.item))
       faults.push({ file, message: `a decision is missing: ${decisionName(which)}` });
   }
   const count = log.length.toLocaleString('en-US');

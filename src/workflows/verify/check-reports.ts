@@ -8,6 +8,7 @@ import { SCRIPT } from '../../report/html/script.js';
 import { renderReports } from '../../report/render-reports.js';
 import type { RunWithData } from '../../run/open-run.js';
 import { RUN_FILES } from '../../run/run-folder.js';
+import type { Rendering } from '../report/report-details.js';
 import { formOf, renderRun } from '../report/report-files.js';
 import { figuresIn, wordingOf } from './figures-in.js';
 import { conclude } from './findings.js';
@@ -28,6 +29,7 @@ interface Passage {
 export async function checkReports(
   run: RunWithData,
   summary: Summary,
+  rendering: Rendering,
   findings: Findings,
 ): Promise<void> {
   const { folder, record } = run;
@@ -36,7 +38,7 @@ export async function checkReports(
   const page = await readFile(join(folder, RUN_FILES.html), 'utf8').catch(() => SCRIPT);
   const comparable = sameVersion || page.replaceAll('\r\n', '\n').includes(SCRIPT);
   const full = await (comparable
-    ? renderRun(summary, run, await formOf(folder))
+    ? renderRun(summary, run, await formOf(folder), rendering)
     : renderReports(summary));
   const [confirmed, absent, other] = [[], [], []] as [string[], string[], string[]];
   for (const name of Object.keys(full)) {

@@ -60,6 +60,7 @@ async function checkResults(
   const study = await studyOfRun(stored, options);
   findings.checked.push('Every row of the data is the locked one.');
   const run = { ...stored, dataset: study.items };
+  progress({ task: 'reading the decisions' });
   const log = await wholeLog(run.folder);
   if (!checkDecisions(run, log, findings)) return undefined;
   await checkCandidates(run, study, log, options, findings);
@@ -68,6 +69,7 @@ async function checkResults(
   progress({ task: 'recomputing' });
   const decisions = log.map(({ decision }) => decision);
   const figures = checkRecomputed(run, decisions, summary, findings);
-  await checkReports(run, await replay(run, decisions, summary, progress, findings), findings);
+  const replayed = await replay(run, decisions, summary, progress, findings);
+  await checkReports(run, replayed, { decisions, progress }, findings);
   return figures;
 }

@@ -1,7 +1,7 @@
 // The metrics that depend on the order of rows by a score.
 import { usesRelease1Methods } from '../../../core/methods.js';
 import { groupBy } from '../../../core/support/records.js';
-import { count } from './arithmetic.js';
+import { count, sum } from './arithmetic.js';
 import type { Context, Formula, Weights } from './formula.js';
 import type { Row } from './rows.js';
 
@@ -35,25 +35,36 @@ export function separation(
       const high = Uint8Array.from(rows, (row) => Number(isHigh(row)));
       const folds = byFold(rows, context).map((fold) => descending(fold, (at) => score(rows[at]!)));
       return (weights) => {
-        let [wins, pairs] = [0, 0];
-        for (const { order, last } of folds) {
-          let [highs, lows, highsAbove, lowsAbove] = [0, 0, 0, 0];
-          for (let place = 0; place < order.length; place++) {
-            const at = order[place]!;
-            const weight = weights[at]! * high[at]!;
-            highs += weight;
-            lows += weights[at]! - weight;
-            if (!last[place]) continue;
-            wins += ((lows - lowsAbove) * (highs + highsAbove)) / 2;
-            highsAbove = highs;
-            lowsAbove = lows;
-          }
-          pairs += highs * lows;
-        }
-        return wins / pairs;
+        const counts = folds.map(({ order, last }) => countPairs(order, last, high, weights));
+        return sum(counts.map(({ wins }) => wins)) / sum(counts.map(({ pairs }) => pairs));
       };
     },
   };
+}
+
+/** The pairs of a high and a low row, and those that the high row wins. A jackknife spends its time here. */
+function countPairs(
+  order: Int32Array,
+  last: Uint8Array,
+  high: Uint8Array,
+  weights: Weights,
+): { wins: number; pairs: number } {
+  let twiceWins = 0;
+  let highs = 0;
+  let lows = 0;
+  let highsAbove = 0;
+  let lowsAbove = 0;
+  for (let place = 0; place < order.length; place++) {
+    const at = order[place]!;
+    const weight = weights[at]! * high[at]!;
+    highs += weight;
+    lows += weights[at]! - weight;
+    if (!last[place]) continue;
+    twiceWins += (lows - lowsAbove) * (highs + highsAbove);
+    highsAbove = highs;
+    lowsAbove = lows;
+  }
+  return { wins: twiceWins / 2, pairs: highs * lows };
 }
 
 /** The mean, over rows, of the error rate among the rows of its fold that are at least as confident. */
