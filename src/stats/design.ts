@@ -35,6 +35,24 @@ export function degreesOfFreedom(groups: Groups): number {
 }
 
 /**
+ * Kish's effective number of units for a figure whose rows have these weights: (Σw)² ÷ Σw², over the
+ * total weight of each group, or of each row if there are no groups.
+ *
+ * @example
+ * effectiveUnits([1, 1, 0, 0], { of: Int32Array.of(0, 0, 1, 2), count: 3 }); // 1
+ */
+export function effectiveUnits(weights: ArrayLike<number>, groups?: Groups): number {
+  const totals = new Float64Array(groups?.count ?? weights.length);
+  for (let row = 0; row < weights.length; row++) totals[groups?.of[row] ?? row]! += weights[row]!;
+  let [sum, squares] = [0, 0];
+  for (const total of totals) {
+    sum += total;
+    squares += total * total;
+  }
+  return sum ** 2 / squares;
+}
+
+/**
  * The largest share of a population that a sample of this many independent units could have missed
  * entirely. It is the exact upper bound of a proportion with no hit.
  *

@@ -3,7 +3,8 @@ import type { Groups, Statistic } from './statistic.js';
 /**
  * Turns each statistic into the mean of its values in the single groups, also known as a macro
  * average. A group in which any of them is undefined is left out of all, so that they stay paired.
- * The new statistics take only weights that are equal within each group.
+ * The new statistics take only weights that are equal within each group. `firstRows` has one row of
+ * each group that is kept.
  *
  * @example
  * const groups = { of: Int32Array.of(0, 0, 0, 1), count: 2 };
@@ -12,7 +13,7 @@ import type { Groups, Statistic } from './statistic.js';
 export function groupMeanStatistics(
   statistics: readonly Statistic[],
   groups: Groups,
-): { statistics: Statistic[]; left: number } {
+): { statistics: Statistic[]; left: number; firstRows: number[] } {
   const members = Array.from({ length: groups.count }, (): number[] => []);
   groups.of.forEach((group, row) => members[group]!.push(row));
   const only = new Int32Array(groups.of.length);
@@ -34,5 +35,9 @@ export function groupMeanStatistics(
       return sum / count;
     },
   });
-  return { statistics: statistics.map(meanOf), left: groups.count - defined.length };
+  return {
+    statistics: statistics.map(meanOf),
+    left: groups.count - defined.length,
+    firstRows: defined.map(({ row }) => row),
+  };
 }

@@ -63,6 +63,40 @@ test('on unequal groups, each kind of figure agrees with SciPy and has no note',
   expect(summary.warnings).toEqual([]);
 });
 
+test('a share of the text allows for unequal sizes, and for one more large row', async () => {
+  const saved = await figure(
+    { metric: 'tokens_saved' },
+    {
+      answers: { x: oracle.first.map(said) },
+      groups: oracle.groups.map(String),
+      item: (row) => ({ cells: { size: oracle.latency[row] } }),
+      spec: { point: { type: 'compaction', shortcut: 'a', size: 'size', unit: 'tokens' } },
+    },
+  );
+  expect(saved).toMatchObject(near(oracle.saved));
+});
+
+test('errors that fill small groups could also have filled a large one', async () => {
+  // Four of 20 groups of 5 are all wrong, and 20 groups of 50 are all right. The rows are worth
+  // 1100² ÷ 50,500, and SciPy's beta.ppf(0.025, 23.5248, 1.4356) gives the bound.
+  const groups = rowsOf(1100, (row) => `g${row < 100 ? Math.floor(row / 5) : 20 + (row % 20)}`);
+  const answers = { x: rowsOf(1100, (row) => said(row >= 20)) };
+  expect((await figure({ metric: 'accuracy' }, { answers, groups })).lower).toBeCloseTo(0.82545, 4);
+});
+
+test('a mean over groups has the degrees of freedom of the groups in which it is defined', async () => {
+  // Only 3 of 30 groups have a wrong answer. Their AUROCs are 1/4, 2/4 and 3/4. Leaving one out
+  // moves the mean by 1/8, 0 or 1/8, and Student's t with 2 degrees of freedom is 4.302653.
+  const x = rowsOf(150, (row) => ({
+    answer: said(row >= 15 || row % 5 !== 1 + Math.floor(row / 5)),
+    confidence: (row % 5) / 5,
+  }));
+  const groups = rowsOf(150, (row) => `g${Math.floor(row / 5)}`);
+  const found = await figure({ metric: 'auroc', average: 'groups' }, { answers: { x }, groups });
+  const odds = Math.exp(4 * 4.302653 * Math.sqrt((2 / 64) * (29 / 30)));
+  expect(found).toMatchObject({ estimate: 0.5, ...near([1 / (1 + odds), odds / (1 + odds)]) });
+});
+
 test('more errors in groups never give a better bound, alone or in a comparison', async () => {
   const groups = rowsOf(840, (row) => `g${row % 84}`);
   const lowers = [];

@@ -56,10 +56,32 @@ def median_bound(n, chance):
     return float(np.quantile(latency, rank / (n + 1), method="weibull"))
 
 
-n = effective(first)
+def kish_rows(values):
+    means = np.bincount(groups, values) / sizes
+    within = np.sum((values - means[groups]) ** 2) / (rows - len(sizes))
+    return rows / (1 + (np.sum(np.square(sizes)) / rows - 1) * (1 - within / values.var(ddof=1)))
+
+
+def effective_groups(weights):
+    totals = np.bincount(groups, weights)
+    return totals.sum() ** 2 / np.sum(totals**2)
+
+
+def pruned_share(kept):
+    return np.average(first[kept], weights=latency[kept])
+
+
+def logit_interval(figure, *weights):
+    estimate = figure(groups >= 0)
+    cutoff = stats.t.ppf(0.975, min(freedom, *(effective_groups(w) - 1 for w in weights)))
+    reach = cutoff * np.sqrt(jackknife_variance(figure)) / (estimate * (1 - estimate))
+    return special.expit(special.logit(estimate) + np.array([-reach, reach]))
+
+
+n = min(effective(first), kish_rows(first))
 hits = first.mean() * n
-area = auroc(groups >= 0)
-reach = stats.t.ppf(0.975, freedom) * np.sqrt(jackknife_variance(auroc)) / (area * (1 - area))
+# The latencies also serve as sizes. One more row of the largest size is kept, or is pruned.
+saved = logit_interval(pruned_share, latency) * latency.sum() + [0, latency.max()]
 ratio = first.mean() / second.mean()
 beyond = effective((latency > np.median(latency)).astype(int))
 oracle = {
@@ -83,7 +105,8 @@ oracle = {
     "ratio": score_interval(
         effective(first - ratio * second), lambda a, b, r: a - r * b, (0.6, 2), ratio
     ),
-    "auroc": special.expit(special.logit(area) + np.array([-reach, reach])).tolist(),
+    "auroc": logit_interval(auroc, first, 1 - first).tolist(),
+    "saved": (saved / (latency.sum() + latency.max())).tolist(),
     "median": [median_bound(beyond, 0.975), median_bound(beyond, 0.025)],
 }
 Path(__file__).with_suffix(".json").write_text(json.dumps(oracle) + "\n")

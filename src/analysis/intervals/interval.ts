@@ -18,8 +18,13 @@ export interface Target {
   calibration?: { right: Uint8Array; probability: number };
   /** For a figure that is biased downward: the least that its upper bound may be. */
   leastUpper?: (design: Design) => number;
-  /** The number of rows that limits its precision, if not all do: for AUROC, the rarer class. */
-  support?: number;
+  /**
+   * For each mean that the figure is made of, the weight of each row, if they differ. An AUROC has
+   * one list for each class. The list with the fewest effective units limits the precision.
+   */
+  rowWeights?: ArrayLike<number>[];
+  /** For a share of a total size: the part of the total that one more row like the largest would be. */
+  unseenRow?: number;
   /** It is an AUROC, or a comparison of two. */
   isAuroc?: boolean;
 }

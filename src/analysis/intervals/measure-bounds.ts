@@ -29,7 +29,8 @@ export function measureBounds(
 
   const { clusterings, inflation } = dependenceOf(study, measure, rows);
   const designs = [{}, ...clusterings].map((design) => ({ ...plan, ...design, inflation }));
-  const bounds = designs.map((design) => boundsUnder(measure, target, design)).reduce(spanning);
+  const spanned = designs.map((design) => boundsUnder(measure, target, design)).reduce(spanning);
+  const bounds = withUnseenRow(spanned, target);
   if (bounds.method === 'none') return bounds;
   const causes = new Set(clusterings.map(({ cause }) => cause));
   if (inflation > 1) causes.add('training');
@@ -56,6 +57,20 @@ function boundsUnder(measure: Measure, target: Target, plan: IntervalPlan): Boun
   const bounds = method({ ...target, isAuroc: family === 'auroc' }, plan, { equalWeights, skewed });
   if (!target.leastUpper || equalWeights || bounds.upper === null) return bounds;
   return { ...bounds, upper: Math.max(bounds.upper, target.leastUpper(plan)) };
+}
+
+/**
+ * Sizes have a long tail, and a sample that misses the largest rows also understates its variance.
+ * So each bound allows for one more row, as large as the largest, that counts fully against it.
+ */
+function withUnseenRow(bounds: Bounds, { unseenRow, range }: Target): Bounds {
+  const { lower, upper } = bounds;
+  if (!unseenRow || lower === null || upper === null) return bounds;
+  return {
+    ...bounds,
+    lower: lower - unseenRow * (lower - range[0]),
+    upper: upper + unseenRow * (range[1] - upper),
+  };
 }
 
 /** The narrowest interval that contains both. A null bound is unlimited. */

@@ -1,7 +1,7 @@
 // Intervals that come from recomputing a figure on other rows: the jackknife and the bootstrap.
 import { ascendingOrder } from '../../stats/ascending-order.js';
 import { criticalValue } from '../../stats/critical-value.js';
-import { degreesOfFreedom, unseenShare } from '../../stats/design.js';
+import { degreesOfFreedom, effectiveUnits, unseenShare } from '../../stats/design.js';
 import { jackknifeInterval } from '../../stats/jackknife-interval.js';
 import { proportionInterval } from '../../stats/proportion-interval.js';
 import type { Groups, Interval } from '../../stats/statistic.js';
@@ -27,10 +27,11 @@ export interface Shape {
 }
 
 export function jackknifeBounds(target: Target, plan: IntervalPlan, shape: Shape): Bounds {
-  const { statistic, range, support = Infinity } = target;
+  const { statistic, range, rowWeights = [] } = target;
   const units = unitsOf(plan);
   const batches = inBatches(units, Math.min(MAX_OMISSIONS, plan.resamples));
-  const freedom = Math.max(1, Math.min(freedomOf(batches, shape), support - 1));
+  const limits = rowWeights.map((weights) => effectiveUnits(weights, units) - 1);
+  const freedom = Math.max(1, Math.min(freedomOf(batches, shape), ...limits));
   const options = { ...plan, groups: batches, freedom, skewed: shape.skewed };
   const found = jackknifeInterval(statistic, range, options);
   if (found.constant) return constantBounds(target, plan);
@@ -110,9 +111,13 @@ function limitedBySampleSize(
   return { lower: Math.min(lower, 1 - unseen), upper: Math.max(upper, unseen) };
 }
 
-function unseenOf({ support = Infinity, isAuroc }: Target, plan: IntervalPlan): number {
+function unseenOf({ rowWeights = [], isAuroc }: Target, plan: IntervalPlan): number {
   const { rows, groups, blocks, inflation = 1, level } = plan;
-  const units = Math.min(support, groups && !blocks ? groups.count : rows);
+  const drawn = blocks ? undefined : groups;
+  const groupsWith = (weights: ArrayLike<number>): number =>
+    drawn ? new Set(drawn.of.filter((_, row) => weights[row])).size : rows;
+  const limits = rowWeights.flatMap((weights) => [effectiveUnits(weights), groupsWith(weights)]);
+  const units = Math.min(drawn?.count ?? rows, ...limits);
   const unseen = unseenShare(units / inflation, level);
   // Unseen rows that rank at random cost an AUROC half their share. Tiny samples get no such credit.
   return isAuroc ? (unseen * (1 + unseen)) / 2 : unseen;

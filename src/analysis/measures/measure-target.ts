@@ -97,7 +97,7 @@ function sideOf(metric: Metric, sample: Sample, notes: string[]): Side {
   }
   notes.push(...(built.notes ?? []));
   const proportion = 'hits' in built ? { hits: built.hits } : undefined;
-  const { quantile, calibration, leastUpper, support } =
+  const { quantile, calibration, leastUpper, rowWeights, unseenRow } =
     'statistic' in built ? built : ({} as Structure);
   return {
     statistic,
@@ -107,7 +107,8 @@ function sideOf(metric: Metric, sample: Sample, notes: string[]): Side {
     quantile,
     calibration,
     leastUpper,
-    support,
+    rowWeights,
+    unseenRow,
   };
 }
 
@@ -118,7 +119,7 @@ function averaged(sides: Side[], groups: Groups, notes: string[]): Side[] {
     const reason = 'This figure is biased upward in small samples, so a mean over groups misleads.';
     return sides.map(() => ({ reason }));
   }
-  const { statistics, left } = groupMeanStatistics(
+  const { statistics, left, firstRows } = groupMeanStatistics(
     sides.map(({ statistic }) => statistic),
     groups,
   );
@@ -126,9 +127,12 @@ function averaged(sides: Side[], groups: Groups, notes: string[]): Side[] {
     return sides.map(() => ({ reason: 'It is undefined in every group.' }));
   if (left > 0)
     notes.push(`It is undefined in ${left} of ${groups.count} groups, which are left out.`);
+  const kept = new Uint8Array(groups.of.length);
+  for (const row of firstRows) kept[row] = 1;
   return sides.map((side, at) => {
     const statistic = statistics[at]!;
-    return { ...side, statistic, estimate: estimateOf(statistic, groups.of.length) };
+    const estimate = estimateOf(statistic, groups.of.length);
+    return { ...side, statistic, estimate, rowWeights: [kept], unseenRow: undefined };
   });
 }
 
@@ -136,20 +140,21 @@ function contrastOf(a: Side, contrast: Contrast, b: Side): Side {
   if ('reason' in a) return a;
   if ('reason' in b) return b;
   const statistic = contrastStatistic(a.statistic, contrast, b.statistic);
-  const support = Math.min(a.support ?? Infinity, b.support ?? Infinity);
+  const rowWeights = [a, b].flatMap((side) => side.rowWeights ?? []);
   if (contrast === 'over') {
     const estimate = a.estimate / b.estimate;
     if (!Number.isFinite(estimate)) return { reason: 'The figure to divide by is 0.' };
     const ratio = a.proportion &&
       b.proportion && { hits: a.proportion.hits, over: b.proportion.hits };
-    return { statistic, estimate, range: [0, Infinity], support, ratio };
+    return { statistic, estimate, range: [0, Infinity], rowWeights, ratio };
   }
   const width = a.range[1] - a.range[0];
   return {
     statistic,
     estimate: a.estimate - b.estimate,
     range: [-width, width],
-    support,
+    rowWeights,
+    unseenRow: a.unseenRow,
     proportion: a.proportion &&
       b.proportion && { hits: a.proportion.hits, minus: b.proportion.hits },
   };

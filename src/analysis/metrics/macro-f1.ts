@@ -23,14 +23,9 @@ export const macroF1: Metric = {
     const note = `Under ${FEW_ROWS} rows stand for ${rare} of the ${countWhere(support, Boolean)} options in the labels, so macro F1 is unsteady and an interval may miss.`;
     return {
       statistic: macroF1Statistic(columns.label, columns.answer, support.length),
-      support: effectiveSupport(support),
+      // Every option has the same weight, so the rows of a rare one weigh more.
+      rowWeights: [new Float64Array(columns.label).map((at) => (at < 0 ? 0 : 1 / support[at]!))],
       notes: rare > 0 ? [note] : [],
     };
   },
 };
-
-/** Every option has the same weight, so the rare ones limit the precision. */
-function effectiveSupport(support: Int32Array): number {
-  const present = support.filter(Boolean);
-  return present.length ** 2 / present.reduce((sum, rows) => sum + 1 / rows, 0);
-}

@@ -110,7 +110,10 @@ export interface Sample {
 }
 
 /** What a metric knows about its statistic that gives it a better interval. */
-export type Structure = Pick<Target, 'quantile' | 'calibration' | 'leastUpper' | 'support'>;
+export type Structure = Pick<
+  Target,
+  'quantile' | 'calibration' | 'leastUpper' | 'rowWeights' | 'unseenRow'
+>;
 
 /** A proportion returns its hits instead of a statistic, so that binomial intervals can be used. */
 export type Estimator =

@@ -38,7 +38,7 @@ export const precision: Metric = {
     const times = given.reduce((sum, gave) => sum + gave, 0);
     return {
       statistic: contrastStatistic(meanStatistic(hits), 'over', meanStatistic(given)),
-      support: times,
+      rowWeights: [given],
       notes: [`${candidate} answered "${measure.option}" on ${times} of ${given.length} rows.`],
     };
   },

@@ -11,7 +11,6 @@ import {
   type Metric,
   type Sample,
 } from './metric.js';
-import { countWhere } from '../columns.js';
 
 const neverActs = (candidate: string): string =>
   `The gate of ${candidate} acts on none of these rows.`;
@@ -58,6 +57,6 @@ function lossPerAct(sample: Sample, costs: readonly number[]): Estimator {
   );
   return {
     statistic: contrastStatistic(meanStatistic(loss), 'over', meanStatistic(acted)),
-    support: countWhere(acted, Boolean),
+    rowWeights: [acted],
   };
 }

@@ -74,8 +74,11 @@ export const tokensSaved: Metric = {
     const taken = shortcutTaken(sample);
     const sizes = Float64Array.from(taken, (_, row) => itemNumber(sample.itemAt(row), size));
     const saved = sizes.map((one, row) => one * taken[row]!);
+    const largest = sizes.reduce((most, one) => Math.max(most, one), 0);
     return {
       statistic: contrastStatistic(meanStatistic(saved), 'over', meanStatistic(sizes)),
+      rowWeights: [sizes],
+      unseenRow: largest / sizes.reduce((total, one) => total + one, largest),
       notes: unit === 'tokens' ? [] : ['Characters stand in for tokens.'],
     };
   },

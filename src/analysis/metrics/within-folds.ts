@@ -6,7 +6,6 @@ import { aurocStatistic } from '../../stats/auroc-statistic.js';
 import type { Statistic, Weights } from '../../stats/statistic.js';
 import { stratifiedStatistic } from '../../stats/stratified-statistic.js';
 import { tieBlocks } from '../../stats/tie-blocks.js';
-import { countWhere } from '../columns.js';
 
 type Values = ArrayLike<number>;
 
@@ -18,10 +17,9 @@ export function aurocWithinFolds(
   scores: Values,
   positive: Values,
   folds: Int32Array | undefined,
-): { statistic: Statistic; support: number } {
-  const positives = countWhere(positive, Boolean);
-  const support = Math.min(positives, positive.length - positives);
-  if (!folds) return { statistic: aurocStatistic(scores, positive), support };
+): { statistic: Statistic; rowWeights: Values[] } {
+  const rowWeights = [positive, new Uint8Array(positive).map((one) => 1 - one)];
+  if (!folds) return { statistic: aurocStatistic(scores, positive), rowWeights };
   const statistic = stratifiedStatistic(folds, (rows) => {
     const own = pick(positive, rows);
     const pairs = (weights: Weights, total: number): number => {
@@ -31,7 +29,7 @@ export function aurocWithinFolds(
     };
     return { statistic: aurocStatistic(pick(scores, rows), own), weight: pairs };
   });
-  return { statistic, support };
+  return { statistic, rowWeights };
 }
 
 export function aurcWithinFolds(

@@ -59,10 +59,10 @@ function macroF1(rows: Row[]): (weights: Weights) => number {
     );
 }
 
-/** The number of options, times the harmonic mean of their rows. */
-function optionSupport(rows: Row[]): number {
-  const sizes = [...groupBy(rows, (row) => row.label).values()].map(({ length }) => length);
-  return sizes.length / mean(sizes.map((size) => 1 / size));
+/** The rows of each option share a weight of 1. */
+function optionMasses(rows: Row[]): number[][] {
+  const byLabel = groupBy(rows, (row) => row.label);
+  return [rows.map(({ label }) => 1 / byLabel.get(label)!.length)];
 }
 
 /** Rows of equal confidence, from the most confident down. */
@@ -98,7 +98,7 @@ export const ANSWER_FORMULAS: Formulas = {
   macro_f1: (measure) => ({
     counts: (row) => scored(measure, row),
     weighted: macroF1,
-    support: optionSupport,
+    masses: optionMasses,
   }),
   mae: () =>
     meanOf(

@@ -59,10 +59,17 @@ export function rangesOf(checked: Checked): Ranges | undefined {
   const all = designs.map((design) => rangesUnder(checked, design, designs[0]!));
   if (!all.every((ranges) => ranges !== undefined)) return undefined;
   const outermost = (bound: 0 | 1, pick: typeof Math.min): Range => [
-    pick(...all.map((ranges) => ranges[bound][0])),
-    pick(...all.map((ranges) => ranges[bound][1])),
+    withAnotherRow(pick(...all.map((ranges) => ranges[bound][0])), own.range[bound], own),
+    withAnotherRow(pick(...all.map((ranges) => ranges[bound][1])), own.range[bound], own),
   ];
   return [outermost(0, Math.min), outermost(1, Math.max)];
+}
+
+/** A share of a total size, after adding a row like the largest whose own value is `end`. */
+function withAnotherRow(share: number, end: number, { sized, masses }: Estimate): number {
+  if (!sized) return share;
+  const [total, largest] = [sum(masses[0]!), masses[0]!.reduce((a, b) => Math.max(a, b))];
+  return (share * total + end * largest) / (total + largest);
 }
 
 function release1Ranges(checked: Checked, design: Design): Ranges | undefined {

@@ -38,8 +38,22 @@ function clopperPearson(hits: number, n: number, level: number): Pair {
   ];
 }
 
+/** The rows that a proportion is worth by Kish's design effect. */
+function kishRows(hits: number[], design: Design): number {
+  const { units, rows, inflation } = design;
+  if (!isGrouped(design)) return Infinity;
+  const squares = (values: number[]): number => {
+    const centre = mean(values);
+    return sum(values.map((value) => (value - centre) ** 2));
+  };
+  const within = sum(units.map((unit) => squares(unit.map((row) => hits[row]!))));
+  const alike = 1 - within / (rows - units.length) / (squares(hits) / (rows - 1));
+  const others = sum(units.map(({ length }) => length * (length - 1))) / rows;
+  return rows / inflation / (alike > 0 ? 1 + others * alike : 1);
+}
+
 export function proportionBounds(hits: number[], design: Design, useWilson = false): Pair {
-  const [share, n] = [mean(hits), effectiveRows(hits, design)];
+  const [share, n] = [mean(hits), Math.min(effectiveRows(hits, design), kishRows(hits, design))];
   const [lower, upper] = (useWilson ? wilson : clopperPearson)(share * n, n, design.level);
   const missed = isGrouped(design) ? unseen(design.units.length, design) : 0;
   return [Math.min(lower, share - missed * share), Math.max(upper, share + missed * (1 - share))];

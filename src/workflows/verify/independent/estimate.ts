@@ -3,7 +3,7 @@ import { groupBy } from '../../../core/support/records.js';
 import { plainValue } from '../../../data/table.js';
 import type { Measure } from '../../../spec/sections/measure-schema.js';
 import { ANSWER_FORMULAS } from './answer-formulas.js';
-import { count, weightedQuantile, weightedSum } from './arithmetic.js';
+import { weightedQuantile, weightedSum } from './arithmetic.js';
 import { type Design, unitsBy } from './designs.js';
 import type { Context, Formula, Weights } from './formula.js';
 import { GATE_FORMULAS } from './gate-formulas.js';
@@ -28,7 +28,9 @@ export interface Estimate {
   calibration?: { rows: Row[]; bins: number };
   /** For a timed metric, the round of each row, for each candidate that it reads. */
   rounds: number[][];
-  support: number;
+  /** For each mean that it is made of, the weight of each row, if they differ. */
+  masses: number[][];
+  sized: boolean;
   averaged: boolean;
   /** It is undefined on a part of a group. */
   wholeGroups: boolean;
@@ -74,13 +76,14 @@ export function estimate(measure: Measure, context: Context): Estimate {
   }));
   for (const { formula, rows } of counted) formula.fix?.(rows);
   const averaged = measure.average === 'groups';
-  const [left, right] = averaged
+  const byGroup = averaged
     ? meansOverGroups(
         counted,
         unitsBy(items, ({ group }) => group),
         context,
       )
-    : counted.map((side) => figureOn(side, context));
+    : undefined;
+  const [left, right] = byGroup?.means ?? counted.map((side) => figureOn(side, context));
   const contrast = (a: number, b: number): number =>
     !Number.isFinite(a + b) ? NaN : measure.minus === undefined ? a / b : a - b;
   const on: Estimate['on'] = right ? (weights) => contrast(left!(weights), right(weights)) : left!;
@@ -99,8 +102,9 @@ export function estimate(measure: Measure, context: Context): Estimate {
     range: !right ? [least, most] : measure.over ? [0, Infinity] : [least - most, most - least],
     ...(!averaged && structureOf(counted)),
     rounds: isTimed ? [measure.of, other ?? [], measure.fallback ?? []].flat().map(roundsOf) : [],
-    support: Math.min(...counted.map((side) => supportOf(side, !right))),
+    masses: byGroup ? [[...byGroup.defined]] : counted.flatMap((side) => massesOf(side, !right)),
     skewed: !right && most > 1 && !('quantile' in formula),
+    sized: formula.sized === true && !averaged && measure.over === undefined,
     isAuroc: formula.isAuroc ?? false,
     wholeGroups: averaged || 'ofList' in formula,
     leastUpper: (design) =>
@@ -124,9 +128,9 @@ function structureOf(sides: Side[]): Pick<Estimate, 'hits' | 'quantile' | 'calib
   return formula.bins === undefined ? {} : { calibration: { rows, bins: formula.bins } };
 }
 
-function supportOf({ formula, rows }: Side, alone: boolean): number {
-  if (!alone && 'hit' in formula && formula.among) return count(rows, formula.among);
-  return formula.support?.(rows) ?? Infinity;
+function massesOf({ formula, rows }: Side, alone: boolean): number[][] {
+  if (!alone && 'hit' in formula && formula.among) return [rows.map(formula.among).map(Number)];
+  return formula.masses?.(rows) ?? [];
 }
 
 function countedRows(
@@ -201,8 +205,12 @@ function figureOn({ formula, rows }: Side, context: Context): Estimate['on'] {
   return fromTotals([(row) => scores.get(row) ?? 0, (row) => Number(scores.has(row))]);
 }
 
-/** Each side's mean over the groups in which all sides are defined. */
-function meansOverGroups(sides: Side[], groups: number[][], context: Context): Estimate['on'][] {
+/** Each side's mean over the groups in which all sides are defined. `defined` marks one row of each. */
+function meansOverGroups(
+  sides: Side[],
+  groups: number[][],
+  context: Context,
+): { means: Estimate['on'][]; defined: Float64Array } {
   const values = sides.map(() => new Float64Array(sides[0]!.rows.length));
   const defined = new Float64Array(sides[0]!.rows.length);
   for (const group of groups) {
@@ -216,7 +224,8 @@ function meansOverGroups(sides: Side[], groups: number[][], context: Context): E
     defined[group[0]!] = 1;
     within.forEach((value, side) => (values[side]![group[0]!] = value));
   }
-  return values.map(
-    (side) => (weights) => weightedSum(side, weights) / weightedSum(defined, weights),
+  const means = values.map(
+    (side) => (weights: Weights) => weightedSum(side, weights) / weightedSum(defined, weights),
   );
+  return { means, defined };
 }

@@ -27,8 +27,10 @@ export type Formula = {
   jumps?: true;
   /** It depends on how long calls took, although it is not a quantile of those times. */
   timed?: true;
-  /** The number of rows that limits its precision, if not all do. */
-  support?: (rows: Row[]) => number;
+  /** For each mean that it is made of, the weight of each row, if they differ. */
+  masses?: (rows: Row[]) => number[][];
+  /** Its masses are sizes, so its bounds allow for one more row like the largest. */
+  sized?: true;
   isAuroc?: true;
   /** The least that its upper bound may be. */
   leastUpper?: (rows: Row[], design: Design) => number;

@@ -123,6 +123,8 @@ export const POINT_FORMULAS: Formulas = {
     return {
       totals: [(row) => (takes(row) ? size(row) : 0), size],
       from: ([saved, all]) => saved! / all!,
+      masses: (rows) => [rows.map(size)],
+      sized: true,
     };
   },
   task_success: (measure, context) => ({ hit: routing(measure, context).solved }),

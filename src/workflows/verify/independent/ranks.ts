@@ -1,7 +1,7 @@
 // The metrics that depend on the order of rows by a score.
 import { usesRelease1Methods } from '../../../core/methods.js';
 import { groupBy } from '../../../core/support/records.js';
-import { count, sum } from './arithmetic.js';
+import { sum } from './arithmetic.js';
 import type { Context, Formula, Weights } from './formula.js';
 import type { Row } from './rows.js';
 
@@ -30,7 +30,7 @@ export function separation(
 ): Formula {
   return {
     isAuroc: true,
-    support: (rows) => Math.min(count(rows, isHigh), rows.length - count(rows, isHigh)),
+    masses: (rows) => [true, false].map((side) => rows.map((row) => Number(isHigh(row) === side))),
     weighted(rows) {
       const high = Uint8Array.from(rows, (row) => Number(isHigh(row)));
       const folds = byFold(rows, context).map((fold) => descending(fold, (at) => score(rows[at]!)));

@@ -1,6 +1,6 @@
 // The jackknife and bootstrap intervals, from their definitions in docs/intervals.md.
 import { createHash } from 'node:crypto';
-import { ascending } from './arithmetic.js';
+import { ascending, count, sum } from './arithmetic.js';
 import type { Pair } from './counted-bounds.js';
 import { type Design, jackknifeVariance, kishFreedom, unseen } from './designs.js';
 import { normalCutoff, studentCutoff } from './distributions.js';
@@ -16,11 +16,17 @@ const MODULUS = 2 ** 31 - 1;
 const freedomOf = ({ averaged }: Estimate, units: number[][], rows: number): number =>
   averaged ? units.length - 1 : kishFreedom(units, rows);
 
-function unseenOf({ support, isAuroc }: Estimate, design: Design): number {
-  const share = unseen(
-    Math.min(support, design.blocks ? design.rows : design.units.length),
-    design,
-  );
+const kishCount = (masses: number[]): number =>
+  sum(masses) ** 2 / sum(masses.map((mass) => mass * mass));
+
+const byUnit = (masses: number[], { units }: Design): number[] =>
+  units.map((unit) => unit.reduce((total, row) => total + masses[row]!, 0));
+
+function unseenOf({ masses, isAuroc }: Estimate, design: Design): number {
+  const drawn = design.blocks
+    ? [design.rows]
+    : [design.units.length, ...masses.map((own) => count(byUnit(own, design), Boolean))];
+  const share = unseen(Math.min(...drawn, ...masses.map(kishCount)), design);
   return isAuroc ? (share + share ** 2) / 2 : share;
 }
 
@@ -55,7 +61,8 @@ export function jackknifeBounds(own: Estimate, design: Design, omissions: number
   const error = Math.sqrt(jackknifeVariance(without));
   if (error <= 1e-11 * Math.abs(estimate)) return constantBounds(own, design);
 
-  const freedom = Math.max(1, Math.min(freedomOf(own, units, rows), own.support - 1));
+  const fewest = Math.min(...own.masses.map((masses) => kishCount(byUnit(masses, design))));
+  const freedom = Math.max(1, Math.min(freedomOf(own, units, rows), fewest - 1));
   const reach = studentCutoff(level, freedom) * error * Math.sqrt(inflation);
   if (floor === -Infinity) return [estimate - reach, estimate + reach];
   const above = estimate - floor;
@@ -69,12 +76,12 @@ export function jackknifeBounds(own: Estimate, design: Design, omissions: number
   return capped(bounds as Pair, own, design);
 }
 
-function batched(units: number[][], count: number): number[][] {
-  if (units.length <= count) return units;
+function batched(units: number[][], most: number): number[][] {
+  if (units.length <= most) return units;
   let key = 1;
   const keyed = units.map((unit) => ({ unit, key: (key = (key * 16807) % MODULUS) }));
-  const batches = Array.from({ length: count }, (): number[][] => []);
-  keyed.sort((a, b) => a.key - b.key).forEach(({ unit }, at) => batches[at % count]!.push(unit));
+  const batches = Array.from({ length: most }, (): number[][] => []);
+  keyed.sort((a, b) => a.key - b.key).forEach(({ unit }, at) => batches[at % most]!.push(unit));
   return batches.map((batch) => batch.flat());
 }
 
