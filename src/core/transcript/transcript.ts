@@ -10,6 +10,7 @@ export interface RequestEvent {
 export interface MessageEvent {
   type: 'message';
   text: string;
+  time?: string;
 }
 
 export interface CallEvent {

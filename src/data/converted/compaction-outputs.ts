@@ -10,7 +10,7 @@ export const compactionOutputs: Converter = async (files, progress) => {
   const settings = { schedule: DEFAULT_SCHEDULE, rule: neededLater };
   const { rows, unread } = await collectRows(
     files,
-    (events) => labelledOutputs(events, settings),
+    (transcript) => labelledOutputs(transcript, settings),
     progress,
   );
   if (unread.length > 0) throw new InputError(unread);

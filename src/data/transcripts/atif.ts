@@ -1,11 +1,17 @@
 import { z } from 'zod';
 import { InputError } from '../../core/support/errors.js';
+import { opaqueId } from '../../core/support/opaque-id.js';
 import { isoTime } from '../../core/support/iso-time.js';
 import { isRecord } from '../../core/support/json.js';
-import { contentText, type TranscriptEvent } from '../../core/transcript/transcript.js';
+import {
+  contentText,
+  type CallEvent,
+  type TranscriptEvent,
+} from '../../core/transcript/transcript.js';
 import {
   eachRecord,
   lastRequest,
+  NO_CALL,
   sameTask,
   type LogReader,
   type Transcript,
@@ -24,7 +30,9 @@ const call = z.object({
   arguments: z.json().default({}),
 });
 
+// Row ids hash the parsed steps, so the keys and their order must stay as they are.
 const step = z.object({
+  step_id: z.int().optional().catch(undefined),
   timestamp: z.string().nullish(),
   source: z.enum(['system', 'user', 'agent']),
   message: content,
@@ -47,6 +55,9 @@ const trajectory = z.object({
 
 type Step = z.infer<typeof step>;
 
+/** ATIF asks only that an id is unique in its trajectory, so a short one such as `c1` recurs. */
+const SHORT_ID = /^.{0,15}$/;
+
 /** Trajectories in ATIF, with the sub-agents that they embed. */
 export const atif: LogReader = {
   format: 'atif',
@@ -59,9 +70,10 @@ export const atif: LogReader = {
       const { path, message } = parsed.error.issues[0]!;
       throw new InputError({ file, message: `not valid ATIF at ${path.join('.')}: ${message}` });
     }
-    const agents = stepsOfEachAgent(parsed.data).map(eventsOf);
-    const relatedBy = sameTask(agents[0]!);
-    return agents.map((events, at): Transcript => ({ events, relatedBy, nested: at > 0 }));
+    const group = opaqueId(openingOf(parsed.data.steps));
+    const agents = stepsOfEachAgent(parsed.data).map((steps) => transcriptOf(steps, group));
+    const relatedBy = sameTask(agents[0]!.events);
+    return agents.map((agent, at): Transcript => ({ ...agent, relatedBy, nested: at > 0 }));
   }),
 };
 
@@ -69,20 +81,41 @@ function stepsOfEachAgent({ steps, subagent_trajectories }: z.infer<typeof traje
   return [steps, ...(subagent_trajectories ?? []).flatMap(stepsOfEachAgent)];
 }
 
-function eventsOf(steps: readonly Step[]): TranscriptEvent[] {
+function openingOf(steps: readonly Step[]): string {
+  return steps.find(({ source, message }) => source === 'user' && message.trim())?.message ?? '';
+}
+
+/** A row is named `<hash of the steps>:<step id>:<place of the result in the step>`. */
+function transcriptOf(steps: readonly Step[], group: string): Omit<Transcript, 'relatedBy'> {
   const events: TranscriptEvent[] = [];
+  const [stepEnds, skipped]: [number[], string[]] = [[], []];
+  const rows = new Map<CallEvent, string>();
+  const hash = opaqueId(JSON.stringify(steps.map((step) => ({ ...step, extra: undefined }))));
+  const numbered = new Set(steps.flatMap(({ step_id }) => step_id ?? [])).size === steps.length;
   for (const [at, step] of steps.entries()) {
-    const text = step.message;
+    const [text, time] = [step.message, isoTime(step.timestamp)];
     if (isCompaction(step)) events.push({ type: 'compaction' }, ...lastRequest(events));
     // The user's turn after a compaction is the summary, not a new request.
     else if (step.source === 'user' && !isCompaction(steps[at - 1])) events.push(...userTurn(text));
-    else if (step.source !== 'system') events.push({ type: 'message', text });
-    // Copied steps were run in another trajectory, so here they are only text in the context.
-    events.push(
-      ...toolEvents(step).map((event) => (step.is_copied_context ? asText(event) : event)),
-    );
+    else if (step.source !== 'system') events.push({ type: 'message', text, time });
+    const [tools, answered] = [toolEvents(step, time), callIdsOfResults(step)];
+    if (step.is_copied_context) {
+      // Copied steps were run in another trajectory, so here they are only text in the context.
+      events.push(...tools.map(asText));
+      skipped.push('step: copied context');
+      continue;
+    }
+    events.push(...tools);
+    for (const event of tools) {
+      const place = event.type === 'call' ? answered.indexOf(event.id) + 1 : 0;
+      if (event.type === 'call' && place > 0)
+        rows.set(event, `${hash}:${numbered ? step.step_id : at + 1}:${place}`);
+    }
+    if (step.source !== 'agent') continue;
+    stepEnds.push(events.length - 1);
+    skipped.push(...answered.flatMap((id) => (id === undefined ? NO_CALL : [])));
   }
-  return events;
+  return { events, stepEnds, skipped, localId: SHORT_ID, names: { group, rows } };
 }
 
 function isCompaction(step: Step | undefined): boolean {
@@ -93,24 +126,30 @@ function isCompaction(step: Step | undefined): boolean {
   );
 }
 
-function toolEvents({ tool_calls, observation, timestamp }: Step): TranscriptEvent[] {
+function callIdsOfResults({ tool_calls, observation }: Step): (string | undefined)[] {
   const [calls, results] = [tool_calls ?? [], observation?.results ?? []];
-  const time = isoTime(timestamp);
+  // Terminus omits the id, and gives one screen of output for a whole batch of commands.
+  return results.map(
+    ({ source_call_id }, at) =>
+      source_call_id ||
+      calls[results.length === calls.length ? at : calls.length - 1]?.tool_call_id,
+  );
+}
+
+function toolEvents(step: Step, time: string | undefined): TranscriptEvent[] {
+  const calls = step.tool_calls ?? [];
   const outputs = new Map<string | undefined, string[]>();
-  for (const [at, { source_call_id, content }] of results.entries()) {
-    // Terminus omits the id, and gives one screen of output for a whole batch of commands.
-    const id =
-      source_call_id ??
-      calls[results.length === calls.length ? at : calls.length - 1]?.tool_call_id;
-    outputs.set(id, [...(outputs.get(id) ?? []), content]);
-  }
+  for (const [at, id] of callIdsOfResults(step).entries())
+    outputs.set(id, [...(outputs.get(id) ?? []), step.observation!.results[at]!.content]);
   return [
     ...calls.map(({ tool_call_id: id, function_name: tool, arguments: args }): TranscriptEvent => {
       return { type: 'call', id, tool, args, time };
     }),
     ...[...outputs].map(([id, parts]): TranscriptEvent => {
       const text = parts.join('\n');
-      return id === undefined ? { type: 'message', text } : { type: 'output', id, text, time };
+      return id === undefined
+        ? { type: 'message', text, time }
+        : { type: 'output', id, text, time };
     }),
   ];
 }

@@ -1,18 +1,23 @@
 import type { Masker } from '../../core/masking/masker.js';
 import type { JsonObject } from '../../core/support/json.js';
-import type { Tally } from '../../core/support/tally.js';
 import {
   compactionRows,
   type CompactionRow,
   type CompactionSchedule,
 } from '../../core/transcript/compaction-rows.js';
 import type { LaterUse } from '../../core/transcript/needed-later.js';
-import type { OutputEvent, TranscriptEvent } from '../../core/transcript/transcript.js';
-import type { CallRow } from './collect-rows.js';
+import type { CallEvent, OutputEvent, TranscriptEvent } from '../../core/transcript/transcript.js';
+import type { CallRow, SkippedCall } from './collect-rows.js';
+import { NO_CALL, stepEndsOf, type Transcript } from './log-reader.js';
 
 const NO_LATER_CALL = 'output: no call follows its compaction';
 
 export type LabelRule = (events: readonly TranscriptEvent[], row: CompactionRow) => LaterUse;
+
+export interface HarvestSchedule extends CompactionSchedule {
+  /** What `every` counts. The default is outputs, as in a live gate. */
+  unit?: 'outputs' | 'steps';
+}
 
 export type LabelledOutput = {
   state: JsonObject;
@@ -23,18 +28,19 @@ export type LabelledOutput = {
 
 /** The compaction rows of one transcript, each labelled by what the agent did afterwards. */
 export function labelledOutputs(
-  events: readonly TranscriptEvent[],
-  settings: { schedule: CompactionSchedule; rule: LabelRule; masker?: Masker; skipped?: Tally },
-): CallRow<LabelledOutput>[] {
-  const { schedule, rule, masker, skipped } = settings;
-  const rows = compactionRows(events, schedule, undefined, masker);
+  transcript: Transcript,
+  { schedule, rule, masker }: { schedule: HarvestSchedule; rule: LabelRule; masker?: Masker },
+): (CallRow<LabelledOutput> | SkippedCall)[] {
+  const { events } = transcript;
+  const steps = schedule.unit === 'steps' && { stepEnds: stepEndsOf(transcript) };
+  const rows = compactionRows(events, { ...schedule, ...steps }, undefined, masker);
   // An output that a harness's compaction kept comes up again. Its first decision is the row.
   const decided = new Set<TranscriptEvent>();
-  const labelled = rows.flatMap((row): CallRow<LabelledOutput> | [] => {
+  const labelled = rows.flatMap((row): CallRow<LabelledOutput> | SkippedCall | [] => {
     if (decided.has(events[row.outputAt]!)) return [];
     decided.add(events[row.outputAt]!);
     const { needed, laterCalls } = rule(events, row);
-    if (laterCalls === 0) return skipped?.add(NO_LATER_CALL) ?? [];
+    if (laterCalls === 0) return { call: row.call, reason: NO_LATER_CALL };
     return {
       call: row.call,
       row: {
@@ -46,9 +52,19 @@ export function labelledOutputs(
       evidence: events.length - row.decidedAt,
     };
   });
-  for (const event of new Set(events)) {
-    if (event.type === 'output' && !decided.has(event))
-      skipped?.add(event.text.trim() === '' ? 'output: no text' : NO_LATER_CALL);
-  }
-  return labelled;
+  return [...labelled, ...undecidedOutputs(events, decided)];
+}
+
+function undecidedOutputs(
+  events: readonly TranscriptEvent[],
+  decided: ReadonlySet<TranscriptEvent>,
+): SkippedCall[] {
+  const calls = new Map<string, CallEvent>();
+  return [...new Set(events)].flatMap((event) => {
+    if (event.type === 'call') calls.set(event.id, event);
+    if (event.type !== 'output' || decided.has(event)) return [];
+    const call = calls.get(event.id);
+    if (!call) return { reason: NO_CALL };
+    return { call, reason: event.text.trim() === '' ? 'output: no text' : NO_LATER_CALL };
+  });
 }

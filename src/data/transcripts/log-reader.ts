@@ -1,5 +1,5 @@
 import type { Json } from '../../core/support/json.js';
-import type { TranscriptEvent } from '../../core/transcript/transcript.js';
+import type { CallEvent, TranscriptEvent } from '../../core/transcript/transcript.js';
 
 /** What one agent saw, on one branch of a session. */
 export interface Transcript {
@@ -8,7 +8,18 @@ export interface Transcript {
   relatedBy: string[];
   /** True for a sub-agent that is recorded inside its parent's file. */
   nested?: boolean;
+  /** The index of the last event of each of the agent's steps, if the log marks them. */
+  stepEnds?: number[];
+  /** Matches further call ids that are unique only within this transcript. */
+  localId?: RegExp;
+  /** The ids of the group and of each call's row, where they are not the default hashes. */
+  names?: { group: string; rows: Map<CallEvent, string> };
+  /** A reason for each part of the log that cannot become a row. */
+  skipped?: string[];
 }
+
+/** An output that belongs to no call in the log. */
+export const NO_CALL = 'output: of no tool call';
 
 export type LogRecord = Record<string, unknown>;
 
@@ -35,6 +46,12 @@ export function eachRecord(
 export function sameTask(events: readonly TranscriptEvent[]): string[] {
   const request = events.find((event) => event.type === 'request');
   return request ? [`task:${request.text}`] : [];
+}
+
+/** Where a log does not mark the agent's steps, each ends with the last of consecutive outputs. */
+export function stepEndsOf({ events, stepEnds }: Transcript): number[] {
+  const isOutput = (at: number): boolean => events[at]?.type === 'output';
+  return stepEnds ?? [...events.keys()].filter((at) => isOutput(at) && !isOutput(at + 1));
 }
 
 /** The latest request, if there is one. Readers repeat it after a compaction that summarised it. */

@@ -204,7 +204,7 @@ test('a fork adds only its new calls and joins its parent, but a counter id is n
     other: session('o', 'call_1'),
   };
   const folder = folderWith(logs);
-  const everyCall = (events) =>
+  const everyCall = ({ events }) =>
     events.flatMap((call) =>
       call.type === 'call' ? { call, row: { call: call.id }, evidence: 0 } : [],
     );

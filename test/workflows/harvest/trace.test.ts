@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { harvestTrace } from '../../../src/workflows/harvest/trace/harvest-trace.js';
-import { folderWith } from '../../helpers/folder.js';
+import { folderWith, jsonl } from '../../helpers/folder.js';
 
 // Model-written, and valid by the Trajectory model of harbor 0.26.0. Labels follow the stated rule.
 const text = readFileSync(new URL('fixtures/trajectory.json', import.meta.url), 'utf8');
@@ -17,7 +17,7 @@ test('an output is needed if a later call quotes it, and not for a short line or
   ]);
   expect(rows[2].output_chars).toBe(25);
   expect(skipped.toRecord()).toEqual({
-    'file: not a readable log': 1,
+    'file: not ATIF JSON': 1,
     'output: no call follows its compaction': 1,
     'trajectory: a copy of another': 1,
   });
@@ -44,4 +44,47 @@ test('a quote before the compaction does not count', async () => {
 test('names the fault in a trajectory', async () => {
   const broken = text.replace('"source": "user"', '"source": "robot"');
   await expect(harvest({ 'a.json': broken })).rejects.toThrow('steps.0.source');
+});
+
+const codexLog = (commands) =>
+  jsonl([
+    { type: 'session_meta', payload: { id: 's' } },
+    ...commands.flatMap((cmd, at) => {
+      const call = { call_id: `call_Ab${at}x`, name: 'exec_command' };
+      return [
+        { type: 'function_call', ...call, arguments: JSON.stringify({ cmd }) },
+        { type: 'function_call_output', ...call, output: `result of ${cmd}` },
+      ].map((payload) => ({ type: 'response_item', payload }));
+    }),
+  ]);
+
+test('an output that forks repeat is counted once, as a row or as skipped', async () => {
+  const commands = ['a', 'b', 'c', 'd', 'e'];
+  const logs = { 'fork.jsonl': codexLog(commands), 'parent.jsonl': codexLog(commands.slice(0, 2)) };
+  for (const options of [{ batch: 2, keep: 0 }, { every: 2 }]) {
+    const { rows, skipped } = await harvest(logs, options);
+    expect(rows.map(({ state }) => state.steps_ago)).toEqual([2, 1, 2, 1]);
+    expect(skipped.toRecord()).toEqual({ 'output: no call follows its compaction': 1 });
+  }
+});
+
+test("a quote of the harness's template, or of a command on the same screen, is no need", async () => {
+  const [template, echoed] = [
+    'Always run the linter before you submit',
+    'tests/a_long_file_name.py',
+  ];
+  const step = (commands, content) => ({
+    source: 'agent',
+    tool_calls: commands.map((keys) => ({
+      ...{ tool_call_id: keys, function_name: 'bash', arguments: { keys } },
+    })),
+    observation: { results: [{ content }] },
+  });
+  const steps = [
+    { source: 'user', message: `${template}\n<pr_description>Fix it</pr_description>` },
+    step([`cat ${echoed}`, 'ls'], `${echoed}\n${template}`),
+    step([`${template}\n${echoed}`], 'done'),
+  ];
+  const { rows } = await harvest({ 'a.json': JSON.stringify({ agent: {}, steps }) }, { every: 1 });
+  expect(rows.map(({ state, label }) => [state.task, label])).toEqual([['Fix it', 'not_needed']]);
 });

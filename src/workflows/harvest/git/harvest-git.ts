@@ -4,7 +4,7 @@ import type { Progress } from '../../../core/support/progress.js';
 import { seededRandom } from '../../../stats/random.js';
 import type { Harvest, HarvestRow } from '../harvest.js';
 import { truncate, Masker } from '../../../core/masking/masker.js';
-import { opaqueId } from '../opaque-id.js';
+import { opaqueId } from '../../../core/support/opaque-id.js';
 import { Tally } from '../../../core/support/tally.js';
 import { readBlobs, type Blob } from './blobs.js';
 import { readHistory, readTree, type Commit, type TreeFile } from './history.js';

@@ -3,7 +3,7 @@ import { groupBy } from '../../../core/support/records.js';
 import { readText } from '../find-files.js';
 import type { Harvest, HarvestRow } from '../harvest.js';
 import { truncate, Masker } from '../../../core/masking/masker.js';
-import { opaqueId } from '../opaque-id.js';
+import { opaqueId } from '../../../core/support/opaque-id.js';
 import { Tally } from '../../../core/support/tally.js';
 import { findChanges, type ChangeReports, type ReportPaths } from './find-changes.js';
 import { labelFailure, type Attempts } from './label-failure.js';

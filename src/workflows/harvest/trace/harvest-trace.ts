@@ -2,31 +2,39 @@ import { Masker } from '../../../core/masking/masker.js';
 import { InputError } from '../../../core/support/errors.js';
 import type { Progress } from '../../../core/support/progress.js';
 import { Tally } from '../../../core/support/tally.js';
-import {
-  DEFAULT_SCHEDULE,
-  type CompactionSchedule,
-} from '../../../core/transcript/compaction-rows.js';
+import { DEFAULT_SCHEDULE } from '../../../core/transcript/compaction-rows.js';
 import { collectRows, type Collected } from '../../../data/transcripts/collect-rows.js';
-import { labelledOutputs } from '../../../data/transcripts/labelled-outputs.js';
+import {
+  labelledOutputs,
+  type HarvestSchedule,
+} from '../../../data/transcripts/labelled-outputs.js';
 import { findFiles } from '../find-files.js';
 import type { Harvest, HarvestRow } from '../harvest.js';
 import { APPROVAL, commandRows } from './command-rows.js';
 import { COMPACTION, LABEL_RULES } from './label-rules.js';
 
-export interface TraceOptions extends Partial<CompactionSchedule> {
+export interface TraceOptions {
+  /** The agent's steps from one batch to the next. */
+  every?: number;
+  /** The tool outputs from one batch to the next. */
+  batch?: number;
+  keep?: number;
   point?: 'compaction' | 'approval';
   label?: keyof typeof LABEL_RULES;
   progress?: Progress;
 }
 
 const LOG_FILE = /\.(?:jsonl?|ndjson|traj)(?:\.gz|\.zst)?$|^opencode\.db$/i;
-const SHORT_SCHEDULE: CompactionSchedule = { every: 3, keep: 0 };
+const BY_OUTPUTS: HarvestSchedule = { ...DEFAULT_SCHEDULE, unit: 'outputs' };
+const BY_STEPS: HarvestSchedule = { every: 3, keep: 0, unit: 'steps' };
+const NOT_LIVE =
+  'the batches count steps, and a live gate counts outputs: use --batch for a gate to ship';
 
 /** Makes rows from agents' logs: tool outputs for compaction, or shell commands for approval. */
 export async function harvestTrace(paths: string[], options: TraceOptions = {}): Promise<Harvest> {
-  const { point = 'compaction', label, every, keep, progress } = options;
-  if (point === 'approval' && (label ?? every ?? keep) !== undefined)
-    throw new InputError('--label, --every and --keep apply only to --point compaction');
+  const { point = 'compaction', label, every, batch, keep, progress } = options;
+  if (point === 'approval' && (label ?? every ?? batch ?? keep) !== undefined)
+    throw new InputError('--label, --every, --batch and --keep apply only to --point compaction');
   const links = new Tally();
   const files = await findFiles(paths, LOG_FILE, () => links.add('file: a symbolic link'));
   const harvest = await (point === 'approval'
@@ -38,37 +46,29 @@ export async function harvestTrace(paths: string[], options: TraceOptions = {}):
 
 async function harvestCommands(files: string[], progress?: Progress): Promise<Harvest> {
   const masker = new Masker();
-  const collected = await collectRows(files, (events) => commandRows(events, masker), progress);
+  const collected = await collectRows(files, ({ events }) => commandRows(events, masker), progress);
   return { ...APPROVAL, ...fromLogs(collected, { point: 'approval' }), masker };
 }
 
 async function harvestOutputs(files: string[], options: TraceOptions): Promise<Harvest> {
-  const { label = 'identifier', progress } = options;
+  const { label = 'identifier', every, batch, keep, progress } = options;
   const { labelOf, ...about } = LABEL_RULES[label];
-  const withFlags = ({ every, keep }: CompactionSchedule): CompactionSchedule => ({
-    every: options.every ?? every,
-    keep: options.keep ?? keep,
-  });
-  const harvestWith = async (schedule: CompactionSchedule): Promise<Harvest> => {
-    const [masker, skipped] = [new Masker(), new Tally()];
-    const settings = { schedule, rule: labelOf, masker, skipped };
-    const collected = await collectRows(
-      files,
-      (events) => labelledOutputs(events, settings),
-      progress,
-    );
-    collected.skipped.addAll(skipped);
+  const harvestWith = async (defaults: HarvestSchedule): Promise<Harvest> => {
+    const { unit } = defaults;
+    const schedule = { every: every ?? batch ?? defaults.every, unit, keep: keep ?? defaults.keep };
+    const settings = { schedule, rule: labelOf, masker: new Masker() };
+    const collected = await collectRows(files, (one) => labelledOutputs(one, settings), progress);
     const logs = fromLogs(collected, { point: 'compaction', label, ...schedule });
-    return { ...COMPACTION, ...about, ...logs, masker };
+    const warnings = [...about.warnings, ...(unit === 'steps' ? [NOT_LIVE] : [])];
+    return { ...COMPACTION, ...about, ...logs, masker: settings.masker, warnings };
   };
 
-  const harvest = await harvestWith(
-    withFlags(label === 'quote' ? SHORT_SCHEDULE : DEFAULT_SCHEDULE),
-  );
+  if (batch !== undefined) return harvestWith(BY_OUTPUTS);
+  if (every !== undefined || label === 'quote') return harvestWith(BY_STEPS);
+  const harvest = await harvestWith(BY_OUTPUTS);
   if (harvest.rows.length > 0) return harvest;
-  const { every, keep } = withFlags(SHORT_SCHEDULE);
-  const shorter = await harvestWith({ every, keep });
-  const warning = `no transcript is long enough for the default batches, so the rows use --every ${every} --keep ${keep}`;
+  const shorter = await harvestWith(BY_STEPS);
+  const warning = `no transcript is long enough for the default batches, so the rows use --every ${BY_STEPS.every}`;
   return { ...shorter, warnings: [...shorter.warnings, warning] };
 }
 

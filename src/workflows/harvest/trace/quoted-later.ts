@@ -16,7 +16,8 @@ const found = new WeakMap<TranscriptEvent, Set<string>>();
 export function quotedLater(events: readonly TranscriptEvent[], row: CompactionRow): LaterUse {
   const known = [
     row.call,
-    ...events.slice(0, row.decidedAt).filter(({ type }) => type === 'request'),
+    ...batchedCalls(events, row),
+    ...events.slice(0, row.decidedAt).filter((_, at) => isUserTurn(events, at)),
   ];
   const lines = shownLines((events[row.outputAt] as OutputEvent).text).filter(
     (line) => !known.some((event) => quotesOf(event).has(line)),
@@ -26,6 +27,22 @@ export function quotedLater(events: readonly TranscriptEvent[], row: CompactionR
   const calls = later.slice(0, end < 0 ? undefined : end).filter(({ type }) => type === 'call');
   const needed = calls.map(quotesOf).some((quotes) => lines.some((line) => quotes.has(line)));
   return { needed, laterCalls: calls.length, final: needed || end >= 0 };
+}
+
+/** A request, or the whole turn around it, which follows it as a message. */
+function isUserTurn(events: readonly TranscriptEvent[], at: number): boolean {
+  const [before, event] = [events[at - 1], events[at]!];
+  const surrounds =
+    event.type === 'message' && before?.type === 'request' && event.text.includes(before.text);
+  return surrounds || event.type === 'request';
+}
+
+/** The calls that share one output, as a batch of commands shares a terminal's screen. */
+function batchedCalls(events: readonly TranscriptEvent[], row: CompactionRow): TranscriptEvent[] {
+  if (events[row.outputAt + 1]?.type === 'output') return [];
+  let first = row.outputAt;
+  while (events[first - 1]?.type === 'call') first--;
+  return events.slice(first, row.outputAt);
 }
 
 function quotesOf(event: TranscriptEvent): Set<string> {
