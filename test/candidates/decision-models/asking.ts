@@ -1,12 +1,5 @@
-import { afterEach, beforeEach, vi } from 'vitest';
 import { folderWith } from '../../helpers/folder.js';
 import { serve } from '../../helpers/server.js';
-
-beforeEach(() => {
-  for (const name of Object.keys(process.env))
-    if (/^(OPENAI|TYPESAFE)_/.test(name)) vi.stubEnv(name, undefined);
-});
-afterEach(() => vi.unstubAllEnvs());
 
 export const question = (name, type, options, descriptions = options.map(() => null)) => ({
   name,
