@@ -1,6 +1,6 @@
-// Compiles src/ into dist/, bundles the standalone runtimes, and writes the JSON Schemas.
+// Compiles src/ into dist/, bundles the CLI and the standalone runtimes, and writes the JSON Schemas.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { z } from 'zod';
 
@@ -8,7 +8,7 @@ import { z } from 'zod';
 if (process.env.npm_command === 'pack') rmSync('dist', { recursive: true, force: true });
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 execFileSync(process.execPath, [tsc], { stdio: 'inherit' });
-for (const bin of ['prereg', 'eval']) chmodSync(`dist/cli/${bin}.js`, 0o755);
+await import('./bundle-cli.js');
 await import('./bundle-standalone.js');
 
 const schemas = {
