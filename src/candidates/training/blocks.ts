@@ -44,10 +44,9 @@ export function vectorScaling(rows: readonly Float32Array[], share: number): Sca
 
 /** A missing number counts as the mean. */
 export function scaled(raw: ArrayLike<number>, { centre, scale, limit = Infinity }: Scaling): Row {
-  const values = Float32Array.from(
-    centre,
-    (mean, at) => Math.max(-limit, Math.min(limit, (raw[at]! - mean) * scale[at]!)) || 0,
-  );
+  const values = new Float32Array(centre.length);
+  for (let at = 0; at < values.length; at++)
+    values[at] = Math.max(-limit, Math.min(limit, (raw[at]! - centre[at]!) * scale[at]!)) || 0;
   return { indices: denseIndices(values.length), values };
 }
 

@@ -1,4 +1,5 @@
 import { alphabetPattern } from './alphabet.js';
+import { rememberWords } from './remember-words.js';
 
 const IDENTIFIER = alphabetPattern(
   ({ letter, mark, digit }) => `[${letter}_][${letter}${mark}${digit}_]*`,
@@ -17,10 +18,9 @@ const NUMBER_OR_HASH = /^(?=.*\d)[\da-f]{4,}$/i;
 export const identifiersIn = (text: string): string[] => text.match(IDENTIFIER(text)) ?? [];
 
 /** `parseHTTPHeader` and `parse_http_header` both give parse, http and header. */
-export function partsOf(identifier: string): string[] {
-  if (isPlainWord(identifier)) return [identifier];
-  return (identifier.match(PART(identifier)) ?? []).map((part) => part.toLowerCase());
-}
+export const partsOf = rememberWords((identifier): readonly string[] =>
+  (identifier.match(PART(identifier)) ?? []).map((part) => part.toLowerCase()),
+);
 
 /**
  * Tokens for commands, code and logs. Punctuation counts, a flag keeps its dashes and its case, an
@@ -29,26 +29,16 @@ export function partsOf(identifier: string): string[] {
 export function codeTokens(text: string): string[] {
   const tokens: string[] = [];
   for (const token of text.match(TOKEN(text)) ?? []) {
-    if (token.length === 1) tokens.push(token.toLowerCase());
-    else if (isPlainWord(token)) tokens.push(token);
-    else for (const part of splitToken(token)) tokens.push(part);
+    for (const part of splitToken(token)) tokens.push(part);
   }
   return tokens;
 }
 
-function splitToken(token: string): string[] {
+const splitToken = rememberWords((token): readonly string[] => {
+  if (token.length === 1) return [token.toLowerCase()];
   if (NUMBER_OR_HASH.test(token)) return ['<number>'];
   if (token.startsWith('--') && token.length > 2) return [token, ...partsOf(token)];
   if (token.startsWith('-')) return [token];
   const parts = partsOf(token);
   return parts.length > 1 ? parts : [token.toLowerCase()];
-}
-
-/** Most tokens hold only the letters a to z, and need no regular expression. */
-function isPlainWord(token: string): boolean {
-  for (let at = 0; at < token.length; at++) {
-    const code = token.charCodeAt(at);
-    if (code < 97 || code > 122) return false;
-  }
-  return token.length > 0;
-}
+});

@@ -85,14 +85,18 @@ export function stateMeasurer(layout: FieldLayout): (state: State) => number[] {
         // Counts and sizes have long tails, which would leave a linear head to a few rows.
         return [Math.asinh(value), Number(Number.isNaN(value))];
       }),
-      ...texts.flatMap((name) =>
-        [text(name).length, text(name).split('\n').length].map(Math.log1p),
-      ),
+      ...texts.flatMap((name) => [text(name).length, lineCount(text(name))].map(Math.log1p)),
       ...pairs.flatMap(({ fields: [query, document] }, at) =>
         Object.values(measurers[at]!(sides.get(query)!, sides.get(document)!)),
       ),
     ];
   };
+}
+
+function lineCount(text: string): number {
+  let lines = 1;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++;
+  return lines;
 }
 
 /** A column gives its numbers as text. NaN where there is none. */

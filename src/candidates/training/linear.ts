@@ -5,7 +5,7 @@ export interface Row {
 }
 
 export const denseIndices = (size: number): Int32Array =>
-  Int32Array.from({ length: size }, (_, index) => index);
+  new Int32Array(size).map((_, index) => index);
 
 /** A linear model over a question's options. */
 export interface Head {

@@ -53,7 +53,8 @@ export class PairText {
     // Without a slash, `self.name` could pass for a file.
     const isPath = (word: string): boolean =>
       (word.includes('/') || word === whole) && PATH(word).test(word);
-    return (this.firstPath = text.match(PATH_WORD(text))?.find(isPath) ?? null);
+    const words = text.includes('/') ? text.match(PATH_WORD(text))! : [whole];
+    return (this.firstPath = words.find(isPath) ?? null);
   }
 }
 

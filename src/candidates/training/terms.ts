@@ -59,8 +59,15 @@ export const wordTerms: Analyser = (text, { word_ngrams: [fewest, most], tokens 
 };
 
 /** The character n-grams of each word with a space on either side, the shortest first. */
-export const charTerms: Analyser = (text, { char_ngrams: [fewest, most] }) => {
-  const source = ` ${normalise(text)} `.replace(/\s{2,}|[^\S ]/g, ' ');
+export const charTerms: Analyser = (text, settings) =>
+  termsOfWords(spacedWords(text).join(' '), settings);
+
+/** A text's normalised words, which are whatever lies between spaces. */
+export const spacedWords = (text: string): string[] => normalise(text).match(/\S+/g) ?? [];
+
+/** As `charTerms`, for words from `spacedWords` with one space between them. */
+export const termsOfWords: Analyser = (words, { char_ngrams: [fewest, most] }) => {
+  const source = words === '' ? '' : ` ${words} `;
   const cells = cellsFor(2 * source.length * (most - fewest + 1));
   let count = 0;
   for (let from = 0, to = 1; to < source.length; from = to++) {

@@ -1,6 +1,15 @@
 import type { Row } from './linear.js';
+import { rememberWords } from './remember-words.js';
 import { TermTable } from './term-table.js';
-import { charTerms, wordTerms, type Analyser, type TermSettings } from './terms.js';
+import {
+  charTerms,
+  spacedWords,
+  termsOfWords,
+  wordTerms,
+  type Analyser,
+  type Terms,
+  type TermSettings,
+} from './terms.js';
 
 export interface TfidfSettings extends TermSettings {
   /** How many word terms, and how many character terms, are kept. The most widespread are. */
@@ -74,12 +83,16 @@ export function overwritingVectoriser(tfidf: Tfidf): (text: string) => Row {
   };
   const wordPart = new Part(words, 0, row);
   const charPart = new Part(chars, words.idf.length, row);
+  const charPlaces = rememberWords((word) => charPart.placesOf(termsOfWords(word, settings)));
   return (text) => {
-    const middle = wordPart.write(wordTerms(text, settings), 0);
-    const end = charPart.write(charTerms(text, settings), middle);
+    const middle = wordPart.write([wordPart.placesOf(wordTerms(text, settings))], 0);
+    const end = charPart.write(spacedWords(text).map(charPlaces), middle);
     return { indices: row.indices.subarray(0, end), values: row.values.subarray(0, end) };
   };
 }
+
+/** 1 + ln count, for the usual counts. */
+const DAMPED = Float64Array.from({ length: 256 }, (_, count) => 1 + Math.log(count));
 
 /** Writes the features of one vocabulary into a row. */
 class Part {
@@ -98,21 +111,34 @@ class Part {
     this.weights = new Float64Array(idf.length);
   }
 
+  /** The place in the vocabulary of each known term. */
+  placesOf({ cells, count }: Terms): number[] {
+    const places: number[] = [];
+    for (let cell = 0; cell < 4 * count; cell += 4) {
+      const place = this.table.placeOf(cells[cell]!, cells[cell + 1]!);
+      if (place >= 0) places.push(place);
+    }
+    return places;
+  }
+
   /** Writes from `start` on, and returns where the features end. */
-  write({ cells, count }: ReturnType<Analyser>, start: number): number {
-    const { table, idf, offset, weights } = this;
+  write(lists: readonly (readonly number[])[], start: number): number {
+    const { idf, offset, weights } = this;
     const { indices, values } = this.row;
     let end = start;
-    for (let cell = 0; cell < 4 * count; cell += 4) {
-      const place = table.placeOf(cells[cell]!, cells[cell + 1]!);
-      if (place >= 0 && weights[place]!++ === 0) indices[end++] = place;
+    for (let list = 0; list < lists.length; list++) {
+      const places = lists[list]!;
+      for (let at = 0; at < places.length; at++) {
+        // Writing every time avoids a branch that the processor cannot predict.
+        const place = (indices[end] = places[at]!);
+        end += +(weights[place]!++ === 0);
+      }
     }
     let squares = 0;
     for (let at = start; at < end; at++) {
       const place = indices[at]!;
       const times = weights[place]!;
-      const weight = (weights[place] =
-        times === 1 ? idf[place]! : (1 + Math.log(times)) * idf[place]!);
+      const weight = (weights[place] = (DAMPED[times] ?? 1 + Math.log(times)) * idf[place]!);
       squares += weight * weight;
     }
     const length = Math.sqrt(squares);
