@@ -30,10 +30,13 @@ export function eceStatistic(
     (probability, row) => right[row]! - probability,
   );
   const scratch = new Float64Array(bins);
+  // A bootstrap spends its time here. Going bin by bin keeps each sum in a register.
+  const lists = Array.from({ length: bins }, (): number[] => []);
+  binOf.forEach((bin, row) => lists[bin]!.push(row));
+  const members = lists.map((list) => new Int32Array(list));
   const gapsAt = (weights: Weights, total: number): Float64Array => {
-    scratch.fill(0);
-    for (let row = 0; row < rows; row++) scratch[binOf[row]!]! += weights[row]! * residuals[row]!;
-    for (let bin = 0; bin < bins; bin++) scratch[bin]! /= total;
+    for (let bin = 0; bin < bins; bin++)
+      scratch[bin] = weightedSumAt(members[bin]!, residuals, weights) / total;
     return scratch;
   };
   const gaps = gapsAt(new Int32Array(rows).fill(1), rows).slice();
@@ -71,6 +74,12 @@ export function eceStatistic(
       }
     },
   };
+}
+
+function weightedSumAt(rows: Int32Array, values: Float64Array, weights: Weights): number {
+  let sum = 0;
+  for (let at = 0; at < rows.length; at++) sum += weights[rows[at]!]! * values[rows[at]!]!;
+  return sum;
 }
 
 function sumOfSizes(values: Float64Array): number {

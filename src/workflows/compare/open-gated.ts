@@ -46,6 +46,7 @@ export async function compareRun(
 }
 
 export async function openGated(folder: string, options: CompareOptions): Promise<OpenedGate> {
+  options.progress?.({ task: 'reading the data' });
   const run = await openIntact(folder, options);
   const spec = run.lock.resolved;
   const overrides = Object.entries(options.gate ?? {}).filter(

@@ -55,6 +55,7 @@ export interface PlanResult {
 /** The chance of each verdict by sample size. No candidate is called, and nothing is written. */
 export async function planSpec(specPath: string, options: PlanOptions = {}): Promise<PlanResult> {
   const { data, progress = () => {} } = options;
+  progress({ task: 'reading the data' });
   const { study, warnings } = await openStudy(specPath, progress);
   const { spec, items, file } = study;
   if (Object.keys(spec.hypotheses).length === 0) {

@@ -43,6 +43,7 @@ export async function publishRun(source: string, options: PublishOptions): Promi
     throw new InputError('--with-data and --summary-only exclude each other');
   const form = withData ? 'with-data' : summaryOnly ? 'summary-only' : 'without-data';
   await verifyRun(source, { data, progress });
+  progress({ task: 'building the bundle' });
   const run = await openIntact(source, options);
   const folder = chooseTarget(run, to, options.name);
   const warnings: Problem[] = [];
@@ -55,6 +56,7 @@ export async function publishRun(source: string, options: PublishOptions): Promi
   await withDrafts(to, async (drafts) => {
     const draft = join(drafts, 'study');
     await writeFiles(draft, new Map([...bundle.files, ...bundle.data]));
+    progress({ task: 'checking the bundle' });
     if (form === 'with-data') await openIntact(draft, { progress });
     if (form === 'without-data') await openAsReader(draft, run, progress);
 

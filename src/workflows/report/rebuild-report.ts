@@ -38,6 +38,7 @@ export async function rebuildReport(
   options: ReportOptions = {},
 ): Promise<ReportResult> {
   const { out = folder, csv, junit, progress = () => {} } = options;
+  progress({ task: 'reading the data' });
   const run = await openIntact(folder, options);
   const inPlace = holds(out, folder) && holds(folder, out);
   await checkOut(out, inPlace);

@@ -57,6 +57,7 @@ async function checkResults(
   findings: Findings,
 ): Promise<Recomputed | undefined> {
   const { progress = () => {} } = options;
+  progress({ task: 'reading the data' });
   const study = await studyOfRun(stored, options);
   findings.checked.push('Every row of the data is the locked one.');
   const run = { ...stored, dataset: study.items };

@@ -1,3 +1,4 @@
+import { groupBy } from '../../../core/support/records.js';
 import { mean, sum } from './arithmetic.js';
 import { type Pair, proportionBounds } from './counted-bounds.js';
 import type { Design } from './designs.js';
@@ -11,17 +12,31 @@ const residualOf = (row: Row): number => Number(row.right) - row.probability!;
 
 /** For each bin, its right answers minus its probabilities, as a share of all rows. */
 function gapsOf(rows: Row[], bins: number): (weights: Weights) => number[] {
-  const places = Int32Array.from(rows, (row) => binOf(row, bins));
-  const residuals = Float64Array.from(rows, residualOf);
+  const byBin = groupBy(rows.keys(), (at) => binOf(rows[at]!, bins));
+  const members = Array.from({ length: bins }, (_, bin) => {
+    const places = byBin.get(bin) ?? [];
+    const residuals = places.map((at) => residualOf(rows[at]!));
+    return { places: new Int32Array(places), residuals: new Float64Array(residuals) };
+  });
   return (weights) => {
-    const sums = new Float64Array(bins);
-    let total = 0;
-    for (let row = 0; row < places.length; row++) {
-      sums[places[row]!]! += weights[row]! * residuals[row]!;
-      total += weights[row]!;
-    }
-    return Array.from(sums, (gap) => gap / total);
+    const parts = members.map(({ places, residuals }) => totalsOf(places, residuals, weights));
+    const total = sum(parts.map(({ weight }) => weight));
+    return parts.map(({ residual }) => residual / total);
   };
+}
+
+function totalsOf(
+  places: Int32Array,
+  residuals: Float64Array,
+  weights: Weights,
+): { weight: number; residual: number } {
+  let weight = 0;
+  let residual = 0;
+  for (let at = 0; at < places.length; at++) {
+    weight += weights[places[at]!]!;
+    residual += weights[places[at]!]! * residuals[at]!;
+  }
+  return { weight, residual };
 }
 
 export function calibrationError(rows: Row[], bins: number): (weights: Weights) => number {

@@ -15,9 +15,16 @@ export interface Design {
   inflation: number;
 }
 
-export const unitsBy = (items: readonly Item[], key: (item: Item) => unknown): number[][] => [
-  ...groupBy(items.keys(), (row) => key(items[row]!) ?? row).values(),
-];
+/** Most studies have no groups, so all figures share one list of the single rows. */
+const singles: number[][] = [];
+
+/** An item without a key is a unit of its own. */
+export function unitsBy(items: readonly Item[], key: (item: Item) => unknown): number[][] {
+  if (items.some((item) => key(item) !== undefined))
+    return [...groupBy(items.keys(), (row) => key(items[row]!) ?? row).values()];
+  while (singles.length < items.length) singles.push([singles.length]);
+  return singles.slice(0, items.length);
+}
 
 /** The designs that docs/intervals.md lists. A default interval spans the intervals of all of them. */
 export function designsOf(

@@ -21,6 +21,8 @@ export interface Estimate {
   /** The counted rows. `on` gives the figure with a weight for each. */
   items: Item[];
   on: (weights: Weights) => number;
+  /** Prepares a jackknife: the figure without the rows of a unit. */
+  omitting: () => (unit: number[]) => number;
   range: [number, number];
   /** For a proportion or a comparison of two, each side's hits. */
   hits?: number[][];
@@ -58,21 +60,19 @@ export function estimate(measure: Measure, context: Context): Estimate {
     };
   });
   const { formula, rows: first } = sides[0]!;
-  let items = context.test.filter((item) => sides.every(({ rows }) => rows.has(item)));
+  let places = first.map((_, at) => at).filter((at) => sides.every(({ rows }) => rows[at]));
   if ('ofList' in formula) {
-    const lists = listsOf(
-      items.map((item) => first.get(item)!),
-      context,
-    );
-    items = lists
+    const placeOf = new Map(places.map((at) => [first[at]!, at]));
+    places = listsOf([...placeOf.keys()], context)
       .filter((list) => list.some(({ label }) => label === 'yes'))
       .flat()
-      .map(({ item }) => item);
+      .map((row) => placeOf.get(row)!);
   }
+  const items = places.map((at) => context.test[at]!);
 
   const counted = sides.map(({ formula, rows }) => ({
     formula,
-    rows: items.map((item) => rows.get(item)!),
+    rows: places.map((at) => rows[at]!),
   }));
   for (const { formula, rows } of counted) formula.fix?.(rows);
   const averaged = measure.average === 'groups';
@@ -87,18 +87,22 @@ export function estimate(measure: Measure, context: Context): Estimate {
   const contrast = (a: number, b: number): number =>
     !Number.isFinite(a + b) ? NaN : measure.minus === undefined ? a / b : a - b;
   const on: Estimate['on'] = right ? (weights) => contrast(left!(weights), right(weights)) : left!;
+  const omitting: Estimate['omitting'] = () => {
+    if (averaged || !formula.omitting) return byZeroWeights(on, items.length);
+    const [a, b] = counted.map((side) => side.formula.omitting!(side.rows));
+    return b ? (unit): number => contrast(a!(unit), b(unit)) : a!;
+  };
   const biased = formula.bins !== undefined;
   const [least, most] = formula.range ?? [0, 1];
   const isTimed = formula.timed || 'quantile' in formula;
-  const roundsOf = (candidate: string): number[] =>
-    items.map(
-      (item) =>
-        context.rowOf(item, { candidate, question: measure.question! })!.decision.round ?? -1,
-    );
+  const roundsOf = (candidate: string): number[] => {
+    const asked = { candidate, question: measure.question! };
+    return items.map((item) => context.rowOf(item, asked)!.decision.round ?? -1);
+  };
   return {
     estimate: averaged && biased ? NaN : on(new Int32Array(items.length).fill(1)),
     n: items.length,
-    ...{ items, on, averaged, biased },
+    ...{ items, on, omitting, averaged, biased },
     range: !right ? [least, most] : measure.over ? [0, Infinity] : [least - most, most - least],
     ...(!averaged && structureOf(counted)),
     rounds: isTimed ? [measure.of, other ?? [], measure.fallback ?? []].flat().map(roundsOf) : [],
@@ -110,6 +114,16 @@ export function estimate(measure: Measure, context: Context): Estimate {
     leastUpper: (design) =>
       (right || averaged ? undefined : formula.leastUpper?.(counted[0]!.rows, design)) ?? -Infinity,
     smooth: averaged || !formula.jumps,
+  };
+}
+
+function byZeroWeights(on: Estimate['on'], rows: number): (unit: number[]) => number {
+  const weights = new Int32Array(rows).fill(1);
+  return (unit) => {
+    for (const row of unit) weights[row] = 0;
+    const value = on(weights);
+    for (const row of unit) weights[row] = 1;
+    return value;
   };
 }
 
@@ -133,29 +147,27 @@ function massesOf({ formula, rows }: Side, alone: boolean): number[][] {
   return formula.masses?.(rows) ?? [];
 }
 
+/** The row of each test item, or undefined where it does not count. */
 function countedRows(
   measure: Measure,
   formula: Formula,
   context: Context,
   alone: boolean,
-): Map<Item, Row> {
+): (Row | undefined)[] {
   const asked = {
     candidate: measure.of,
     question: measure.question!,
     arm: armOf(measure, context.spec),
   };
   const temperature = measure.calibrated && context.temperature(asked.candidate, asked.question);
-  const rows = new Map<Item, Row>();
-  for (const item of measure.where
-    ? context.test.filter((one) => matches(one, measure.where))
-    : context.test) {
+  const among = alone && 'hit' in formula ? formula.among : undefined;
+  return context.test.map((item) => {
+    if (measure.where && !matches(item, measure.where)) return undefined;
     const given = context.rowOf(item, asked);
-    if (!given || given.decision.unseen) continue;
+    if (!given || given.decision.unseen) return undefined;
     const row = temperature ? recalibrated(given, temperature) : given;
-    const among = alone && 'hit' in formula ? formula.among : undefined;
-    if ((formula.counts?.(row) ?? true) && (among?.(row) ?? true)) rows.set(item, row);
-  }
-  return rows;
+    return (formula.counts?.(row) ?? true) && (among?.(row) ?? true) ? row : undefined;
+  });
 }
 
 function matches(item: Item, where: Measure['where'] = {}): boolean {

@@ -31,6 +31,8 @@ export type Formula = {
   masses?: (rows: Row[]) => number[][];
   /** Its masses are sizes, so its bounds allow for one more row like the largest. */
   sized?: true;
+  /** A quicker way to the figure without some rows than giving them a weight of 0. */
+  omitting?: (rows: Row[]) => (unit: number[]) => number;
   isAuroc?: true;
   /** The least that its upper bound may be. */
   leastUpper?: (rows: Row[], design: Design) => number;

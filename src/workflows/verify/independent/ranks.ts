@@ -1,7 +1,7 @@
 // The metrics that depend on the order of rows by a score.
 import { usesRelease1Methods } from '../../../core/methods.js';
 import { groupBy } from '../../../core/support/records.js';
-import { sum } from './arithmetic.js';
+import { count, sum } from './arithmetic.js';
 import type { Context, Formula, Weights } from './formula.js';
 import type { Row } from './rows.js';
 
@@ -39,10 +39,62 @@ export function separation(
         return sum(counts.map(({ wins }) => wins)) / sum(counts.map(({ pairs }) => pairs));
       };
     },
+    omitting: (rows) => separationWithout(rows.map(isHigh), rows.map(score), byFold(rows, context)),
   };
 }
 
-/** The pairs of a high and a low row, and those that the high row wins. A jackknife spends its time here. */
+/**
+ * Leaving out some rows removes each won pair that one of them is in. A pair of two such rows is
+ * removed twice, so it is added back. This needs no pass over the other rows.
+ */
+function separationWithout(
+  high: boolean[],
+  scores: number[],
+  folds: number[][],
+): (unit: number[]) => number {
+  const foldOf = new Int32Array(high.length);
+  folds.forEach((fold, number) => fold.forEach((at) => (foldOf[at] = number)));
+  /** The classes of some rows, and the pairs that are won among them. `each` gets each row's. */
+  const tally = (
+    places: number[],
+    each?: Float64Array,
+  ): Record<'wins' | 'highs' | 'lows', number> => {
+    const { order, last } = descending(places, (at) => scores[at]!);
+    const lows = count(places, (at) => !high[at]);
+    const seen = { wins: 0, highs: 0, lows: 0, rows: 0 };
+    for (let end = 0, tiedHighs = 0; end < order.length; end++) {
+      tiedHighs += Number(high[order[end]!]);
+      if (!last[end]) continue;
+      const tiedLows = end + 1 - seen.rows - tiedHighs;
+      const ofHigh = lows - seen.lows - tiedLows / 2;
+      for (; seen.rows <= end; seen.rows++) {
+        const at = order[seen.rows]!;
+        if (each) each[at] = high[at] ? ofHigh : seen.highs + tiedHighs / 2;
+      }
+      seen.wins += tiedHighs * ofHigh;
+      seen.highs += tiedHighs;
+      seen.lows += tiedLows;
+      tiedHighs = 0;
+    }
+    return seen;
+  };
+  const wonBy = new Float64Array(high.length);
+  const whole = folds.map((fold) => tally(fold, wonBy));
+  const allWins = sum(whole.map(({ wins }) => wins));
+  const allPairs = sum(whole.map(({ highs, lows }) => highs * lows));
+  return (unit) => {
+    let wins = allWins - sum(unit.map((at) => wonBy[at]!));
+    let pairs = allPairs;
+    for (const [fold, places] of groupBy(unit, (at) => foldOf[at]!)) {
+      const [all, gone] = [whole[fold]!, tally(places)];
+      wins += gone.wins;
+      pairs += (all.highs - gone.highs) * (all.lows - gone.lows) - all.highs * all.lows;
+    }
+    return wins / pairs;
+  };
+}
+
+/** The pairs of a high and a low row, and those that the high row wins. */
 function countPairs(
   order: Int32Array,
   last: Uint8Array,

@@ -47,17 +47,10 @@ export function jackknifeBounds(own: Estimate, design: Design, omissions: number
   const {
     estimate,
     range: [floor, ceiling],
-    on,
   } = own;
   const { rows, level, inflation } = design;
   const units = batched(design.units, omissions);
-  const weights = new Int32Array(rows).fill(1);
-  const without = units.map((unit) => {
-    for (const row of unit) weights[row] = 0;
-    const value = on(weights);
-    for (const row of unit) weights[row] = 1;
-    return value;
-  });
+  const without = units.map(own.omitting());
   const error = Math.sqrt(jackknifeVariance(without));
   if (error <= 1e-11 * Math.abs(estimate)) return constantBounds(own, design);
 
