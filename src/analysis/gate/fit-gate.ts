@@ -1,5 +1,5 @@
 import { makeFolds } from '../../candidates/training/folds.js';
-import type { GateSettings } from '../../core/gate-schema.js';
+import { hasLimit, type GateSettings } from '../../core/gate-schema.js';
 import type { Item } from '../../core/item.js';
 import { usesRelease1Methods } from '../../core/methods.js';
 import { actThresholds, TIERS, type Policy } from '../../core/policy.js';
@@ -41,7 +41,8 @@ export function fitGate(study: ScoredRun, gate: GateSettings, candidate: string)
   const split = dataset.calibration.length > 0 ? 'calibration' : 'test';
   const fitting = rowsOf(split);
   const { policy, shortfall } = fitting.fit(() => true);
-  const policyAt = split === 'test' ? crossFitted(study, fitting, policy) : (): Policy => policy;
+  const isChosenOnTest = split === 'test' && hasLimit(gate) && gate.threshold === undefined;
+  const policyAt = isChosenOnTest ? crossFitted(study, fitting, policy) : (): Policy => policy;
   const recalibration =
     spec.calibration && split === 'calibration'
       ? (study.recalibrations?.[candidate] ?? fitRecalibration(study, candidate, spec.calibration))
@@ -56,7 +57,8 @@ export function fitGate(study: ScoredRun, gate: GateSettings, candidate: string)
         ? null
         : shortfall && Math.max(rows + 1, Math.ceil(shortfall * rows - 1e-9)),
     }),
-    columns: (of, arm) => withTiers(rowsOf(of, arm), policyAt),
+    columns: (of, arm = BASE_ARM) =>
+      withTiers(of === split && arm === BASE_ARM ? fitting : rowsOf(of, arm), policyAt),
   };
 }
 
@@ -70,8 +72,9 @@ function crossFitted(
   // If the whole split gives no threshold, there is no gate, even if some folds would give one.
   const folds = actThresholds(policy).length > 0 ? foldsOf(dataset.test, spec.seed) : [];
   for (const fold of folds) {
-    const held = new Set(fold);
-    const without = rows.fit((row) => !held.has(row)).policy;
+    const held = new Uint8Array(byRow.length);
+    for (const row of fold) held[row] = 1;
+    const without = rows.fit((row) => !held[row]).policy;
     for (const row of fold) byRow[row] = without;
   }
   return (row) => byRow[row]!;

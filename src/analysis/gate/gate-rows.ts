@@ -71,6 +71,9 @@ export function harmRows(study: ScoredRun, gate: GateSettings, place: Place): Ga
   };
 }
 
+/** Each fold and each limit ranks the same rows again, which is quick once they are in order. */
+const ranked = new WeakMap<Columns, Int32Array>();
+
 /** Rows ordered by their confidence, for any other gate. */
 export function errorRows(
   study: ScoredRun,
@@ -102,13 +105,12 @@ export function errorRows(
         method: split === 'calibration' ? onGrid : lowestObserved,
         risk: gate.delta / gate.candidates.length,
       };
-  // Cross-fitting ranks most of the rows six times, which is quick once they are in order.
-  let ranked: number[] | undefined;
   return {
     columns,
     fit(keep): FittedPolicy {
-      ranked ??= [...ascendingOrder(values.map((value) => -value || 0))].filter((row) => rows[row]);
-      const kept = ranked.filter(keep).map((row) => rows[row]!);
+      if (!ranked.has(columns)) ranked.set(columns, ascendingOrder(values.map((one) => -one || 0)));
+      const kept: Scored[] = [];
+      for (const row of ranked.get(columns)!) if (rows[row] && keep(row)) kept.push(rows[row]);
       return fitPolicy(kept, gate, options, settings);
     },
     tier(policy, row): Tier {

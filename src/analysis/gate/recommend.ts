@@ -145,9 +145,9 @@ function pointOf({ spec, gated: { settings, asRelease1 } }: GatedStudy): Shortcu
 function meritByRow(study: GatedStudy, name: string, split: Decision['split']): Float64Array {
   const { settings: gate } = study.gated;
   const columns = study.gated.columns(name, gate.question, split);
-  if (!hasLimit(gate)) return Float64Array.from(onTime(columns, gate));
+  if (!hasLimit(gate)) return new Float64Array(onTime(columns, gate));
   const point = pointOf(study);
-  if (!point) return Float64Array.from(columns.tier, (tier) => Number(tier === ACT));
+  if (!point) return new Float64Array(columns.tier).map((tier) => Number(tier === ACT));
   const question = study.spec.questions[gate.question]!;
   return Float64Array.from(
     shortcutTaken({ columns, question, point, gate }),
@@ -164,7 +164,7 @@ function isTie(
 ): boolean {
   const isCount = (gain: number): boolean => gain === 0 || gain === 1;
   if (first.every(isCount) && second.every(isCount))
-    return areTied(study, split, Uint8Array.from(first), Uint8Array.from(second));
+    return areTied(study, split, new Uint8Array(first), new Uint8Array(second));
   const lead = first.map((gain, row) => gain - second[row]!);
   const groups = groupsOf(study.dataset[split], Int32Array.from(lead.keys()));
   const plan = { rows: lead.length, groups, level: 1 - TIE_RISK };
