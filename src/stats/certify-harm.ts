@@ -7,6 +7,7 @@ import {
   rowsWithoutError,
   type RateLimit,
 } from './certify-rate.js';
+import { effectiveRows } from './effective-rows.js';
 import { firstPassing } from './first-passing.js';
 
 export interface RiskRow {
@@ -26,7 +27,7 @@ export interface RiskRow {
  *
  * With groups it is approximate. The effective number of rows is measured where the harm is at the
  * limit and at twice the limit, because the few harmful rows under a strict threshold cannot show
- * how much they cluster.
+ * how much they cluster. That keeps to the risk without the further limit of `proportionRows`.
  */
 export function certifyHarm(rows: readonly RiskRow[], rateLimit: RateLimit): Certificate {
   const { limit, risk } = rateLimit;
@@ -39,7 +40,7 @@ export function certifyHarm(rows: readonly RiskRow[], rateLimit: RateLimit): Cer
     const isLast = last === harmful.at(-1)?.score;
     const isTaken = (row: number): boolean =>
       isLast ? harmful[row]!.score < last : harmful[row]!.score <= last;
-    return independentRows(groups, isTaken, risk);
+    return independentRows(groups, isTaken, risk, effectiveRows);
   };
   const effective = Math.min(effectiveAt(limit), effectiveAt(2 * limit));
   const needed = rowsWithoutError(rateLimit);

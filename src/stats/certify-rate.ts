@@ -1,5 +1,5 @@
-import { effectiveRows } from './effective-rows.js';
 import { incompleteBeta } from './incomplete-beta.js';
+import { proportionRows } from './proportion-rows.js';
 
 /** A limit on a rate, and the accepted chance of certifying something that breaks it. */
 export interface RateLimit {
@@ -23,6 +23,7 @@ export function independentRows(
   groups: readonly (string | undefined)[],
   isHit: (row: number) => boolean,
   risk: number,
+  rowsOf = proportionRows,
 ): number {
   const numbers = new Map<string | number, number>();
   const of = Int32Array.from(groups, (group, row) => {
@@ -31,7 +32,7 @@ export function independentRows(
   });
   if (numbers.size <= 1) return numbers.size;
   const hits = of.map((_, row) => Number(isHit(row)));
-  return effectiveRows(hits, {
+  return rowsOf(hits, {
     groups: { of, count: numbers.size },
     level: Math.max(0.5, 1 - 2 * risk),
   });

@@ -61,6 +61,20 @@ test.each([
   expect(broken).toBeLessThanOrEqual(0.05);
 });
 
+test('errors that fill small groups certify less than as many scattered ones', () => {
+  // With 20 groups of 5 and 20 of 50, whole groups are worth 24 rows, and a 10% limit needs 29.
+  const withErrors = (isWrong) =>
+    Array.from({ length: 1100 }, (_, row) => ({
+      confidence: 1,
+      right: !isWrong(row),
+      group: `g${row < 100 ? Math.floor(row / 5) : 20 + (row % 20)}`,
+    }));
+  const threshold = (isWrong) =>
+    certifyError(withErrors(isWrong), { limit: 0.1, risk: 0.05 }).threshold;
+  expect(threshold((row) => row < 20)).toBeNull();
+  expect(threshold((row) => row >= 1080)).toBe(1);
+});
+
 test('grouped rows certify even if the confident half has no error at all', () => {
   const rows = ranked(800, [790, 795, 799]).map((row, at) => ({ ...row, group: `g${at % 40}` }));
   expect(certifyError(rows, LIMIT).threshold).toBe(0.2);
