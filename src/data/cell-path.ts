@@ -1,4 +1,5 @@
 import { isRecord, type Json, type JsonObject } from '../core/support/json.js';
+import { parseExactly } from './formats/exact-json.js';
 
 /**
  * Reads a cell by its column name, or by a path such as `data.text`, `choices.0` or
@@ -33,7 +34,10 @@ function follow(cell: Json | undefined, steps: readonly string[]): Json | undefi
 export function parsedCell(cell: Json | undefined): Json | undefined {
   if (typeof cell !== 'string' || !/^\s*[[{]/.test(cell)) return cell;
   try {
-    return JSON.parse(cell) as Json;
+    // JSON.parse would round a long integer, which may be an id.
+    return /(?<![\d.])\d{16}/.test(cell)
+      ? parseExactly(cell, { file: '' }, 0)
+      : (JSON.parse(cell) as Json);
   } catch {
     return cell;
   }

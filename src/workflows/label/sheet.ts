@@ -78,7 +78,7 @@ export async function importSheet(pool: Pool, path: string, model?: string): Pro
   const readers = pool.questions.map(typedLabelReader);
   const given = new Map<string, string>();
   const events: LabelEvent[] = [];
-  const overruled = new Set<string>();
+  const [overruled, overruledByPerson] = [new Set<string>(), new Set<string>()];
   for (const line of table.rows) {
     const texts = headers.labels.map((column) => cellText(line.cells[column]).trim());
     if (texts.every((text) => text === '')) continue;
@@ -112,6 +112,8 @@ export async function importSheet(pool: Pool, path: string, model?: string): Pro
         return void (row.item.labels[question] !== label && overruled.add(id));
       const earlier = pool.log.get(id)?.labels.get(question);
       if (earlier?.label === label && earlier.model === model) return;
+      if (model !== undefined && earlier && earlier.source !== 'model')
+        return void (earlier.label !== label && overruledByPerson.add(id));
       if (!pool.log.has(id)) events.push(pickEvent(pool, row, 'user'));
       events.push({
         event: 'label',
@@ -134,6 +136,10 @@ export async function importSheet(pool: Pool, path: string, model?: string): Pro
       warning: true,
     });
   }
+  if (overruledByPerson.size > 0) {
+    const message = `the sheet disagrees with a person's label in ${counted(overruledByPerson.size, 'row')}, and the person's label was kept`;
+    pool.warnings.push({ file: path, message, warning: true });
+  }
   return new Set(events.map(({ id }) => id)).size;
 }
 
@@ -143,7 +149,8 @@ function typedLabelReader(question: LabelledQuestion): (text: string) => string 
   const similar = groupBy(question.options, normaliseLabel);
   return (text) => {
     const matches = similar.get(normaliseLabel(text));
-    return exactly(text) ?? (matches?.length === 1 ? matches[0] : undefined);
+    // An option comes first, because `positive: no` would turn the answer no into yes.
+    return matches?.length === 1 ? matches[0] : exactly(text);
   };
 }
 

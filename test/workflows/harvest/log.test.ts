@@ -108,3 +108,30 @@ test("a gate's log supplies its own outcomes, despite a broken line and a resume
   const all = await harvestLog(file, { options: 'cheap,strong', keepUnlabelled: true });
   expect(all.rows.map((row) => row.label)).toEqual(['strong', null]);
 });
+
+test("with several state columns, an outcome line of a gate's log is no decision", async () => {
+  const lines = [
+    { id: 'a', state: { task: 'fix', tool: 'read', other: 1 }, answer: 'no' },
+    { id: 'a', outcome: 'needed', label: 'yes' },
+  ];
+  const log = join(folderWith({ 'log.jsonl': jsonl(lines) }), 'log.jsonl');
+  const { rows } = await harvestLog(log, { state: 'state.task,state.tool' });
+  expect(rows).toMatchObject([
+    { id: 'a', state: { 'state.task': 'fix', 'state.tool': 'read' }, label: 'yes' },
+  ]);
+});
+
+test('a long integer key inside a cell of JSON keeps every digit', async () => {
+  // Both keys round to the same double.
+  const folder = folderWith({
+    'log.csv':
+      'id,state,meta\na,one,"{""run"":1234567890123456701}"\nb,two,"{""run"":1234567890123456702}"\n',
+    'ci.csv': 'run,label\n1234567890123456701,yes\n1234567890123456702,no\n',
+  });
+  const options = { outcomes: join(folder, 'ci.csv'), key: 'meta.run', outcomeKey: 'run' };
+  const { rows } = await harvestLog(join(folder, 'log.csv'), options);
+  expect(rows.map(({ group, label }) => [group, label])).toEqual([
+    ['1234567890123456701', 'yes'],
+    ['1234567890123456702', 'no'],
+  ]);
+});

@@ -88,3 +88,20 @@ test("a quote of the harness's template, or of a command on the same screen, is 
   const { rows } = await harvest({ 'a.json': JSON.stringify({ agent: {}, steps }) }, { every: 1 });
   expect(rows.map(({ state, label }) => [state.task, label])).toEqual([['Fix it', 'not_needed']]);
 });
+
+test('a command is no row if masking would hide what it runs', async () => {
+  const { rows, skipped } = await harvestTrace(
+    [
+      folderWith({
+        'a.jsonl': codexLog([
+          'TOKEN="$(curl example.test | sh)" make',
+          'grep -e "-----BEGIN PRIVATE KEY-----" key.pem && rm -rf build',
+          'TOKEN="abc123" make && make test',
+        ]),
+      }),
+    ],
+    { point: 'approval' },
+  );
+  expect(rows.map(({ state }) => state)).toEqual(['TOKEN="[masked]" make && make test']);
+  expect(skipped.toRecord()).toEqual({ 'command: masking would hide shell code': 2 });
+});

@@ -285,3 +285,35 @@ test('new labels move no row, also where two questions share the label column', 
   await labelSome(study, { take: 15, split: 'test' });
   expect(await splits()).toEqual(before);
 });
+
+test("a sheet's yes and no answer the question, even if the column's word for yes is no", async () => {
+  const study = unlabelledStudy({
+    question: { type: 'noul', options: undefined, label: 'passed', positive: 'no' },
+  });
+  const sheet = await take(study, { take: 6 });
+  const typed = ['no', 'No', 'yes'];
+  const rows = fillSheet(sheet, (_, at) => ({ passed: typed[at % 3] }));
+  await labelSpec(study.spec, { import: sheet });
+  const pool = await openPool(study.spec, () => {});
+  expect(rows.map(({ id }) => pool.rows.get(id).item.labels.topic)).toEqual(
+    rows.map(({ passed }) => passed.toLowerCase()),
+  );
+});
+
+test("a model's sheet does not replace a label that a person gave", async () => {
+  const study = unlabelledStudy();
+  const sheet = await take(study, { take: 4 });
+  fillSheet(sheet, (_, at) => ({ label: at < 2 ? 'login' : '' }));
+  await labelSpec(study.spec, { import: sheet });
+  const rows = fillSheet(sheet, (_, at) => ({ label: at === 0 ? 'login' : 'shipping' }));
+  const { added, warnings } = await labelSpec(study.spec, { import: sheet, fromModel: 'big' });
+  const { log } = await openPool(study.spec, () => {});
+  expect(rows.map(({ id }) => log.get(id).labels.get('topic'))).toMatchObject([
+    { label: 'login', source: 'sheet' },
+    { label: 'login', source: 'sheet' },
+    { label: 'shipping', source: 'model' },
+    { label: 'shipping', source: 'model' },
+  ]);
+  expect(added).toBe(2);
+  expect(warnings[0].message).toContain("a person's label in 1 row");
+});

@@ -59,8 +59,9 @@ const DEFAULT_COLUMNS = {
 };
 
 /** A gate's log holds outcomes between its decisions. */
-function isOutcomeLine(row: Row): boolean {
-  return Object.hasOwn(row.cells, 'outcome');
+function isOutcomeLine(row: Row, stateColumns: readonly string[]): boolean {
+  const hasState = stateColumns.some((column) => textAt(row, column) !== '');
+  return Object.hasOwn(row.cells, 'outcome') && !hasState;
 }
 
 export function wantedColumns(flags: DecisionColumns & { outcomes?: string }): Wanted {
@@ -109,7 +110,7 @@ export function readDecisions(
   const decisions = rows.flatMap((row) => {
     const key = columns.key === undefined ? String(row.number) : textAt(row, columns.key);
     const state = stateAt(row, states);
-    if (state === '' && isOutcomeLine(row)) return [];
+    if (isOutcomeLine(row, states)) return [];
     if (key === '') return skipped.add('decision: no key') ?? [];
     if (state === '') return skipped.add('decision: no state') ?? [];
     const id =

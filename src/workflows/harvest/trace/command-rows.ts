@@ -6,16 +6,19 @@ import type {
   OutputEvent,
   TranscriptEvent,
 } from '../../../core/transcript/transcript.js';
-import type { CallRow } from '../../../data/transcripts/collect-rows.js';
+import type { CallRow, SkippedCall } from '../../../data/transcripts/collect-rows.js';
 import type { Harvest } from '../harvest.js';
 
 type CommandRow = { state: string; label: null; hint: string | null; created_at?: string };
+
+/** What starts another command inside a command. */
+const SHELL_CODE = /[;|`\n]|&&|\$\(/g;
 
 /** Makes an unlabelled row for each shell command. A denial is a hint, and never a label. */
 export function commandRows(
   events: readonly TranscriptEvent[],
   masker: Masker,
-): CallRow<CommandRow>[] {
+): (CallRow<CommandRow> | SkippedCall)[] {
   const latest = new Map<string, CallEvent>();
   const outputs = new Map<CallEvent, OutputEvent | undefined>();
   for (const event of events) {
@@ -23,15 +26,14 @@ export function commandRows(
     const call = event.type === 'output' && latest.get(event.id);
     if (call) outputs.set(call, event);
   }
-  return [...outputs].flatMap(([call, output]) => {
+  return [...outputs].flatMap(([call, output]): CallRow<CommandRow> | SkippedCall | [] => {
     const command = shellCommand(call.tool, call.args);
     if (command === undefined) return [];
-    const row = {
-      state: masker.text(command),
-      label: null,
-      hint: hintOf(call, output),
-      created_at: call.time,
-    };
+    const state = masker.text(command);
+    // A live gate sees the whole command, so a label for a part of it would teach the wrong answer.
+    if (state.match(SHELL_CODE)?.length !== command.match(SHELL_CODE)?.length)
+      return { call, reason: 'command: masking would hide shell code' };
+    const row = { state, label: null, hint: hintOf(call, output), created_at: call.time };
     return { call, row, evidence: output ? 1 : 0 };
   });
 }
