@@ -41,7 +41,7 @@ export async function loadDataset(
   if (dataset.folds !== undefined && problems.length === 0) {
     dealFoldsWithDuplicates(items.test, dataset.folds, seededRandom(seed, 'folds'));
     const filled = new Set(items.test.map(({ fold }) => fold)).size;
-    const message = `${filled} ${dataset.group ? 'groups' : 'distinct rows'} cannot fill ${dataset.folds} folds`;
+    const message = `${counted(filled, dataset.group ? 'group' : 'distinct row')} cannot fill ${dataset.folds} folds`;
     if (filled < dataset.folds)
       problems.push({ path: ['dataset', 'folds'], message, hint: 'Use fewer folds.' });
   }

@@ -35,10 +35,17 @@ test('with the default label, --every gives the rows of release 1 apart from the
   expect(warnings.join()).toContain('use --batch');
 });
 
-test('with no flag, an output has the id and the group that release 1 gave it', async () => {
+test('with no flag, logs that are mostly short give the rows of release 1, and a spec that passes', async () => {
+  const harvest = await harvestTrace(logs);
+  const stored = readLines(join(FIXTURES, 'every-3/data.jsonl'));
+  expect(harvest.rows).toMatchObject(stored.map((row) => ({ ...row, label: expect.any(String) })));
+  expect((await writeHarvest(harvest, folderWith())).problems).toEqual([]);
+});
+
+test('with --batch, an output has the id and the group that release 1 gave it', async () => {
   const stored = readLines(join(FIXTURES, 'every-2/data.jsonl'));
   const identity = ({ id, group, state }) => [id, group, state.output];
-  const { rows, input } = await harvestTrace(logs);
-  expect(input.unit).toBe('outputs');
+  const { rows } = await harvestTrace(logs, { batch: 10 });
+  expect(rows.length).toBeGreaterThan(5);
   expect(stored.map(identity)).toEqual(expect.arrayContaining(rows.map(identity)));
 });

@@ -27,6 +27,8 @@ export interface TraceOptions {
 const LOG_FILE = /\.(?:jsonl?|ndjson|traj)(?:\.gz|\.zst)?$|^opencode\.db$/i;
 const BY_OUTPUTS: HarvestSchedule = { ...DEFAULT_SCHEDULE, unit: 'outputs' };
 const BY_STEPS: HarvestSchedule = { every: 3, keep: 0, unit: 'steps' };
+/** With fewer groups, the rows cannot be split. */
+const FEWEST_GROUPS = 2;
 const NOT_LIVE =
   'the batches count steps, and a live gate counts outputs: use --batch for a gate to ship';
 
@@ -66,10 +68,15 @@ async function harvestOutputs(files: string[], options: TraceOptions): Promise<H
   if (batch !== undefined) return harvestWith(BY_OUTPUTS);
   if (every !== undefined || label === 'quote') return harvestWith(BY_STEPS);
   const harvest = await harvestWith(BY_OUTPUTS);
-  if (harvest.rows.length > 0) return harvest;
+  if (groupCount(harvest) >= Math.min(FEWEST_GROUPS, harvest.read!.transcripts)) return harvest;
   const shorter = await harvestWith(BY_STEPS);
-  const warning = `no transcript is long enough for the default batches, so the rows use --every ${BY_STEPS.every}`;
+  if (groupCount(shorter) <= groupCount(harvest)) return harvest;
+  const warning = `too few transcripts are long enough for the default batches, so the rows use --every ${BY_STEPS.every}`;
   return { ...shorter, warnings: [...shorter.warnings, warning] };
+}
+
+function groupCount({ rows }: Harvest): number {
+  return new Set(rows.map(({ group }) => group)).size;
 }
 
 function fromLogs(
