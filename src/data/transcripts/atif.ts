@@ -55,8 +55,11 @@ const trajectory = z.object({
 
 type Step = z.infer<typeof step>;
 
-/** ATIF asks only that an id is unique in its trajectory, so a short one such as `c1` recurs. */
-const SHORT_ID = /^.{0,15}$/;
+/**
+ * An ATIF id need only be unique in its trajectory, so one such as `c1` recurs in others. A random
+ * id has at least 8 letters or digits in a row.
+ */
+const SHORT_ID = /^(?![^]*[A-Za-z\d]{8})/;
 
 /** Trajectories in ATIF, with the sub-agents that they embed. */
 export const atif: LogReader = {

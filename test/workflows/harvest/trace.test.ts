@@ -105,3 +105,12 @@ test('a command is no row if masking would hide what it runs', async () => {
   expect(rows.map(({ state }) => state)).toEqual(['TOKEN="[masked]" make && make test']);
   expect(skipped.toRecord()).toEqual({ 'command: masking would hide shell code': 2 });
 });
+
+test('two ATIF files share a call if its id is random, and not if it is short', async () => {
+  const callsWith = async (prefix) => {
+    const first = text.replaceAll(/"c(\d)"/g, `"${prefix}$1"`);
+    const second = first.replace('applied twice', 'ignored');
+    return (await harvest({ 'a.json': first, 'b.json': second })).read.tool_calls;
+  };
+  expect([await callsWith('c'), await callsWith('call_16np6wa')]).toEqual([8, 4]);
+});
