@@ -46,7 +46,7 @@ const batchSchema = z.object({
   /** By candidate, how many scored calls it had to make. */
   calls: z.record(z.string(), count),
   max_memory_mb: amount,
-  /** Absent if the calls took too little time to measure it. */
+  /** Absent if the calls took under 100 ms, unless the spec judges their latency. */
   load: loadSchema.optional(),
 });
 

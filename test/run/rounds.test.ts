@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { compareRun, runSpec, verifyRun } from '../../src/index.js';
 import { loadBetween, LoadMeter } from '../../src/run/calls/load-meter.js';
 import { serve } from '../helpers/server.js';
-import { failure } from '../helpers/study.js';
+import { failure, smallStudy, SPEC } from '../helpers/study.js';
 import { answers, remote, remoteStudy } from './remote-study.js';
 
 const OWN = '{ kind: module, path: own.js }';
@@ -92,6 +92,31 @@ test('a busy machine is reported, and a run is timed again without paying twice'
   expect(summary.history.number).toBe(2);
   expect(server.requests).toHaveLength(60);
   await verifyRun(folder);
+});
+
+test.each([LATENCY, 'measures: { p95: { metric: latency_p95, of: words } }'])(
+  'the load is measured however short the run is, given %s',
+  async (setting) => {
+    const study = smallStudy({ 'spec.yaml': SPEC.replace(/measures:[^]*/, setting) });
+    await runSpec(study.spec, { out: study.out, explore: true });
+    const [{ load }] = JSON.parse(study.read('out/run.json')).batches;
+    expect(load.ms).toBeGreaterThan(0);
+  },
+);
+
+test('each step of a long run reports progress before it starts', async () => {
+  const study = await ownStudy({ a: OWN }, { rows: 1000, top: 'intervals: { resamples: 1000 }' });
+  const updates = [];
+  await runSpec(study.spec, { out: study.out, progress: (it) => updates.push(it) });
+  expect([...new Set(updates.map(({ task }) => task))]).toEqual([
+    'reading the data',
+    'a: starting',
+    'a: deciding',
+    'checking the inputs',
+    'analysing',
+    'writing the report',
+  ]);
+  expect(updates.find(({ task }) => task.endsWith('deciding'))).toMatchObject({ done: 0 });
 });
 
 test.each([

@@ -16,7 +16,7 @@ import { runCandidates, type RunContext } from './run-candidates.js';
 import { writeRecord } from '../run-folder.js';
 import { trialStates } from '../trial-states.js';
 
-export interface Deciding extends Pick<RunContext, 'maxMemory' | 'steps'> {
+export interface Deciding extends Pick<RunContext, 'maxMemory' | 'steps' | 'needsLoad'> {
   progress: Progress;
   signal: AbortSignal;
   maxCost?: number;
@@ -31,7 +31,7 @@ export async function decideAll(
   record: RunRecord,
   options: Deciding,
 ): Promise<void> {
-  const { progress, signal, keepGoing = false, maxMemory, steps } = options;
+  const { progress, signal, keepGoing = false, maxMemory, steps, needsLoad } = options;
   const journal = await Journal.open({ folder, record });
   try {
     const pending = pendingWork(study, record.shard, journal, progress);
@@ -43,7 +43,7 @@ export async function decideAll(
     record.machines = withMachines(record.machines, [thisMachine()]);
     const pauses = await runCandidates(pending, {
       ...{ journal, budget, signal, progress, keepGoing, trial: trialStates(study) },
-      ...{ record, maxMemory, steps },
+      ...{ record, maxMemory, steps, needsLoad },
       save: () => writeRecord(folder, record),
     });
 

@@ -64,14 +64,17 @@ export class LoadMeter {
   get load(): Load | undefined {
     const { ms, busy, others } = this.sums;
     const share = (sum: number): number => Number((sum / ms).toFixed(3));
-    return ms === 0 ? undefined : { ms: Math.round(ms), busy: share(busy), others: share(others) };
+    return ms === 0 ? undefined : { ms: Math.ceil(ms), busy: share(busy), others: share(others) };
   }
 
-  /** Call it only while no call is in flight. Returns whether it took a sample. */
-  sample({ isLast = false } = {}): boolean {
+  /**
+   * Call it only while no call is in flight. Returns whether it took a sample. If a sample is
+   * required too soon, a busy loop fills the rest of the shortest window.
+   */
+  sample({ isLast = false, isRequired = false } = {}): boolean {
     const ms = performance.now() - this.start.wall_ms;
     const interval = this.probes && this.sums.ms > 0 ? PROBE_EVERY_MS : WINDOW_MS;
-    if (ms < (isLast ? SHORTEST_WINDOW_MS : interval)) return false;
+    if (!isRequired && ms < (isLast ? SHORTEST_WINDOW_MS : interval)) return false;
     const from = this.probes ? readCpuTimes() : this.start;
     while (performance.now() - from.wall_ms < SHORTEST_WINDOW_MS);
     this.start = readCpuTimes();

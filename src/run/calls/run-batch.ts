@@ -5,6 +5,7 @@ import type { Candidate } from '../../core/candidate.js';
 import type { State } from '../../core/item.js';
 import type { Progress } from '../../core/support/progress.js';
 import { listSome } from '../../core/support/suggest.js';
+import { MANY_ROWS } from '../announce-step.js';
 import type { Load } from '../record.js';
 import { isInterleaved } from '../rounds.js';
 import { Lane, type Shared, type Work } from './lane.js';
@@ -19,6 +20,8 @@ export interface BatchContext extends Omit<Shared, 'schedule' | 'onDone'> {
   progress: Progress;
   /** States to warm up on. */
   trial: readonly State[];
+  /** Measures the machine's load even if the calls end too soon for it, which takes 100 ms. */
+  needsLoad?: boolean;
 }
 
 /**
@@ -38,10 +41,16 @@ export async function runBatch(
   const fault = new AbortController();
   const signal = AbortSignal.any([context.signal, fault.signal]);
   const schedule = isInterleaved(works[0]!.config) ? new Turns(works) : new Lockstep(works);
-  const onDone = (): void => context.progress({ task, done: ++done, total });
+  const isInstant = total < MANY_ROWS && works.every(({ config }) => kindOf(config).baseline);
+  const onDone = (): void => {
+    if (!isInstant) context.progress({ task, done: ++done, total });
+  };
   const shared: Shared = { ...context, signal, schedule, onDone };
   const lanes = works.map((work) => new Lane(work, batch.get(work)!, shared));
 
+  // The first answer of a server or of custom code may take long.
+  if (works.some(({ config }) => kindOf(config).runs === 'remote' || kindOf(config).ownCode))
+    context.progress({ task, done, total });
   const stopAll = (error: unknown): void => fault.abort(error);
   const running = Promise.all(lanes.map((lane) => lane.run().catch(stopAll)));
   if (schedule instanceof Turns) {
@@ -56,7 +65,8 @@ export async function runBatch(
     // After an interruption or an error, this lets the calls that still wait for a turn give up.
     for (const work of works) schedule.leave(work);
     await running;
-    if (!signal.aborted && meter.sample({ isLast: true })) await onLoad(meter.load);
+    const isRequired = context.needsLoad && meter.load === undefined;
+    if (!signal.aborted && meter.sample({ isLast: true, isRequired })) await onLoad(meter.load);
   }
   await running;
   fault.signal.throwIfAborted();

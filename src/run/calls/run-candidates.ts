@@ -36,12 +36,18 @@ export async function runCandidates(
 ): Promise<Map<string, Pause>> {
   const { record, save, signal, trial, maxMemory = defaultMemoryLimit() } = context;
   const loaded = new LoadedCandidates(maxMemory, async ({ config, setting, calls }) => {
+    // A built-in kind that trains reports its own steps.
+    const { baseline, ownCode, supervised } = kindOf(config);
+    if (ownCode || !(baseline || supervised?.(config)))
+      context.progress({ task: `${setting.name}: starting` });
     const started = await startCandidate(config, setting, trial);
     if (!calls[0]!.rewording) record.candidates[setting.name] = started.record;
     return started.candidate;
   });
   const pauses = new Map<string, Pause>();
   const isActive = ({ setting }: Work): boolean => !pauses.has(setting.name);
+  const lacksLoad = ({ setting }: Work): boolean =>
+    !record.batches?.some(({ calls, load }) => load && Object.hasOwn(calls, setting.name));
   let later = pending;
   try {
     for await (const step of context.steps ?? [(): boolean => true]) {
@@ -56,7 +62,9 @@ export async function runCandidates(
         if (signal.aborted) break;
         const onLoad = enterBatch([...batch.keys()], maxMemory, context);
         await save();
-        for (const [name, pause] of await runBatch(batch, context, onLoad)) pauses.set(name, pause);
+        const needsLoad = context.needsLoad && [...batch.keys()].some(lacksLoad);
+        for (const [name, pause] of await runBatch(batch, { ...context, needsLoad }, onLoad))
+          pauses.set(name, pause);
         due = due.filter((work) => !batch.has(work) && isActive(work));
         const needed = [...due, ...later].filter(isActive).map(({ instance }) => instance);
         await loaded.closeAllExcept(new Set(needed));

@@ -5,6 +5,7 @@ import type { Summary } from '../../analysis/summary/summary.js';
 import { writeAtomically } from '../../core/support/files.js';
 import type { Progress } from '../../core/support/progress.js';
 import { writeStored } from '../../core/support/stored.js';
+import { announceStep } from '../../run/announce-step.js';
 import { enterFinish } from '../../run/ledger/enter-run.js';
 import { historyOf } from '../../run/ledger/history.js';
 import { readLedger } from '../../run/ledger/ledger.js';
@@ -67,6 +68,7 @@ export async function finishRun(
   const ledger = await enterFinish(specPath, run, resultsOf(found));
   const summary = { ...found, history: historyOf(ledger, record) };
   await writeStored(join(run.folder, RUN_FILES.summary), summary);
+  announceStep('writing the report', run.lock, progress);
   const reports = await renderRun(summary, run, { form: 'run', withData: true });
   for (const [name, content] of Object.entries(reports))
     await writeAtomically(join(run.folder, name), content);

@@ -1,6 +1,7 @@
 import { join, relative, resolve } from 'node:path';
 import { InputError, IntegrityError, type Problem } from '../../core/support/errors.js';
 import type { Progress } from '../../core/support/progress.js';
+import { announceStep } from '../../run/announce-step.js';
 import type { LoadedStudy } from '../../run/loaded-study.js';
 import { pathMask } from '../../run/lock/absolute-paths.js';
 import { besideSpec, LOCK_SUFFIX, readLock } from '../../run/lock/lock-file.js';
@@ -13,6 +14,8 @@ import { readRun, specOfRun, type OpenRunOptions, type StoredRun } from '../../r
 import { defaultRunFolder, RUN_FILES, runFolderOf, type RunKind } from '../../run/run-folder.js';
 import { readSpec } from '../../spec/read-spec.js';
 import { openStudy } from '../check/open-study.js';
+
+const READING = 'reading the data';
 
 export interface OpenOptions extends Pick<OpenRunOptions, 'progress'> {
   /** Runs the spec as it stands, locked or not. The run is marked exploratory. */
@@ -41,6 +44,7 @@ export async function openToRun(specPath: string, options: OpenOptions): Promise
   if (data !== undefined)
     throw new InputError('--data is only for the spec.yaml in a run folder or a published bundle');
   if (explore) {
+    progress({ task: READING });
     const { study, warnings } = await openStudy(specPath, progress);
     const lock = await makeLock(study, progress);
     const spec = pathMask(study.file.written).reveal(lock.resolved);
@@ -48,7 +52,10 @@ export async function openToRun(specPath: string, options: OpenOptions): Promise
   }
   const file = await readSpec(specPath);
   const lock = await readLock(besideSpec(specPath, LOCK_SUFFIX));
-  if (lock) return { study: await openLocked(file, lock, progress), lock, kind, warnings: [] };
+  if (lock) {
+    announceStep(READING, lock, progress);
+    return { study: await openLocked(file, lock, progress), lock, kind, warnings: [] };
+  }
   throw new IntegrityError({
     message: `${specPath} has no lock`,
     hint: `Run \`prereg lock ${specPath}\` first, or add --explore for a run with no confirmatory verdict.`,
@@ -68,6 +75,7 @@ async function openToRerun(
       hint: 'Add --explore.',
     });
   await checkSpecCopy(run);
+  announceStep(READING, lock, progress);
   const { file, paths } = await specOfRun(run, data);
   const study = await openLocked(file, lock, progress, { paths }).catch((error: unknown) => {
     if (!(error instanceof IntegrityError)) throw error;

@@ -1,6 +1,8 @@
+import { metricOf } from '../../analysis/metrics/table.js';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { InputError, type Problem } from '../../core/support/errors.js';
 import { withFolderLock } from '../../core/support/folder-lock.js';
+import { announceStep } from '../../run/announce-step.js';
 import { checkUnfinished } from '../../run/check-unfinished.js';
 import { confirmInputs } from '../../run/confirm-inputs.js';
 import { decideAll } from '../../run/calls/decide-all.js';
@@ -11,6 +13,7 @@ import { copyRemoteDecisions, openToRetime } from '../../run/retime.js';
 import { reuseDecisions } from '../../run/reuse-decisions.js';
 import { openRunFolder, readRecord, writeRecord } from '../../run/run-folder.js';
 import type { Shard } from '../../run/shard.js';
+import type { ResolvedSpec } from '../../spec/resolved.js';
 import { analyseRun, finishRun } from './finish-run.js';
 import { folderFor, openToRun, type OpenOptions } from './open-to-run.js';
 import { sequentialSteps } from './sequential-steps.js';
@@ -96,10 +99,23 @@ async function decided<T>(
       if (retimed) await copyRemoteDecisions(retimed, run);
       else if (!opened.source) await reuseDecisions(study, run, ledger, options.notify);
       const steps = lock.resolved.sequential ? sequentialSteps(run) : undefined;
-      await decideAll(study, folder, run.record, { ...options, progress, signal, steps });
+      const needsLoad = judgesLatency(study.spec);
+      await decideAll(study, folder, run.record, {
+        ...options,
+        progress,
+        signal,
+        steps,
+        needsLoad,
+      });
+      announceStep('checking the inputs', lock, progress);
       await checkUnfinished(run);
       await confirmInputs(study, run, progress);
     }
     return { folder, ...(await finish(run, reused)), reused, warnings };
   });
+}
+
+function judgesLatency({ gate, measures }: ResolvedSpec): boolean {
+  const isTimed = Object.values(measures).some((measure) => metricOf(measure).unit === 'ms');
+  return isTimed || gate?.latency !== undefined;
 }
