@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import {
   compareRun,
   exportGate,
+  loadGate,
   lockSpec,
   mergeRuns,
   planSpec,
@@ -13,9 +14,14 @@ import {
   runSpec,
   verifyRun,
 } from '../../src/index.js';
+import { timestampLock } from '../../src/run/timestamps/timestamp-lock.js';
+import { monitorGate } from '../../src/workflows/monitor/monitor-gate.js';
 import { runShard } from '../../src/workflows/run/run-spec.js';
 import { stopRun } from '../../src/workflows/run/stop-run.js';
+import { testWith } from '../helpers/resources.js';
 import { failure, smallStudy, SPEC } from '../helpers/study.js';
+import { gatedRun } from '../workflows/export/gated-run.js';
+import { authority, listening } from './timestamps/authority.js';
 
 /** A study with a finished run, its bundle, two shards, and a run that was paused after 40 calls. */
 async function storedStudy() {
@@ -23,8 +29,7 @@ async function storedStudy() {
   const at = (name) => join(study.folder, name);
   await lockSpec(study.spec);
   const stop = new AbortController();
-  let calls = 0;
-  const progress = ({ task }) => task.includes('deciding') && ++calls === 40 && stop.abort();
+  const progress = ({ task, done }) => task === 'words: deciding' && done === 10 && stop.abort();
   await failure(runSpec(study.spec, { out: at('paused'), signal: stop.signal, progress }));
   for (const index of [1, 2])
     await runShard(study.spec, { index, count: 2 }, { out: at(`s${index}`) });
@@ -40,9 +45,14 @@ const leaves = (value, path = []) =>
     : [path];
 
 const SWAPS = { billing: 'login', login: 'billing', confirmatory: 'exploratory', GO: 'KILL' };
+/** The end of a text in base64 may be padding, so a long text is changed before that. */
+function withOneChange(text) {
+  const at = Math.max(0, text.length - (text.length > 100 ? 8 : 1));
+  return `${text.slice(0, at)}${text[at] === '1' ? 2 : 1}${text.slice(at + 1)}`;
+}
 const another = (value) =>
   typeof value === 'string'
-    ? (SWAPS[value] ?? `${value.slice(0, -1)}${value.endsWith('1') ? 2 : 1}`)
+    ? (SWAPS[value] ?? withOneChange(value))
     : typeof value === 'number'
       ? value + 1
       : !value;
@@ -51,7 +61,7 @@ const another = (value) =>
 const LOCATIONS = ['spec_folder', 'spec_file', 'folder'];
 
 /** Changes or deletes one value, and returns its key. */
-function editOneValue(file, pick, remove) {
+function editOneValue(file, pick, remove, skipped = LOCATIONS) {
   const text = readFileSync(file, 'utf8');
   const isLines = !file.endsWith('.json');
   const parse = file.endsWith('.checksums') ? String : JSON.parse;
@@ -63,7 +73,7 @@ function editOneValue(file, pick, remove) {
         .map((line) => parse(line))
     : JSON.parse(text);
   const paths = leaves(root).filter(
-    (path) => !LOCATIONS.includes(path.at(-1)) && path[0] !== 'fingerprints',
+    (path) => !skipped.includes(path.at(-1)) && path[0] !== 'fingerprints',
   );
   const path = paths[pick % paths.length];
   const parent = path.slice(0, -1).reduce((inner, key) => inner[key], root);
@@ -125,6 +135,60 @@ test('an edit of one stored value is caught by every command that relies on it',
   // With every file restored, the same commands work.
   for (const call of [onFinished.compare, onPaused.resume, merge.merge]) await call();
 }, 600_000);
+
+test('an edit of any one value of a gate is caught', async () => {
+  const { out, exported } = await gatedRun({ kind: 'lexical' });
+  await exported({ candidate: 'it' });
+  const log = join(out, '../log.jsonl');
+  writeFileSync(log, '');
+  const start = async () => loadGate(out).ready();
+  for (const [name, calls] of [
+    ['gate.json', [start, () => monitorGate(out, log)]],
+    ['spec.lock.json', [start]],
+  ]) {
+    const file = join(out, name);
+    const before = readFileSync(file, 'utf8');
+    // One hash covers the whole lock, so a few of its many values are enough.
+    const picks = name === 'gate.json' ? leaves(JSON.parse(before)).keys() : [0, 20, 400];
+    for (const pick of picks) {
+      for (const remove of [false, true]) {
+        const key = editOneValue(file, pick, remove, []);
+        for (const call of calls) {
+          const { exitCode, message } = await failure(call());
+          expect(exitCode === 3 || /Upgrade/.test(message), `${name} ${key}`).toBe(true);
+        }
+        writeFileSync(file, before);
+      }
+    }
+  }
+  await start();
+  const model = readFileSync(join(out, 'learnt.bin'));
+  model[model.length >> 1] ^= 1;
+  writeFileSync(join(out, 'learnt.bin'), model);
+  expect((await failure(start())).exitCode).toBe(3);
+});
+
+testWith(['openssl'], 'after an edit of timestamps.json, no run counts as dated', async () => {
+  const { spec, folder, read, write } = smallStudy({
+    'spec.yaml': `${SPEC}intervals: { resamples: 1000 }\n`,
+  });
+  const tsa = authority();
+  await timestampLock(spec, (await lockSpec(spec)).digest, new URL(await listening(tsa.reply)));
+  const runAndVerify = async (name) => {
+    await runSpec(spec, { out: join(folder, name) });
+    return verifyRun(join(folder, name), { tsaCa: tsa.root });
+  };
+  const before = read('spec.timestamps.json');
+  for (const pick of leaves(JSON.parse(before)).keys()) {
+    for (const remove of [false, true]) {
+      const key = editOneValue(join(folder, 'spec.timestamps.json'), pick, remove);
+      const { exitCode, message } = await failure(runAndVerify(`out-${pick}-${remove}`));
+      expect(exitCode === 3 || /Upgrade/.test(message), key).toBe(true);
+      write('spec.timestamps.json', before);
+    }
+  }
+  await runAndVerify('out');
+});
 
 test('lines that are deleted from a paused run are noticed, and a crash is told apart', async () => {
   const { at, spec, read, write, edit } = await storedStudy();
