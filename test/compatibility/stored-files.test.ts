@@ -68,6 +68,20 @@ test.each(['approval', 'cascade'])('the %s gate gives the answers in its log', a
   expect(new Set(decided.map(({ tier }) => tier)).size).toBe(2);
 });
 
+// Processors may round an int8 model's sums differently.
+test('an int8 gate with neighbours and an early exit gives the answers in its log', async () => {
+  const at = released('encoder');
+  const logged = readLines(at('log.jsonl'));
+  expect(logged).toHaveLength(6);
+  const gate = loadGate(at('gate'));
+  for (const { state, answer, probability } of logged) {
+    const decision = await gate.decide(state);
+    expect(decision.answer).toBe(answer);
+    expect(decision.probability).toBeCloseTo(probability, 2);
+  }
+  await gate.close();
+});
+
 test("a hook's log, with its outcomes and its audit sheet, is monitored and harvested", async () => {
   const at = released('approval');
   const options = { labels: [at('audit.csv')], auditShare: 1 };
