@@ -105,7 +105,7 @@ test.each([LATENCY, 'measures: { p95: { metric: latency_p95, of: words } }'])(
 );
 
 test('each step of a long run reports progress before it starts', async () => {
-  const study = await ownStudy({ a: OWN }, { rows: 1000, top: 'intervals: { resamples: 1000 }' });
+  const study = await ownStudy({ a: OWN }, { rows: 1000, top: '' });
   const updates = [];
   await runSpec(study.spec, { out: study.out, progress: (it) => updates.push(it) });
   expect([...new Set(updates.map(({ task }) => task))]).toEqual([
