@@ -37,8 +37,8 @@ export async function runCandidates(
   const { record, save, signal, trial, maxMemory = defaultMemoryLimit() } = context;
   const loaded = new LoadedCandidates(maxMemory, async ({ config, setting, calls }) => {
     // A built-in kind that trains reports its own steps.
-    const { baseline, ownCode, supervised } = kindOf(config);
-    if (ownCode || !(baseline || supervised?.(config)))
+    const kind = kindOf(config);
+    if (kind.ownCode || !(kind.baseline || kind.supervised?.(config)))
       context.progress({ task: `${setting.name}: starting` });
     const started = await startCandidate(config, setting, trial);
     if (!calls[0]!.rewording) record.candidates[setting.name] = started.record;
