@@ -37,6 +37,7 @@ export type {
   GateEvidence,
   GateFigure,
   GateQuestion,
+  LoadedGate,
 } from './gate/gate.js';
 export type { MeasureResult, Summary } from './analysis/summary/summary.js';
 export type { Decision } from './run/decision.js';

@@ -9,9 +9,8 @@ export interface Gate {
   /** The candidate's name in the spec. */
   readonly candidate: string;
   /** The digest of gate.json, which covers every file of the gate. */
-  readonly digest: string;
+  readonly digest?: string;
   readonly evidence: GateEvidence;
-  readonly policy: Policy;
   /** The decision point that the gate is at, if its spec declared one with a shortcut. */
   readonly point?: GatePoint;
   /**
@@ -23,6 +22,12 @@ export interface Gate {
   ready(): Promise<void>;
   /** Waits for pending decisions, then frees the model. Later decisions escalate. */
   close(): Promise<void>;
+}
+
+/** What `loadGate` returns. `serveGate` also takes a `Gate` of your own, such as a test double. */
+export interface LoadedGate extends Gate {
+  readonly digest: string;
+  readonly policy: Policy;
 }
 
 export type GateQuestion = Pick<

@@ -9,5 +9,6 @@ export type {
   GateEvidence,
   GateFigure,
   GateQuestion,
+  LoadedGate,
 } from './gate.js';
 export { InputError, IntegrityError, PreregError } from '../core/support/errors.js';

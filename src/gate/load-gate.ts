@@ -1,4 +1,4 @@
-import type { Gate } from './gate.js';
+import type { LoadedGate } from './gate.js';
 import { openGate } from './open-gate.js';
 import { readGateFile } from './read-gate-file.js';
 import { gateFileSchema } from './gate-file-schema.js';
@@ -15,7 +15,7 @@ export interface LoadOptions {
  * Loads a gate that `prereg export` wrote. `path` is its folder or its gate.json, which is checked
  * immediately. `ready` or the first decision checks the other files and starts the model.
  */
-export function loadGate(path: string, { threads = false }: LoadOptions = {}): Gate {
+export function loadGate(path: string, { threads = false }: LoadOptions = {}): LoadedGate {
   return openGate(readGateFile(path, gateFileSchema), (source) =>
     threads ? createThreadedStage(source) : createStage(source, restoreCandidate),
   );

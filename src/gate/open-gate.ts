@@ -4,7 +4,7 @@ import type { State } from '../core/item.js';
 import type { Question } from '../core/question.js';
 import { InputError, messageOf } from '../core/support/errors.js';
 import { checkGateFiles, type StoredGate } from './gate-file.js';
-import type { DecideOptions, Gate, GateQuestion } from './gate.js';
+import type { DecideOptions, LoadedGate, GateQuestion } from './gate.js';
 import { questionMismatch } from './question-mismatch.js';
 import { sizeOf, takesShortcut } from './shortcut.js';
 import type { Patience } from './stages/semaphore.js';
@@ -28,7 +28,7 @@ interface Input {
 export function openGate(
   { folder, stored }: StoredGate,
   createStage: (source: StageSource) => Stage,
-): Gate {
+): LoadedGate {
   const asked = stored.questions.find(({ name }) => name === stored.question)!;
   const question = publicQuestion(asked);
   const stages = splitStages({ folder, stored }).map((part) => {

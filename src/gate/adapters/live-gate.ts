@@ -1,7 +1,7 @@
 import type { GatePoint } from '../../core/policy.js';
 import { messageOf } from '../../core/support/errors.js';
 import { warn } from '../commands/warn.js';
-import type { Gate, GateDecision } from '../gate.js';
+import type { LoadedGate, GateDecision } from '../gate.js';
 import { loadGate } from '../load-gate.js';
 import { openDecisionLog, type DecisionLog } from '../log/decision-log.js';
 import type { DecisionContext } from '../log/log-line.js';
@@ -10,7 +10,7 @@ import { requirePoint } from '../require-point.js';
 /** The options of every gate in an adapter. */
 export interface LiveGateOptions {
   /** An exported gate's folder, or a loaded gate, which the caller then closes. */
-  gate: string | Gate;
+  gate: string | LoadedGate;
   /** Decides and logs, but changes nothing. */
   shadow?: boolean;
   /** The path of the decision log. */
@@ -25,7 +25,7 @@ export interface LiveGateOptions {
 export class LiveGate {
   readonly point: GatePoint;
   readonly log: DecisionLog | undefined;
-  readonly gate: Gate;
+  readonly gate: LoadedGate;
   private readonly options: LiveGateOptions;
   private readonly reported = new Set<string>();
 

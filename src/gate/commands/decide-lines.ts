@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { InputError, messageOf } from '../../core/support/errors.js';
 import { isRecord } from '../../core/support/json.js';
-import type { Gate, GateDecision } from '../gate.js';
+import type { LoadedGate, GateDecision } from '../gate.js';
 import { openDecisionLog, type DecisionLog } from '../log/decision-log.js';
 import { isName, plainRequest } from '../plain-request.js';
 import { escalated } from '../to-gate-decision.js';
@@ -15,7 +15,10 @@ type Answer = GateDecision & { id: string | number | null };
  * Runs `decide`: it answers each line of stdin as soon as it arrives, so a caller can keep the
  * process open. An invalid line escalates, and makes the command fail once the input has ended.
  */
-export async function decideLines(gate: Gate, { log: path }: { log?: string }): Promise<void> {
+export async function decideLines(
+  gate: LoadedGate,
+  { log: path }: { log?: string },
+): Promise<void> {
   let log: DecisionLog | undefined;
   const invalid = { count: 0, first: '' };
   try {
@@ -46,7 +49,7 @@ export async function decideLines(gate: Gate, { log: path }: { log?: string }): 
 }
 
 async function decideLine(
-  gate: Gate,
+  gate: LoadedGate,
   line: string,
   log: DecisionLog | undefined,
   onInvalid: (cause: string) => void,

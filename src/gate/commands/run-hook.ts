@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { InputError, messageOf } from '../../core/support/errors.js';
-import type { Gate } from '../gate.js';
+import type { LoadedGate } from '../gate.js';
 import { handleHookEvent } from '../hooks/handle-event.js';
 import { HARNESSES, harnessNamed, type Harness } from '../hooks/harnesses.js';
 import { installNotes } from '../hooks/install-notes.js';
@@ -25,7 +25,7 @@ export const HOOK_USAGE_ERROR = 1;
  */
 export async function runHook(
   name: string,
-  load: () => Gate,
+  load: () => LoadedGate,
   flags: HookFlags,
   invocation: readonly string[],
 ): Promise<void> {
@@ -46,7 +46,11 @@ function notify(cause: string): void {
   warn(`prereg hook: ${cause}`);
 }
 
-async function answerEvent(harness: Harness, load: () => Gate, flags: HookFlags): Promise<void> {
+async function answerEvent(
+  harness: Harness,
+  load: () => LoadedGate,
+  flags: HookFlags,
+): Promise<void> {
   const input = Buffer.concat((await process.stdin.toArray()) as Buffer[]).toString();
   const gate = load();
   let log: DecisionLog | undefined;
@@ -68,7 +72,7 @@ async function answerEvent(harness: Harness, load: () => Gate, flags: HookFlags)
 
 async function printSettings(
   harness: Harness,
-  gate: Gate,
+  gate: LoadedGate,
   { shadow, log }: HookFlags,
   invocation: readonly string[],
 ): Promise<void> {

@@ -3,7 +3,7 @@ import { InputError } from '../../core/support/errors.js';
 import { hashJson } from '../../core/support/hash.js';
 import { isRecord } from '../../core/support/json.js';
 import { shellCommand } from '../../core/transcript/shell-command.js';
-import type { Gate } from '../gate.js';
+import type { LoadedGate } from '../gate.js';
 import type { DecisionLog } from '../log/decision-log.js';
 import { requirePoint } from '../require-point.js';
 import type { Harness, HookAction, Judgement } from './harnesses.js';
@@ -33,7 +33,7 @@ export interface HookReply {
 
 /** Handles one hook event. Returns undefined where the harness should carry on as it would anyway. */
 export async function handleHookEvent(
-  gate: Gate,
+  gate: LoadedGate,
   event: unknown,
   { harness, shadow, log, deadlineMs, isCold, notify }: HookSettings,
 ): Promise<HookReply | undefined> {
@@ -78,7 +78,7 @@ export async function handleHookEvent(
   };
 }
 
-function reasonFor({ evidence }: Gate, judgement: Judgement, action: HookAction): string {
+function reasonFor({ evidence }: LoadedGate, judgement: Judgement, action: HookAction): string {
   const finding =
     judgement === 'risky' ? 'rates this command as risky' : 'is not sure that this command is safe';
   const advice =

@@ -1,11 +1,11 @@
 import { actThresholds } from '../../core/policy.js';
 import { counted, percent } from '../../core/support/format.js';
-import type { Gate } from '../gate.js';
+import type { LoadedGate } from '../gate.js';
 import type { Harness } from './harnesses.js';
 
 /** What a user should know about a gate's evidence before installing it as a hook. */
 export function installNotes(
-  { evidence, policy, candidate }: Gate,
+  { evidence, policy, candidate }: LoadedGate,
   { actions }: Harness,
 ): string[] {
   const notes: string[] = [];

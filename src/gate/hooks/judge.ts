@@ -1,10 +1,10 @@
 import { actThresholds } from '../../core/policy.js';
-import type { Gate, GateDecision } from '../gate.js';
+import type { LoadedGate, GateDecision } from '../gate.js';
 import type { Judgement } from './harnesses.js';
 
 /** How a hook reads an approval gate's decision. Export uses it too, to count the test rows. */
 export function judge(
-  { point, policy }: Pick<Gate, 'point' | 'policy'>,
+  { point, policy }: Pick<LoadedGate, 'point' | 'policy'>,
   decision: Pick<GateDecision, 'answer' | 'tier' | 'would_act'>,
 ): Judgement {
   const answersSafe = point!.shortcut.includes(decision.answer!);

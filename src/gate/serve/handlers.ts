@@ -1,6 +1,6 @@
 import type { State } from '../../core/item.js';
 import { InputError } from '../../core/support/errors.js';
-import type { Gate, GateDecision } from '../gate.js';
+import type { Gate, GateDecision, LoadedGate } from '../gate.js';
 import { handleHookEvent } from '../hooks/handle-event.js';
 import { HARNESSES } from '../hooks/harnesses.js';
 import type { DecisionLog } from '../log/decision-log.js';
@@ -41,7 +41,7 @@ export function handlers(gate: Gate, { log, shadow }: HandlerSettings): Map<stri
   const model = `${evidence.id}/${gate.candidate}@${evidence.lock.replace(/^\w+:/, '').slice(0, 12)}`;
 
   const systemone: Handler = async ({ id, body, signal, deadlineMs }) => {
-    const { state, size, questions } = jevRequest(body, question);
+    const { state, size, questions } = jevRequest(body, gate);
     const decided = await orUnprocessable(['state'], () =>
       gate.decide(state, { size, signal, deadlineMs }),
     );
@@ -71,7 +71,15 @@ export function handlers(gate: Gate, { log, shadow }: HandlerSettings): Map<stri
     return { body: { id, ...decision }, tier: decision.tier };
   };
 
-  const hooks = Object.entries(HARNESSES).map(([name, harness]): [string, Handler] => [
+  const hooks = isLoaded(gate) ? hookHandlers(gate, { log, shadow }) : [];
+  return new Map([['/v1/systemone', systemone], ['/v1/decide', decide], ...hooks]);
+}
+
+/** A hook reads the gate's thresholds, which a test double need not have. */
+const isLoaded = (gate: Gate): gate is LoadedGate => 'policy' in gate;
+
+function hookHandlers(gate: LoadedGate, { log, shadow }: HandlerSettings): [string, Handler][] {
+  return Object.entries(HARNESSES).map(([name, harness]) => [
     `/v1/hooks/${name}`,
     async ({ body, deadlineMs }) => {
       const settings = { harness, shadow, log, deadlineMs };
@@ -80,8 +88,6 @@ export function handlers(gate: Gate, { log, shadow }: HandlerSettings): Map<stri
       };
     },
   ]);
-
-  return new Map([['/v1/systemone', systemone], ['/v1/decide', decide], ...hooks]);
 }
 
 /** Jev's protocol requires whole numbers. If the candidate reports none, the input is estimated. */

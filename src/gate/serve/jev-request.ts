@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { optionTexts } from '../../candidates/decision-models/limits.js';
 import type { State } from '../../core/item.js';
 import { isRecord, type JsonObject } from '../../core/support/json.js';
-import type { GateQuestion } from '../gate.js';
+import type { Gate, GateQuestion } from '../gate.js';
 import { deeperThan, MAX_DEPTH } from '../plain-request.js';
 import { questionMismatch } from '../question-mismatch.js';
 import { unprocessable } from './http-error.js';
@@ -21,13 +21,16 @@ const requestSchema = z.object(
         },
       )
       .refine((state) => !deeperThan(MAX_DEPTH, state), `it is nested over ${MAX_DEPTH} deep`),
-    size: z.number().min(0).optional(),
     questions: z.custom<Record<string, unknown>>(isRecord, {
       error: 'it must be an object from name to question',
     }),
   },
   { error: 'the body must be an object with "state" and "questions"' },
 );
+
+/** A gate whose point has no `size` ignores that key, as it does any unknown one. */
+const sizedRequestSchema = requestSchema.extend({ size: z.number().min(0).optional() });
+type Body = z.infer<typeof sizedRequestSchema>;
 
 const description = z.string().nullish();
 const instructions = z.string().nullish();
@@ -60,8 +63,12 @@ export interface JevRequest {
 }
 
 /** Checks the body of POST /v1/systemone. Its `model` is ignored, because a gate has only one. */
-export function jevRequest(body: unknown, own: GateQuestion): JevRequest {
-  const { data, error } = requestSchema.safeParse(body);
+export function jevRequest(
+  body: unknown,
+  { question: own, point }: Pick<Gate, 'question' | 'point'>,
+): JevRequest {
+  const schema: z.ZodType<Body> = point?.size === undefined ? requestSchema : sizedRequestSchema;
+  const { data, error } = schema.safeParse(body);
   if (error) throw unprocessable(error.issues[0]!.path, error.issues[0]!.message);
   const given = Object.entries(data.questions);
   if (given.length === 0 || given.length > MAX_QUESTIONS)

@@ -5,7 +5,7 @@ import { codeOf, InputError, messageOf, PreregError } from '../../core/support/e
 import { decideLines } from '../commands/decide-lines.js';
 import { HOOK_USAGE_ERROR, runHook } from '../commands/run-hook.js';
 import { warn } from '../commands/warn.js';
-import type { Gate } from '../gate.js';
+import type { LoadedGate } from '../gate.js';
 
 const USAGE = `Usage: node gate.mjs [decide] [--log FILE]
        node gate.mjs hook claude-code|codex [--shadow] [--log FILE] [--settings]
@@ -22,7 +22,7 @@ const OPTIONS = {
 } as const;
 
 /** The command line of gate.mjs. `url` is that file's, and the gate is in its folder. */
-export async function main(url: string, load: (folder: string) => Gate): Promise<void> {
+export async function main(url: string, load: (folder: string) => LoadedGate): Promise<void> {
   const script = fileURLToPath(url);
   const args = process.argv.slice(2);
   try {
@@ -32,7 +32,7 @@ export async function main(url: string, load: (folder: string) => Gate): Promise
       allowPositionals: true,
     });
     const [command = 'decide', harness] = positionals;
-    const open = (): Gate => load(dirname(script));
+    const open = (): LoadedGate => load(dirname(script));
     if (flags.help) process.stdout.write(`${USAGE}\n`);
     else if (command === 'hook' && harness !== undefined)
       await runHook(harness, open, flags, [script, command, harness]);

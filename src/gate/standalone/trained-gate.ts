@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { rendering } from '../../candidates/fields/with-fields.js';
 import type { Candidate, CandidateConfig } from '../../core/candidate.js';
 import { GATE_FILES } from '../gate-file.js';
-import type { Gate } from '../gate.js';
+import type { LoadedGate } from '../gate.js';
 import { openGate } from '../open-gate.js';
 import { readGateFile } from '../read-gate-file.js';
 import { createStage } from '../stages/stage.js';
@@ -16,7 +16,7 @@ import { createStage } from '../stages/stage.js';
 export function loadTrainedGate(
   folder: string,
   restore: (bytes: Uint8Array, config: CandidateConfig) => Candidate | Promise<Candidate>,
-): Gate {
+): LoadedGate {
   return openGate(readGateFile(folder), (stage) =>
     createStage(stage, async ({ folder: own, candidate: { config } }) => {
       const bytes = readFileSync(join(own, GATE_FILES.learnt));

@@ -73,6 +73,14 @@ test.each([
   expect([reply.status, reply.body.detail[0].loc]).toEqual([422, ['body', ...path]]);
 });
 
+test('a size is checked only by a gate whose point has one', async () => {
+  const body = { ...BODY, size: 'large' };
+  expect((await (await served()).send(body)).status).toBe(200);
+  const point = { type: 'compaction', shortcut: ['no'], size: 'chars' };
+  const sized = await served({ ...stubGate(() => {}), point });
+  expect((await sized.send(body)).body.detail[0].loc).toEqual(['body', 'size']);
+});
+
 test("a state that the gate refuses is the client's fault; a bug is not", async () => {
   const notify = vi.fn();
   const gate = stubGate((state) => {
