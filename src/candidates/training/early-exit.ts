@@ -17,14 +17,16 @@ export const earlyExitFields = {
     .min(0)
     .max(0.1)
     .optional()
-    .describe('Answers from layer 0 alone where its held-out error is at most this. 0 never does.'),
+    .describe(
+      'Answers easy texts from layer 0 alone, and at most this share of all texts wrongly.',
+    ),
 };
 
 /** The held-out rows also set the head's temperature, so the penalty needs no search. */
 const C = 30;
-/** The rule of three: n rows without an error show only that the rate is under 3 / n. */
-const UNSEEN_ERRORS = 3;
-/** Without this limit, a rare option could be missed every time while the error stayed low. */
+/** With fewer exits, little time is saved and too many of them would be wrong. */
+const LEAST_SHARE = 0.25;
+/** Without this limit, a rare option could be missed every time while few rows were wrong. */
 const MOST_SHARE_OF_ERRORS = 0.1;
 
 /** A head on the input layer, which answers when its confidence is at least `threshold`. */
@@ -47,7 +49,7 @@ export async function fitEarlyHeads(
   method: Method,
   context: CandidateContext,
 ): Promise<EarlyHead[] | undefined> {
-  if (inputLayers.length * early_exit < UNSEEN_ERRORS) return undefined;
+  if ((inputLayers.length + 1) * early_exit < 1) return undefined;
   const features = inputLayers[0]!.length;
   const indices = denseIndices(features);
   const rows = inputLayers.map((values) => ({ indices, values }));
@@ -92,22 +94,25 @@ async function heldOutAnswers(
   return { answers, scale };
 }
 
-/** The lowest confidence from which the error rate is within `limit`, with the share of rows above it. */
+/**
+ * The lowest confidence from which wrong answers are expected on at most `limit` of all rows, by
+ * conformal risk control (Angelopoulos and others, 2024), and the share of rows that reach it.
+ */
 export function exitThreshold(
   answers: readonly HeldOutAnswer[],
   limit: number,
 ): Pick<EarlyHead, 'threshold' | 'share'> | undefined {
   const ranked = answers.toSorted((a, b) => b.confidence - a.confidence);
-  const allowed = MOST_SHARE_OF_ERRORS * ranked.reduce((sum, { error }) => sum + error, 0);
+  const mostErrors = limit * (ranked.length + 1) - 1;
+  const mostWeight = MOST_SHARE_OF_ERRORS * ranked.reduce((sum, { error }) => sum + error, 0);
   let [errors, weight, exits] = [0, 0, 0];
-  ranked.forEach(({ confidence, error }, rank) => {
+  for (const [rank, { confidence, error }] of ranked.entries()) {
     errors += Number(error > 0);
     weight += error;
-    const endsTie = confidence !== ranked[rank + 1]?.confidence;
-    if (endsTie && errors + UNSEEN_ERRORS <= limit * (rank + 1) && weight <= allowed)
-      exits = rank + 1;
-  });
-  if (exits === 0) return undefined;
+    if (errors > mostErrors || weight > mostWeight) break;
+    if (confidence !== ranked[rank + 1]?.confidence) exits = rank + 1;
+  }
+  if (exits === 0 || exits < LEAST_SHARE * ranked.length) return undefined;
   return { threshold: ranked[exits - 1]!.confidence, share: exits / ranked.length };
 }
 

@@ -15,13 +15,13 @@ const ranked = (wrong) =>
     error: Number(wrong(rank)),
   }));
 
-// Expected, by hand. Two errors and the three unseen ones need 500 rows. Rank 600 is a third error,
-// which 601 rows allow, and rank 601 is a fourth, which would need 700.
-test('the threshold is the lowest at which the error is within the limit', () => {
+// Expected, by hand: 0.005 × 1,001 − 1 allows four errors, and the fifth is at rank 602.
+test('the threshold is the lowest at which the errors are within the limit', () => {
   const answers = ranked((rank) => rank === 10 || rank === 20 || rank >= 600);
-  expect(exitThreshold(answers, 0.01)).toEqual({ threshold: 0.4, share: 0.601 });
-  expect(exitThreshold(answers, 0.005)).toBeUndefined();
-  expect(exitThreshold(ranked(() => false).slice(0, 299), 0.01)).toBeUndefined();
+  expect(exitThreshold(answers, 0.005)).toEqual({ threshold: 1 - 0.601, share: 0.602 });
+  // One error is allowed, so only 20 rows would exit.
+  expect(exitThreshold(answers, 0.002)).toBeUndefined();
+  expect(exitThreshold(ranked(() => false).slice(0, 198), 0.005)).toBeUndefined();
 });
 
 // Expected, by hand: of five errors, a tenth is none, although five in 1,000 are within the limit.
@@ -78,7 +78,7 @@ test('only a text that layer 0 is unsure of runs the later layers', async () => 
 });
 
 test.each([
-  ['few rows', rows.slice(0, 320), {}],
+  ['few rows', rows.slice(0, 96), {}],
   ['early_exit: 0', rows, { early_exit: 0 }],
   ['out_of_scope', rows, { out_of_scope: 'other', neighbours: 3 }],
 ])('with %s, every text runs all layers', async (_, train, settings) => {
