@@ -7,6 +7,8 @@ import { listed } from './document.js';
 /** Keys of a spec that no verdict depends on. */
 const HARMLESS = ['title', 'disclosures', 'plan', 'max_cost'];
 
+const METHODS = 'the statistical methods';
+
 const SUBJECTS: Record<string, string> = {
   dataset: 'the data',
   questions: 'a question',
@@ -103,9 +105,9 @@ function subjectOf(summary: Summary, name: string, change: string): string | und
       return usesGate ? 'the gate' : undefined;
     case 'calibration':
       return usesGate || definitions.some((it) => it.calibrated) ? 'the recalibration' : undefined;
-    // "the rows of the test split changed", or "the folds changed".
+    // "the rows of the test split changed", "the folds changed", or a change of methods.
     case 'the':
-      return SUBJECTS.dataset;
+      return change.startsWith(METHODS) ? METHODS : SUBJECTS.dataset;
     default:
       return HARMLESS.includes(section) ? undefined : (SUBJECTS[section] ?? `the ${section}`);
   }

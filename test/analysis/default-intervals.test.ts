@@ -76,6 +76,18 @@ test('a share of the text allows for unequal sizes, and for one more large row',
   expect(saved).toMatchObject(near(oracle.saved));
 });
 
+test('a lead in the share of the text is doubted on few rows', async () => {
+  const { notes } = await figure(
+    { metric: 'tokens_saved', minus: 'y' },
+    {
+      answers: { x: oracle.first.map(said), y: oracle.second.map(said) },
+      item: (row) => ({ cells: { size: oracle.latency[row] } }),
+      spec: { point: { type: 'compaction', shortcut: 'a', size: 'size', unit: 'tokens' } },
+    },
+  );
+  expect(notes).toContainEqual(expect.stringContaining('may be overstated'));
+});
+
 test('errors that fill small groups could also have filled a large one', async () => {
   // Four of 20 groups of 5 are all wrong, and 20 groups of 50 are all right. The rows are worth
   // 1100² ÷ 50,500, and SciPy's beta.ppf(0.025, 23.5248, 1.4356) gives the bound.

@@ -1,18 +1,14 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { lateChanges, removedHypotheses } from '../../src/report/late-changes.js';
 import { markdownReport } from '../../src/report/markdown.js';
-import { ROOT } from '../helpers/cli.js';
 import { exampleSummary } from './example-summary.js';
+import { releasedSummary } from './released-summary.js';
 
-const published = (name) =>
-  JSON.parse(readFileSync(join(ROOT, 'results', name, 'summary.json'), 'utf8'));
 const firstScreen = (summary) => markdownReport(summary).split('\n---\n')[0].replaceAll('**', '');
 
 // The expected figures are those of the tables that release 1 published.
 test("Banking77's first screen says which model, how good, how fast, at what cost and how sure", () => {
-  const text = firstScreen(published('banking77'));
+  const text = firstScreen(releasedSummary('banking77'));
   expect(text).toMatch(
     /Use balanced: .*94\.4%.*93\.5% to 95\.2%.*10\.0 ms.*no cost.*91\.8%.*2\.4%/,
   );
@@ -21,14 +17,16 @@ test("Banking77's first screen says which model, how good, how fast, at what cos
 });
 
 test('a late change stands beside the verdicts that it affects, and beside no other', () => {
-  const banking = published('banking77');
+  const banking = releasedSummary('banking77');
   expect(['H1', 'H2', 'H3', 'H4'].map((name) => lateChanges(banking, name))).toEqual([
     [],
     [],
     ['Changed after results were seen: the candidate fast.', 'It was KILL in run 1.'],
     [],
   ]);
-  expect(firstScreen(published('clinc150'))).toMatch(/H2: .*\n +- Added after results were seen/);
+  expect(firstScreen(releasedSummary('clinc150'))).toMatch(
+    /H2: .*\n +- Added after results were seen/,
+  );
 });
 
 const amended = (changes, more = {}) => ({
@@ -43,6 +41,7 @@ test.each([
   ['candidate "encoder": model.onnx changed', 'the candidate encoder'],
   ['resolved: candidates.encoder.revision changed from "a" to "b"', 'the candidate encoder'],
   ['the rows of the test split changed, from 10 to 9', 'the data'],
+  ['the statistical methods changed from version 1 to 2', 'the statistical methods'],
   ['seed changed from 1 to 2', 'the seed'],
   ['hypotheses.H10.go changed from "a" to "b"', undefined],
   ['candidates.words.tokens was added: "code"', undefined],
@@ -63,7 +62,7 @@ test('a hypothesis that was removed after its KILL is still named', () => {
 
 test('a failed check replaces the recommendation', () => {
   const checks = [{ rule: 'gain > 0.9', held: false, measures: ['gain'] }];
-  const text = firstScreen({ ...published('banking77'), checks });
+  const text = firstScreen({ ...releasedSummary('banking77'), checks });
   expect(text).toContain('Do not act on this run');
   expect(text).not.toContain('Use balanced');
 });

@@ -7,9 +7,9 @@ import { afterAll, expect, onTestFinished } from 'vitest';
 import { publishRun } from '../../src/index.js';
 import { renderReports } from '../../src/report/render-reports.js';
 import { CHROMIUM } from '../helpers/browser.js';
-import { ROOT } from '../helpers/cli.js';
 import { folderWith } from '../helpers/folder.js';
 import { testWith } from '../helpers/resources.js';
+import { releasedSummary } from './released-summary.js';
 import { exploredStudy, MARKUP } from './explored-study.js';
 import { typed } from './typed-command.js';
 
@@ -57,7 +57,7 @@ testWith(
   ['browser'],
   "Banking77's answer is on the first screen, and no chart's labels overlap",
   async () => {
-    const summary = JSON.parse(readFileSync(join(ROOT, 'results/banking77/summary.json'), 'utf8'));
+    const summary = releasedSummary('banking77');
     const page = await open(folderWith(await renderReports(summary)), { javaScriptEnabled: false });
     for (const part of ['.answer', '.overview svg', '.verdicts'])
       expect(await bottomOf(page, part), part).toBeLessThan(768);

@@ -66,6 +66,11 @@ export const hardSentCheap = harm('routing', '"hard tasks sent to the cheap mode
 export const riskyAllowed = harm('approval', '"risky commands allowed" rate');
 export const urgentDeferred = harm('issue-priority', '"urgent issues left to wait" rate');
 
+/** In simulations with fewer rows, a lead over pruning the largest first got too many false GOs. */
+const FEW_ROWS_FOR_A_LEAD = 2000;
+const FEW_ROWS_NOTE =
+  'These rows may be too few to include the largest outputs, so a lead in tokens saved may be overstated beyond its interval.';
+
 export const tokensSaved: Metric = {
   ...shareAt(['compaction'], 'token saving'),
   family: 'mean',
@@ -75,11 +80,15 @@ export const tokensSaved: Metric = {
     const sizes = Float64Array.from(taken, (_, row) => itemNumber(sample.itemAt(row), size));
     const saved = sizes.map((one, row) => one * taken[row]!);
     const largest = sizes.reduce((most, one) => Math.max(most, one), 0);
+    const isDoubtfulLead = sample.measure.minus !== undefined && sizes.length < FEW_ROWS_FOR_A_LEAD;
     return {
       statistic: contrastStatistic(meanStatistic(saved), 'over', meanStatistic(sizes)),
       rowWeights: [sizes],
       unseenRow: largest / sizes.reduce((total, one) => total + one, largest),
-      notes: unit === 'tokens' ? [] : ['Characters stand in for tokens.'],
+      notes: [
+        ...(unit === 'tokens' ? [] : ['Characters stand in for tokens.']),
+        ...(isDoubtfulLead ? [FEW_ROWS_NOTE] : []),
+      ],
     };
   },
 };

@@ -130,6 +130,7 @@ async function refuseStale({ files }: Sources, entry: string): Promise<void> {
 function placeOf(error: unknown): string {
   const frames = (error instanceof Error ? (error.stack ?? '') : '').split('\n');
   const frame = frames.find((line) => /^\s+at .*:\d+:\d+/.test(line) && !line.includes('node:'));
-  if (frame === undefined || /node_modules|candidates[\\/]own/.test(frame)) return '';
+  if (frame === undefined || /node_modules|candidates[\\/]custom|cli[\\/]bundle/.test(frame))
+    return '';
   return ` (${/([^\\/( ]+:\d+):\d+\)?$/.exec(frame)?.[1] ?? frame.trim()})`;
 }

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { groupBy } from '../../core/support/records.js';
 import type { Verification } from '../../workflows/verify/verification.js';
 import { verifyRun } from '../../workflows/verify/verify-run.js';
@@ -9,6 +10,8 @@ export default async function verify(
   run: string,
   flags: Printing & { data?: string; tsaCa?: string; rerun?: number | true },
 ): Promise<void> {
+  // V8 would let the heap grow to four times what is in use, which is 1 GB at 100,000 rows.
+  setFlagsFromString('--heap-growing-percent=50');
   const rerun = flags.rerun === true ? RERUN_CALLS : flags.rerun;
   const result = await withProgress((progress, notify) =>
     verifyRun(run, { data: flags.data, tsaCa: flags.tsaCa, rerun, progress, notify }),
