@@ -13,7 +13,15 @@ candidates:
   lexical: { kind: lexical }
   zero-shot: { kind: zero-shot, threads: 1 }
   fast: { kind: encoder, model: fast, dtype: int8, early_exit: 0.005, threads: 1 }
-  balanced: { kind: encoder, model: balanced, dtype: int8, early_exit: 0.005, threads: 1, shots: [5, 10, 25, all] }
+  balanced:
+    {
+      kind: encoder,
+      model: balanced,
+      dtype: int8,
+      early_exit: 0.005,
+      threads: 1,
+      shots: [5, 10, 25, all],
+    }
   best: { kind: encoder, model: best, threads: 1 }
 
 calibration: { method: temperature }

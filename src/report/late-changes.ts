@@ -20,12 +20,15 @@ const SUBJECTS: Record<string, string> = {
 
 /** What a reader must know beside a verdict: late changes that affect it, and other runs' verdicts. */
 export function lateChanges(summary: Summary, name: string): string[] {
-  const changed = lateAmendments(summary).flatMap((amendment) => {
-    const { changes } = amendment;
-    if (changes.some((change) => isAddition(change, name)))
-      return [`Added ${when(amendment)}, so it is not pre-registered.`];
+  const adds = ({ changes }: AmendmentSummary): boolean =>
+    changes.some((change) => isAddition(change, name));
+  const changed = [...groupBy(lateAmendments(summary), when)].flatMap(([time, amendments]) => {
+    const changes = amendments.flatMap((amendment) => (adds(amendment) ? [] : amendment.changes));
     const subjects = new Set(changes.flatMap((change) => subjectOf(summary, name, change) ?? []));
-    return subjects.size === 0 ? [] : [`Changed ${when(amendment)}: ${listed([...subjects])}.`];
+    return [
+      ...(amendments.some(adds) ? [`Added ${time}, so it is not pre-registered.`] : []),
+      ...(subjects.size > 0 ? [`Changed ${time}: ${listed([...subjects])}.`] : []),
+    ];
   });
   const original = underOriginalRules(summary, name);
   return [

@@ -35,6 +35,15 @@ const amended = (changes, more = {}) => ({
   amendments: [{ changes, results_seen: true, runs_before: 1, ...more }],
 });
 
+test('several amendments share one sentence', () => {
+  const seed = amended(['seed changed from 1 to 2']);
+  const more = amended(['seed changed from 2 to 3', 'the folds changed']);
+  const both = { ...seed, amendments: [...seed.amendments, ...more.amendments] };
+  expect(lateChanges(both, 'H1')).toEqual([
+    'Changed after results were seen: the seed and the data.',
+  ]);
+});
+
 test.each([
   ['hypotheses.H1.go changed from "a" to "b"', 'its rule'],
   ['measures.gain.where was added: {}', 'the measure gain'],
