@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { amendSpec, lockSpec, runSpec } from '../../../src/index.js';
+import { amendSpec, lockSpec, runSpec, verifyRun } from '../../../src/index.js';
 import { untouchedBetween } from '../../../src/run/untouched.js';
 import { ROOT } from '../../helpers/cli.js';
 import { folderWith } from '../../helpers/folder.js';
@@ -20,6 +20,18 @@ test('an old lock keeps its methods until it is amended, and its original verdic
   const { summary } = await runSpec(spec, { out: join(folder, 'amended') });
   const { lower, upper, method } = read('run/summary.json').measures.recorded_ece;
   expect(summary.original.measures.recorded_ece).toMatchObject({ lower, upper, method });
+});
+
+test("the old methods' gate is not checked against the new methods' thresholds", async () => {
+  const folder = folderWith();
+  cpSync(join(ROOT, 'test/compatibility/fixtures/format-1'), folder, { recursive: true });
+  const [spec, out] = [join(folder, 'gate-measure.yaml'), join(folder, 'amended')];
+  await amendSpec(spec, { reason: 'New thresholds.', updateMethods: true });
+  await runSpec(spec, { out });
+  expect((await verifyRun(out)).not_recomputed).toContainEqual({
+    key: 'original.measures.acts',
+    reason: expect.stringContaining('was amended'),
+  });
 });
 
 test('new methods train built-in models again, and ask again what release 1 scored as an error', () => {

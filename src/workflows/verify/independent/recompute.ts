@@ -206,8 +206,12 @@ function levelOf(rules: ResolvedSpec, name: string): number {
 /** The first lock's rules on this run's decisions. The summary holds only the last lock's fits. */
 function underRules(rules: ResolvedSpec, context: Context): Context {
   const { candidates, questions, probes } = context.spec;
-  const kept = (key: 'calibration' | 'gate'): boolean =>
+  const kept = (key: 'calibration' | 'gate' | 'seed' | 'methods'): boolean =>
     canonicalJson(rules[key] ?? null) === canonicalJson(context.spec[key] ?? null);
+  // The summary stores only the thresholds of the current lock.
+  const sameThresholds =
+    (['calibration', 'gate', 'seed', 'methods'] as const).every(kept) &&
+    rules.dataset.group === context.spec.dataset.group;
   const amended = (): never => {
     throw new NotRecomputed('it rests on a recalibration or gate that was amended');
   };
@@ -217,9 +221,6 @@ function underRules(rules: ResolvedSpec, context: Context): Context {
     test: regrouped(context.test, rules.dataset.group),
     spec: { ...rules, candidates, questions, probes },
     temperature: kept('calibration') ? context.temperature : amended,
-    acts:
-      kept('calibration') && kept('gate') && rules.seed === context.spec.seed
-        ? context.acts
-        : amended,
+    acts: sameThresholds ? context.acts : amended,
   };
 }
