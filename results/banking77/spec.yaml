@@ -11,8 +11,8 @@ candidates:
   floor: { kind: majority }
   lexical: { kind: lexical }
   zero-shot: { kind: zero-shot, threads: 1 }
-  fast: { kind: encoder, model: fast, layers: [ 0, 3, 6 ], threads: 1 }
-  balanced: { kind: encoder, model: balanced, threads: 1, shots: [ 5, 10, 25, all ] }
+  fast: { kind: encoder, model: fast, dtype: int8, early_exit: 0.005, threads: 1 }
+  balanced: { kind: encoder, model: balanced, dtype: int8, early_exit: 0.005, threads: 1, shots: [ 5, 10, 25, all ] }
   best: { kind: encoder, model: best, threads: 1 }
 
 calibration: { method: temperature }

@@ -5,6 +5,7 @@ disclosures:
   - An earlier prototype saw the transcripts of both entireio/cli and entireio/git-sync. It suggested the label, most features and the targets.
   - The final features and the model were chosen on the training split alone. Ten transcripts, from any split, were also used to test the log readers.
   - The label is a proxy. Nobody judged it, and no session was repeated with outputs pruned.
+  - The intervals for grouped rows were widened after the first run, because simulations showed that they covered too little.
 seed: 0
 
 dataset: { use: compaction-entire }

@@ -7,6 +7,7 @@ disclosures:
   - The label is a proxy. Nobody judged it, and no session was repeated with outputs pruned.
   - The gate is trained and certified on entireio/cli, so its limit is not guaranteed on these rows.
   - Both repositories belong to one company, and some developers may work on both.
+  - The intervals for grouped rows were widened after the first run, because simulations showed that they covered too little.
 seed: 0
 
 dataset: { use: compaction-git-sync }

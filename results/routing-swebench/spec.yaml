@@ -4,6 +4,7 @@ title: Can a router tell from the issue which SWE-bench tasks the cheap model wi
 disclosures:
   - These rows were run with similar candidates during development, and those were near chance.
   - Each model tried each task once, and Django is 231 of the 500 tasks.
+  - The intervals for grouped rows were widened after the first run, because simulations showed that they covered too little.
 seed: 0
 
 dataset: { use: routing-swebench }

@@ -4,6 +4,7 @@ title: Can a cheap model tell Veloren's flaky CI failures from its real ones?
 disclosures:
   - These rows, the test split included, were run with similar candidates during development.
   - Most labels were made by reading these same logs, and the job's name alone predicts many of them.
+  - The intervals for grouped rows were widened after the first run, because simulations showed that they covered too little.
 seed: 0
 
 dataset: { use: triage-veloren }

@@ -53,9 +53,9 @@ for (const [name, spec, explore] of [
     expect(accuracy_gain.lower).toBeCloseTo(0.03, 2);
     expect(accuracy_gain.upper).toBeCloseTo(0.125, 2);
     expect(jev_oos_recall).toMatchObject({ estimate: 25 / 35, n: 35 });
-    // For 174 of 200: Clopper-Pearson under the current methods, and Wilson under the shipped lock.
+    // The Clopper-Pearson bound for 174 of 200.
     const { lower } = summary.candidates.jev.questions.intent.accuracy;
-    expect(lower).toBeCloseTo(explore ? 0.8153 : 0.8163, 4);
+    expect(lower).toBeCloseTo(0.8153, 4);
     expect(accuracy_gain.mcnemar.p).toBeCloseTo(0.004077, 6);
     expect(summary.hypotheses.H1.sensitivity[0]).toMatchObject({
       change: 'margin 0 in place of 0.01',
