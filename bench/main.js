@@ -6,7 +6,6 @@ import { Argument, Command } from 'commander';
 import { auroc } from './rows/auroc.js';
 import { cascade } from './rows/cascade.js';
 import { deadline } from './rows/deadline.js';
-import { encoder } from './rows/encoder.js';
 import { fasttext } from './rows/fasttext.js';
 import { lexical } from './rows/lexical.js';
 import { million } from './rows/million.js';
@@ -25,7 +24,6 @@ const BENCHMARKS = {
   run,
   auroc,
   lexical,
-  encoder,
   presets,
   cascade,
   training,

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { median, quantile } from 'simple-statistics';
 import { packagePath } from '../../dist/core/support/files.js';
-import { PEER_ENVIRONMENT, quickPython } from './peers.js';
+import { PEER_ENVIRONMENT, python } from './peers.js';
 
 /** The sides take turns this often, so that a change in the machine's speed affects all alike. */
 const BLOCK = 50;
@@ -44,7 +44,7 @@ export const timing = (decide) => async (states) => {
 
 /** Starts a script of bench/peers as a side. It times its own decisions, so the pipe is not counted. */
 export async function pythonSide(script, args, cwd) {
-  const child = spawn(quickPython(), [packagePath('bench/peers', script), ...args], {
+  const child = spawn(python(), [packagePath('bench/peers', script), ...args], {
     cwd,
     env: { ...process.env, ...PEER_ENVIRONMENT, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' },
     stdio: ['pipe', 'pipe', 'inherit'],

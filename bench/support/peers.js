@@ -8,8 +8,8 @@ import { timed } from './timed.js';
 const PROMPTFOO = 'promptfoo@0.126';
 /** promptfoo needs a later Node than we do. */
 const NODE_BINARY = `node-${process.platform === 'darwin' && process.arch === 'arm64' ? 'bin-' : ''}${process.platform}-${process.arch}`;
-const PYTHON_PACKAGES = ['scipy~=1.17', 'scikit-learn~=1.9', 'sentence-transformers~=6.3'];
-const QUICK_PEERS = [
+const PYTHON_PACKAGES = [
+  'scipy~=1.17',
   'onnxruntime~=1.32',
   'tokenizers~=1.0',
   'scikit-learn~=1.9',
@@ -17,8 +17,6 @@ const QUICK_PEERS = [
 ];
 
 export const PEER_ENVIRONMENT = {
-  HF_HUB_OFFLINE: '1',
-  HF_HUB_DISABLE_TELEMETRY: '1',
   ORT_DISABLE_TELEMETRY: '1',
   PYTHONDONTWRITEBYTECODE: '1',
 };
@@ -47,16 +45,11 @@ export function promptfoo() {
   return { home: join(modules, 'promptfoo'), node: join(modules, NODE_BINARY, 'bin/node') };
 }
 
-export const python = () => pythonWith('python', PYTHON_PACKAGES);
-
-/** A Python with the fastest peers, which installs quickly because it has no PyTorch. */
-export const quickPython = () => pythonWith('python-quick', QUICK_PEERS);
-
-function pythonWith(name, packages) {
+export function python() {
   if (process.env.PREREG_BENCH_PYTHON) return process.env.PREREG_BENCH_PYTHON;
-  const folder = installed(name, (into, run) => {
+  const folder = installed('python-peers', (into, run) => {
     run('python3', ['-m', 'venv', into]);
-    run(join(into, 'bin/pip'), ['install', '--disable-pip-version-check', ...packages]);
+    run(join(into, 'bin/pip'), ['install', '--disable-pip-version-check', ...PYTHON_PACKAGES]);
   });
   return join(folder, 'bin/python');
 }
@@ -66,13 +59,6 @@ export async function pythonPeer(script, args, cwd) {
   const env = PEER_ENVIRONMENT;
   const run = await timed(python(), [packagePath('bench/peers', script), ...args], { cwd, env });
   return { ...run, ...JSON.parse(run.stdout) };
-}
-
-/** Downloads a model for sentence-transformers, so that the timed process can stay offline. */
-export function fetchPeerModel(model) {
-  const script = packagePath('bench/peers/fetch_model.py');
-  const env = { ...process.env, HF_HUB_DISABLE_TELEMETRY: '1' };
-  return execFileSync(python(), [script, model], { env, encoding: 'utf8' }).trim();
 }
 
 /** The ONNX export of the presets' MiniLM, and its tokenizer. */
