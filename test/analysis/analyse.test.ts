@@ -91,11 +91,9 @@ describe('intervals', () => {
       const forth = await figure({ metric, minus: 'y' }, noisy());
       const back = await figure({ metric, of: 'y', minus: 'x' }, noisy());
       expect(forth.lower).toBeLessThan(forth.upper);
-      expect([back.estimate, back.lower, back.upper]).toEqual([
-        0 - forth.estimate,
-        0 - forth.upper,
-        0 - forth.lower,
-      ]);
+      expect([back.estimate, back.lower, back.upper]).toEqual(
+        [forth.estimate, forth.upper, forth.lower].map((value) => expect.closeTo(-value, 14)),
+      );
     },
   );
 
@@ -113,41 +111,56 @@ describe('intervals', () => {
   test('copies of a row within a group add no certainty', async () => {
     const x = Array.from({ length: 1000 }, (_, row) => (row < 500 ? 'a' : 'b'));
     const groups = x.map((_, row) => `g${Math.floor(row / 10)}`);
-    const found = await figure(
-      { metric: 'accuracy' },
-      { labels: times(1000, 'a'), answers: { x }, groups },
-    );
+    const study = { labels: times(1000, 'a'), answers: { x }, groups };
+    // The design effect is 999 ÷ 99, so the rows are worth n = 1000 × 99 ÷ 999 × (t(999) ÷ t(99))².
+    // SciPy's beta.ppf(0.025, n / 2, n / 2 + 1) gives the bound.
+    expect(await figure({ metric: 'accuracy' }, study)).toMatchObject({
+      method: 'clopper-pearson',
+      n: 1000,
+      groups: 100,
+      lower: expect.closeTo(0.3966859378, 9),
+      upper: expect.closeTo(1 - 0.3966859378, 9),
+    });
     // 1.96 × √(0.25 ÷ 100) on each side.
-    expect(found).toMatchObject({ method: 'bootstrap', n: 1000, groups: 100 });
-    expect((found.upper - found.lower) / 2).toBeCloseTo(0.098, 1.5);
+    const resampled = await figure({ metric: 'accuracy', interval: 'bootstrap' }, study);
+    expect(resampled).toMatchObject({ method: 'bootstrap', n: 1000, groups: 100 });
+    expect((resampled.upper - resampled.lower) / 2).toBeCloseTo(0.098, 1.5);
   });
 
-  test('a collapsed bootstrap gives way to exact bounds, or to none', async () => {
-    const x = times(50, { answer: 'a', latency_ms: 0.1 });
-    const groups = x.map((_, row) => `g${row % 10}`);
-    const study = { labels: times(50, 'a'), answers: { x, y: x }, groups };
-    // With no miss in n trials, the exact bound at tail risk r is r^(1/n).
-    expect((await figure({ metric: 'accuracy' }, study)).lower).toBeCloseTo(0.025 ** 0.1, 9);
-    expect((await figure({ metric: 'accuracy', minus: 'y' }, study)).upper).toBeCloseTo(
-      1 - 0.0125 ** 0.1,
-      9,
-    );
-    expect(await figure({ metric: 'latency_p50' }, study)).toMatchObject({
-      estimate: 0.1,
-      lower: null,
-    });
-  });
+  // With no miss in n trials, the exact bound at tail risk r is r^(1/n).
+  test.each([
+    [undefined, 0.025, 0.1],
+    // A collapsed bootstrap gives way to exact bounds, with half of the risk for wins, or to none.
+    ['bootstrap', 0.0125, null],
+  ])(
+    'with interval: %s, identical rows count once for each group',
+    async (interval, risk, median) => {
+      const x = times(50, { answer: 'a', latency_ms: 0.1 });
+      const groups = x.map((_, row) => `g${row % 10}`);
+      const of = (measure) =>
+        figure({ ...measure, interval }, { labels: times(50, 'a'), answers: { x, y: x }, groups });
+      expect((await of({ metric: 'accuracy' })).lower).toBeCloseTo(0.025 ** 0.1, 9);
+      expect((await of({ metric: 'accuracy', minus: 'y' })).upper).toBeCloseTo(1 - risk ** 0.1, 9);
+      expect(await of({ metric: 'latency_p50' })).toMatchObject({ estimate: 0.1, lower: median });
+    },
+  );
 
-  test('one wrong answer leaves AUROC without bounds', async () => {
-    const x = [...times(20, sure('a', 0.9)), ...times(20, sure('a', 0.1)), sure('b', 0.5)];
-    expect(
-      await figure({ metric: 'auroc' }, { labels: times(41, 'a'), answers: { x } }),
-    ).toMatchObject({
-      estimate: 0.5,
-      lower: null,
-      reason: expect.stringContaining('undefined in'),
-    });
-  });
+  test.each([
+    [undefined, 'depends entirely on one row'],
+    ['bootstrap', 'undefined in'],
+  ])(
+    'with interval: %s, one wrong answer leaves AUROC without bounds',
+    async (interval, reason) => {
+      const x = [...times(20, sure('a', 0.9)), ...times(20, sure('a', 0.1)), sure('b', 0.5)];
+      expect(
+        await figure({ metric: 'auroc', interval }, { labels: times(41, 'a'), answers: { x } }),
+      ).toMatchObject({
+        estimate: 0.5,
+        lower: null,
+        reason: expect.stringContaining(reason),
+      });
+    },
+  );
 });
 
 describe('escalation', () => {

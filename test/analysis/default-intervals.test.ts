@@ -2,7 +2,6 @@
 import { expect, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse.js';
 import { areTied } from '../../src/analysis/intervals/tied.js';
-import { CURRENT_METHODS } from '../../src/core/methods.js';
 import { incompleteBeta } from '../../src/stats/incomplete-beta.js';
 import { studentCriticalValue } from '../../src/stats/student-critical-value.js';
 import oracle from '../stats/design-oracle.json';
@@ -16,15 +15,9 @@ const said = (hit) => (hit ? 'a' : 'b');
 const rowsOf = (count, make) => Array.from({ length: count }, (_, row) => make(row));
 
 /** Every label is "a" unless given. `item` adds fields to each test item. */
-function summarise({ answers, item = () => ({}), spec = {}, ...rest }) {
+function summarise({ answers, item = () => ({}), ...rest }) {
   const labels = times(answers.x.length, 'a');
-  const input = studyOf({
-    labels,
-    answers,
-    resamples: 400,
-    ...rest,
-    spec: { methods: CURRENT_METHODS, ...spec },
-  });
+  const input = studyOf({ labels, answers, resamples: 400, ...rest });
   input.dataset.test.forEach((one, row) => Object.assign(one, item(row)));
   return analyse(input);
 }
@@ -139,14 +132,18 @@ test('a perfect AUROC has a lower bound, and one swapped pair does not raise it'
   );
 });
 
-test('interval: bootstrap gives the figure of an old lock', async () => {
-  const study = {
-    answers: { x: oracle.first.map(said) },
-    groups: oracle.groups.map((group) => `g${group % 5}`),
-  };
-  const old = await figure({ metric: 'accuracy' }, { ...study, spec: { methods: undefined } });
-  const chosen = await figure({ metric: 'accuracy', interval: 'bootstrap' }, study);
-  expect(chosen).toMatchObject({ lower: old.lower, upper: old.upper, method: 'bootstrap' });
+test('interval: bootstrap gives the plain percentiles of resampled groups, and a warning', async () => {
+  // Two of five equal groups are all right, so a resample holds Binomial(5, 0.4) of them. It holds
+  // none with a chance of 7.8%, at least four with 8.7%, and all five with 1.0%.
+  const chosen = await figure(
+    { metric: 'accuracy', interval: 'bootstrap' },
+    {
+      answers: { x: rowsOf(50, (row) => said(row % 5 < 2)) },
+      groups: rowsOf(50, (row) => `g${row % 5}`),
+      resamples: 4000,
+    },
+  );
+  expect(chosen).toMatchObject({ estimate: 0.4, ...near([0, 0.8], 12), method: 'bootstrap' });
   expect(chosen.notes.join()).toContain('only 5 groups');
 });
 
@@ -162,15 +159,9 @@ test('a score that is constant within each fold has an AUROC of 0.5', async () =
     answers: { x },
     question: { type: 'noul', options: ['no', 'yes'] },
     item: (row) => ({ fold: Number(row >= 20) }),
+    spec: { dataset: { folds: 2 } },
   };
-  const under = async (methods) =>
-    (
-      await figure(
-        { metric: 'auroc_label' },
-        { ...study, spec: { dataset: { folds: 2 }, methods } },
-      )
-    ).estimate;
-  expect([await under(CURRENT_METHODS), await under(undefined)]).toEqual([0.5, 0.25]);
+  expect((await figure({ metric: 'auroc_label' }, study)).estimate).toBe(0.5);
 });
 
 test('errors that come in one period widen the interval of a time split', async () => {
@@ -204,25 +195,21 @@ test('a latency ratio is taken over rounds', async () => {
 });
 
 test('a lead that comes from one group is a tie', () => {
-  const test = rowsOf(100, (row) => ({ group: `g${Math.floor(row / 10)}` }));
   const hits = [new Uint8Array(100).fill(1), new Uint8Array(100).fill(1, 10)] as const;
-  const tied = (methods) =>
-    areTied({ spec: { methods, dataset: {}, candidates: {} }, dataset: { test } }, 'test', ...hits);
-  expect([tied(CURRENT_METHODS), tied(undefined)]).toEqual([true, false]);
+  const tied = (groups) => {
+    const { lock, dataset } = studyOf({ labels: times(100, 'a'), answers: {}, groups });
+    return areTied({ spec: lock.resolved, dataset }, 'test', ...hits);
+  };
+  expect(tied(rowsOf(100, (row) => `g${Math.floor(row / 10)}`))).toBe(true);
+  expect(tied(undefined)).toBe(false);
 });
 
 test('an or in a kill rule counts in the correction', async () => {
   const hypotheses = {
     H: { claim: '', go: 'm.lower > 0.5', kill: 'm.upper < 0.5 or m.upper < 0.4' },
   };
-  const level = async (methods) =>
-    (
-      await figure(
-        { metric: 'accuracy' },
-        { answers: { x: times(9, 'a') }, hypotheses, spec: { correction: 'bonferroni', methods } },
-      )
-    ).level;
-  expect([await level(CURRENT_METHODS), await level(undefined)]).toEqual([0.975, 0.95]);
+  const study = { answers: { x: times(9, 'a') }, hypotheses, spec: { correction: 'bonferroni' } };
+  expect((await figure({ metric: 'accuracy' }, study)).level).toBe(0.975);
 });
 
 test('a hindsight escalation rate comes with its cross-fitted figure', async () => {

@@ -48,7 +48,7 @@ test('the report tells an ECE at its floor from one above it', async () => {
   );
   expect(atFloor).toEqual([true, false, null]);
   for (const figure of Object.values(summary.measures)) {
-    expect(figure).toMatchObject({ method: 'bias-corrected bootstrap', lower: 0 });
+    expect(figure).toMatchObject({ method: 'widened bootstrap', lower: 0 });
   }
   expect(shown(summary, 'full')).toMatch(/at this sample size: honest 0\.036\./);
   expect(shown(summary, 'full')).toContain('honest 100.0%, bold 100.0%.');

@@ -33,7 +33,7 @@ const paired = {
 test('a correction widens the intervals of hypotheses, with one chance for each side of an or', async () => {
   const { measures, family } = await summarise({ ...paired, spec: { correction: 'bonferroni' } });
   expect(family.size).toBe(3);
-  expect(measures.x.lower).toBeCloseTo(oracle.wilson_39_of_40_at_a_third_of_the_risk, 9);
+  expect(measures.x.lower).toBeCloseTo(oracle.exact_39_of_40_at_a_third_of_the_risk, 9);
   expect(measures.y.level).toBe(0.95);
   // 2 × (1 + 10) ÷ 2¹⁰
   const p = 22 / 1024;

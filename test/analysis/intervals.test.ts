@@ -1,4 +1,4 @@
-// These studies have no `methods`, so they get the intervals of release 1.
+// Expected values come from SciPy and statsmodels, through test/stats/interval-oracle.py.
 import { expect, test } from 'vitest';
 import { choicesFor } from '../../src/analysis/intervals/interval-choice.js';
 import { METRICS } from '../../src/analysis/metrics/table.js';
@@ -52,16 +52,24 @@ test('near 1, the exact interval agrees with statsmodels', async () => {
 test('score allows for groups, and for pairs', async () => {
   const score = { ...accuracy, interval: 'score' };
   const lone = await figure(score, { x: answersOf(grouped.hits) }, grouped.groups);
-  expect(lone).toMatchObject(near(grouped.score));
+  // Wilson's lower bound is above the one that allows for all that eight groups could have missed.
+  expect(lone).toMatchObject(near([(35 / 48) * 0.025 ** (1 / 8), grouped.score[1]]));
   const answers = { x: times(50, 'a'), y: [...times(48, 'a'), 'b', 'b'] };
   const paired = await figure({ ...score, minus: 'y' }, answers);
   expect(paired).toMatchObject({ ...near(oracle.tango[1][4]), method: 'tango' });
 });
 
+test("bootstrap gives a proportion of independent rows Wilson's interval", async () => {
+  const x = [...times(39, 'a'), 'b'];
+  const found = await figure({ ...accuracy, interval: 'bootstrap' }, { x });
+  // statsmodels: proportion_confint(39, 40, method="wilson").
+  expect(found).toMatchObject({ ...near([0.8711863104, 0.9955731685]), method: 'wilson' });
+});
+
 test("widened stretches the bootstrap by Student's t", async () => {
   const x = grouped.hits.map((_, row) => ({ answer: 'a', latency_ms: 100 + row }));
   const median = { metric: 'latency_p50', of: 'x' };
-  const plain = await figure(median, { x }, grouped.groups);
+  const plain = await figure({ ...median, interval: 'bootstrap' }, { x }, grouped.groups);
   const wide = await figure({ ...median, interval: 'widened' }, { x }, grouped.groups);
   expect((wide.upper - wide.lower) / (plain.upper - plain.lower)).toBeCloseTo(grouped.stretch, 9);
 });

@@ -16,6 +16,6 @@ expected = {
         for b, c in PAIRS
     ],
     "holm": [{"p": p, "adjusted": list(multipletests(p, method="holm")[1])} for p in FAMILIES],
-    "wilson_39_of_40_at_a_third_of_the_risk": proportion_confint(39, 40, 0.05 / 3, "wilson")[0],
+    "exact_39_of_40_at_a_third_of_the_risk": proportion_confint(39, 40, 0.05 / 3, "beta")[0],
 }
 Path(__file__).with_name("paired-oracle.json").write_text(json.dumps(expected) + "\n")

@@ -4,7 +4,8 @@ import json
 from itertools import permutations
 
 import numpy as np
-from scipy.stats import bootstrap
+from scipy.special import expit, logit
+from scipy.stats import bootstrap, sem, t
 from sklearn.metrics import ndcg_score
 
 rng = np.random.default_rng(6)
@@ -42,6 +43,13 @@ one, other = candidate(3), candidate(1)
 lists = per_list(one)
 gain = lists[:, 0] - per_list(other)[:, 0]
 interval = bootstrap((gain,), np.mean, n_resamples=200_000, method="percentile", random_state=rng)
+# The jackknife's standard error of a mean is the usual one. The range -1 to 1 gives the logit scale.
+share = (gain.mean() + 1) / 2
+sizes = np.bincount(group)[np.bincount(group, label) > 0]
+reach = (
+    t.ppf(0.975, sizes.sum() ** 2 / (sizes**2).sum() - 1) * sem(gain) / 2 / (share * (1 - share))
+)
+jackknife = 2 * expit(logit(share) + np.array([-reach, reach])) - 1
 
 
 def figures(yes, no):
@@ -74,7 +82,8 @@ known = {
     "answered": figures(one >= 5, (one >= 0) & (one < 5)),
     "gated": figures(one >= 8, (one >= 0) & (one <= 2)),
     "lists": len(lists),
-    "gain": [gain.mean(), *interval.confidence_interval],
+    "gain": [gain.mean(), *jackknife],
+    "resampled_gain": [gain.mean(), *interval.confidence_interval],
     "oracle": {
         "strong_share": (strong & ~cheap).mean(),
         "task_success": (strong | cheap).mean(),

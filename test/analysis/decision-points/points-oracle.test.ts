@@ -66,14 +66,22 @@ test.each(
   }
 });
 
-test('a difference of MRRs resamples whole lists, and counts those left out', async () => {
-  const gain = { metric: 'mrr', of: 'one', minus: 'other' };
-  const { measures } = await summaryOf('rerank', { gain }, { resamples: 10_000 });
-  const { estimate, lower, upper, groups, notes } = measures.gain;
-  expect([estimate, lower, upper]).toEqual(known.gain.map((value) => expect.closeTo(value, 2)));
-  expect(groups).toBe(known.lists);
-  expect(notes.join()).toContain(`${60 - known.lists} of 60 lists have no relevant row`);
-});
+test.each([
+  [undefined, known.gain, 9],
+  ['bootstrap', known.resampled_gain, 2],
+])(
+  'with interval: %s, a difference of MRRs takes whole lists, and counts those left out',
+  async (interval, expected, digits) => {
+    const gain = { metric: 'mrr', of: 'one', minus: 'other', interval };
+    const { measures } = await summaryOf('rerank', { gain }, { resamples: 10_000 });
+    const { estimate, lower, upper, groups, notes } = measures.gain;
+    expect([estimate, lower, upper]).toEqual(
+      expected.map((value) => expect.closeTo(value, digits)),
+    );
+    expect(groups).toBe(known.lists);
+    expect(notes.join()).toContain(`${60 - known.lists} of 60 lists have no relevant row`);
+  },
+);
 
 test('lists that share a group are still ranked apart', async () => {
   const settings = { point: { within: 'list' }, groups: known.group.map((list) => list % 4) };

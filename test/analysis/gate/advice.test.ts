@@ -3,7 +3,7 @@ import { analyse } from '../../../src/analysis/analyse.js';
 import { answerOf } from '../../../src/report/answer.js';
 import { harmWarnings } from '../../../src/workflows/check/harm-warnings.js';
 import { studyOf, times } from '../study.js';
-import { block, gated, settingsOf } from './studies.js';
+import { block, gated, mixed, settingsOf } from './studies.js';
 
 const at = (count, risk, label) =>
   times(count, { answer: risk > 0.5 ? 'b' : 'a', probabilities: [1 - risk, risk], label });
@@ -17,7 +17,7 @@ function approval(answers, { gate = {}, spec = {}, groups = undefined } = {}) {
     labels: Object.values(answers)[0].map(({ label }) => label),
     ...{ answers, groups, resamples: 200 },
     spec: {
-      ...{ methods: 2, point: { type: 'approval', shortcut: 'a' } },
+      point: { type: 'approval', shortcut: 'a' },
       gate: { ...settingsOf({ max_harm: 0.05 }, Object.keys(answers)), ...gate },
       ...spec,
     },
@@ -36,9 +36,15 @@ test('a limit that is neither guaranteed nor shown on the test rows is not advis
   expect(shown.gate.recommendation).toMatch(/^Use x/);
 });
 
-test('the report does not say "Use" either, and a summary of release 1 keeps its words', async () => {
-  const summary = await gated({ gate: { max_error: 0.05 }, test: { x: block(20, 0.9) } });
-  expect(summary.gate.recommendation).toMatch(/^Use x/);
+test('the report does not say "Use" either', async () => {
+  // Four folds are 64 rows, and 59 clean ones pass. The upper bound of 1 − 0.025^(1/80) is 4.5%,
+  // but at a level of 99% it is 6.4%.
+  const summary = await gated({
+    gate: { max_error: 0.05 },
+    test: mixed({ x: block(80, 0.9) }),
+    spec: { intervals: { level: 0.99, resamples: 200 } },
+  });
+  expect(summary.gate.recommendation).toMatch(/^x is the best so far/);
   const text = JSON.stringify(answerOf(summary).text);
   expect(text).toMatch(/x is the best so far.*is not shown to hold/);
   expect(text).not.toContain('Use');

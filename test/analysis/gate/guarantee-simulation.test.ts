@@ -87,11 +87,11 @@ test.each([
         { spec: { ...lock.resolved, seed: set }, dataset, decisionTable },
         settings,
       );
-      const { recommended, candidates } = compareGates(study);
+      const { recommended } = compareGates(study);
       if (recommended === null) continue;
       const { tier } = study.gated.columns(recommended, 'q', 'test');
       shipped++;
-      if (candidates[recommended].recalibrated) recalibrated++;
+      if (study.gated.of(recommended).recalibration) recalibrated++;
       if (trueError(cells.filter((_, at) => tier[at] === ACT)) > MAX_ERROR) broken++;
     }
     // A gate that never acts would pass too.

@@ -22,7 +22,7 @@ const harmGate = async ({ gate = {}, spec = {}, ...study }) =>
   (
     await gated({
       gate: { max_harm: 0.05, ...gate },
-      spec: { methods: 2, point: APPROVAL, ...spec },
+      spec: { point: APPROVAL, ...spec },
       ...study,
     })
   ).gate;
@@ -87,7 +87,6 @@ test('a constant answer is not recommended, however rarely it errs', async () =>
   const { gate } = await gated({
     gate: { max_error: 0.05 },
     calibration: { x },
-    spec: { methods: 2 },
   });
   expect(gate.recommended).toBeNull();
   expect(gate.candidates.x.never_acts).toBe('it gives every item the same answer');

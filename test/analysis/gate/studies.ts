@@ -29,4 +29,24 @@ export function gated({ gate, calibration = {}, test = calibration, spec = {}, .
   });
 }
 
-export const compared = async (study) => (await gated(study)).gate;
+const OTHER = { a: 'b', b: 'a' };
+
+/** Swaps "a" and "b" on every other row. The same rows stay right, and no answer is constant. */
+export function mixed(byCandidate) {
+  const swapped = ({ answer, label = 'a', ...rest }) => ({
+    ...rest,
+    ...(answer && { answer: OTHER[answer] }),
+    label: OTHER[label],
+  });
+  return Object.fromEntries(
+    Object.entries(byCandidate).map(([name, rows]) => [
+      name,
+      rows.map((row, at) => (at % 2 ? swapped(row) : row)),
+    ]),
+  );
+}
+
+/** The comparison of gates on mixed rows, because a constant answer never qualifies. */
+export async function compared({ calibration = {}, test = calibration, ...rest }) {
+  return (await gated({ ...rest, calibration: mixed(calibration), test: mixed(test) })).gate;
+}

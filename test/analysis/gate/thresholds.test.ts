@@ -6,7 +6,7 @@ import { certifyThreshold } from '../../../src/stats/certify-threshold.js';
 import { rowsToCertify } from '../../../src/stats/rows-to-certify.js';
 import { fitted } from '../calibration/studies.js';
 import { studyOf, times } from '../study.js';
-import { block, compared, settingsOf } from './studies.js';
+import { block, compared, gated, settingsOf } from './studies.js';
 
 const TEMPERATURE = { calibration: { method: 'temperature', by: 'bucket' } };
 const ONE = { max_error: 0.05, grid: [0.9] };
@@ -55,7 +55,7 @@ test('equal confidences share a tier, in whatever order they come', async () => 
   const rows = [...block(200, 0.95), ...block(200, 0.8, 60).reverse()];
   for (const order of [rows, rows.toReversed()]) {
     const found = await gateOf({ max_error: 0.05 }, order);
-    expect(found).toMatchObject({ threshold: 0.85, coverage: { estimate: 0.5 } });
+    expect(found).toMatchObject({ threshold: 0.95, coverage: { estimate: 0.5 } });
   }
 });
 
@@ -81,7 +81,7 @@ test('an answer named like a property of Object has no thresholds of its own', (
 
 test('a dearer answer must meet a lower error, at a share of the risk', async () => {
   // At risk 0.025, 400 rows allow 28 errors at 10% and 11 at 5%.
-  const found = (wrongA, wrongB, error_costs) => {
+  const found = async (wrongA, wrongB, error_costs) => {
     const labelled = (count, wrong, answer, other) =>
       times(count, 0).map((_, at) => ({
         answer,
@@ -89,7 +89,8 @@ test('a dearer answer must meet a lower error, at a share of the risk', async ()
         label: at < wrong ? other : answer,
       }));
     const rows = [...labelled(400, wrongA, 'a', 'b'), ...labelled(400, wrongB, 'b', 'a')];
-    return gateOf({ max_error: 0.1, grid: [0.9], error_costs }, rows);
+    const gate = { max_error: 0.1, grid: [0.9], error_costs };
+    return (await gated({ gate, calibration: { m: rows } })).gate.candidates.m;
   };
   expect(await found(28, 11, { b: 2 })).toMatchObject({
     policy: { act: 0.9, by_answer: { b: { act: 0.9 } } },
@@ -113,7 +114,7 @@ test('the rows needed are at most a tenth above the least that would do', () => 
 
 test.each([
   ['without a recalibration', {}],
-  ['though a temperature takes some', TEMPERATURE],
+  ['with a temperature', TEMPERATURE],
 ])('the number of rows that is said to do does, %s', async (_, spec) => {
   const gate = { max_error: 0.02, grid: [0] };
   const { reason, threshold } = await gateOf(gate, block(40, 0.9), { spec });
@@ -127,24 +128,23 @@ test('failing on every calibration row is not called erring', async () => {
   expect(found.reason).toBe('no calibration row was answered');
 });
 
-test('each calibration row moves the temperature or the certificate, and none moves both', async () => {
-  // 125 rows leave 75 to certify. Clean, they pass at this risk (72 are needed); with one error, not.
-  const settings = settingsOf({ max_error: 0.05, delta: 0.025, grid: [0] }, ['m']);
-  const fit = async (wrongRow) => {
-    const m = block(125, 0.9).map((row, at) => (at === wrongRow ? { ...row, answer: 'b' } : row));
-    const calibration = { labels: times(125, 'a'), answers: { m } };
+test('a temperature takes no row from the certificate, and moves no threshold', async () => {
+  // At this risk 72 clean rows are needed, so every row counts.
+  const settings = settingsOf({ max_error: 0.05, delta: 0.025, grid: [0.9] }, ['m']);
+  const fit = async (rows, wrongRow = -1) => {
+    const m = block(rows, 0.9).map((row, at) => (at === wrongRow ? { ...row, answer: 'b' } : row));
+    const calibration = { labels: times(rows, 'a'), answers: { m } };
     const { study } = await fitted(
       studyOf({ labels: ['a'], answers: { m: ['a'] }, calibration, spec: TEMPERATURE }),
     );
     return fitGate(study, settings, 'm');
   };
-  const clean = await fit(-1);
-  const moved = { temperature: 0, certificate: 0 };
-  for (let row = 0; row < 125; row++) {
-    const { recalibration, policy } = await fit(row);
-    const refitted = JSON.stringify(recalibration) !== JSON.stringify(clean.recalibration);
-    expect(policy.act).toBe(refitted ? 0 : null);
-    moved[refitted ? 'temperature' : 'certificate']++;
+  const clean = await fit(72);
+  expect(clean).toMatchObject({ rows: 72, policy: { act: 0.9, uncalibrated: true } });
+  expect((await fit(71)).policy.act).toBeNull();
+  for (let row = 0; row < 72; row++) {
+    const { recalibration, policy } = await fit(72, row);
+    expect(policy.act).toBeNull();
+    expect(recalibration).not.toEqual(clean.recalibration);
   }
-  expect(moved).toEqual({ temperature: 50, certificate: 75 });
 });
