@@ -29,6 +29,7 @@ export function addHarvestCommands(prereg: Command): void {
     .option('--change <reports...>', 'from the first run on the change')
     .option('--reruns <reports...>', 'from later runs on the same change')
     .option('--min-reruns <n>', 'that must fail for a lasting failure (default: 1)', wholeNumber)
+    .option('--encoding <name>', 'of reports that are not UTF-8 (default: as each declares)')
     .addHelpText('after', '\nFor many changes: FOLDER/NAME/base.xml, change.xml, reruns/*.xml');
   source(
     'trace',
@@ -62,6 +63,7 @@ export function addHarvestCommands(prereg: Command): void {
     );
   source('log', '<decisions>', 'logged states or decisions, labelled by any later outcomes')
     .option('--outcomes <file>', 'a JSONL, CSV or JSON table (default: the log itself)')
+    .option('--encoding <name>', 'of files that are not UTF-8, such as windows-1252')
     .option('--options <list>', 'the possible answers, if the log does not show them all: a,b,c')
     .option('--keep-unlabelled', 'keep decisions that have no outcome, for `prereg label`')
     .option('--key <column>', 'joins a decision to its outcome (default: the id)')

@@ -73,6 +73,7 @@ export function program(): Command {
     .addOption(
       new Option('--import <file>', 'read the labels from a filled sheet').conflicts(picking),
     )
+    .option('--encoding <name>', 'of an imported sheet that is not UTF-8, such as windows-1252')
     .option('--from-model <name>', 'mark the imported labels as given by this model')
     .addOption(
       new Option('--by <candidate>', 'have it label the remaining training rows').conflicts([
@@ -101,7 +102,6 @@ export function program(): Command {
     .action(lazily(() => import('./commands/lock.js')));
   command('amend [spec]', 'declare a change to a locked spec, and chain a new lock to the old')
     .requiredOption('--reason <text>', 'why; every report shows it')
-    .option('--update-methods', 'move an unchanged older lock to the current statistical methods')
     .addOption(timestamp)
     .action(lazily(() => import('./commands/amend.js')));
   command('run [spec]', 'run or resume a locked spec; also `prereg eval run`')
@@ -221,6 +221,7 @@ export function program(): Command {
       'audited answers, in the columns id and label; may be repeated',
       (file, earlier: string[] = []) => [...earlier, file],
     )
+    .option('--encoding <name>', 'of labels that are not UTF-8, such as windows-1252')
     .option('--sheet <file>', 'write the drawn decisions that need a label, as CSV')
     .option('--audit-share <share>', 'of decisions to draw (default: 0.1)', shareUpToAll)
     .addOption(new Option('--require <status>', 'exit with 5 unless it is ok').choices(['ok']))

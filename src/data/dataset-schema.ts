@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ENCODING_NAMES, isEncoding } from './decode-text.js';
 import type { LabelSource, LeftOut } from './label-sources.js';
 import type { Where } from './table.js';
 import { whereSchema } from './where-schema.js';
@@ -62,6 +63,11 @@ export const datasetSchema = z.strictObject({
     .enum(DATE_ORDERS)
     .optional()
     .describe('The order of day, month and year in `time`, where its rows leave that open.'),
+  encoding: z
+    .string()
+    .refine(isEncoding, `This is not a known encoding. ${ENCODING_NAMES}`)
+    .optional()
+    .describe('Of the files that are not UTF-8 and have no byte-order mark, such as windows-1252.'),
   rows: rowsSchema.optional(),
   where: whereSchema.optional(),
   unlabelled: z

@@ -1,25 +1,123 @@
-import { TextDecoder } from '@exodus/bytes/encoding-lite.js';
+import { isUtf8 } from 'node:buffer';
+import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import { InputError } from '../core/support/errors.js';
-import type { Bytes } from './bytes.js';
-import { encodingOf } from './encoding.js';
+import { firstBytes, type Bytes } from './bytes.js';
 
 /** Text in pieces, in which every line ends with \n. */
 export type Text = AsyncIterable<string>;
 
-/** Decodes a file, and converts CRLF and CR line ends to LF. */
-export async function* decodeText(bytes: Bytes, file: string): AsyncGenerator<string> {
-  const decoder = new TextDecoder(await encodingOf(bytes, file));
-  let afterReturn = false;
-  for await (const piece of bytes()) {
-    const text = decoder.decode(piece, { stream: true });
-    if (text.includes('\0')) {
-      const message = 'this is a binary file, or text that holds a NUL character';
-      throw new InputError({ file, message, hint: 'Use CSV, TSV, JSON, JSONL, Parquet or xlsx.' });
-    }
-    const rest = afterReturn && text.startsWith('\n') ? text.slice(1) : text;
-    afterReturn = text.endsWith('\r');
-    yield rest.replace(/\r\n?/g, '\n');
+export interface Decoding {
+  /** The encoding of a file that is not UTF-8 and has no byte-order mark. */
+  encoding?: string;
+  /** Where the user sets `encoding`, for messages. Without it, they must convert the file. */
+  setting?: 'dataset.encoding' | '--encoding';
+  /** Test runners copy NUL characters into reports. In other files they show binary data. */
+  allowNul?: boolean;
+}
+
+export const ENCODING_NAMES =
+  'Use a name from the WHATWG Encoding Standard, such as windows-1252, shift_jis or utf-16le.';
+
+/** ISO-2022-JP is left out, because each of its files is also valid UTF-8. */
+export function isEncoding(label: string): boolean {
+  return ![null, 'replacement', 'iso-2022-jp'].includes(normalizeEncoding(label));
+}
+
+/**
+ * Decodes a file by its byte-order mark, or else as UTF-8, or else in the declared encoding. Nothing
+ * is guessed or replaced: invalid bytes are an error. CRLF and CR line ends become LF.
+ */
+export async function* decodeText(bytes: Bytes, file: string, decoding: Decoding): Text {
+  const useUtf8 = decoding.encoding === undefined || (await isUtf8Stream(bytes));
+  const decode = strictDecoder(await firstBytes(bytes), useUtf8, file, decoding);
+  for await (const piece of bytes()) yield decode(piece);
+  yield decode();
+}
+
+/** The same as `decodeText`, for a file that is held in memory. */
+export function decodeWhole(bytes: Buffer, file: string, decoding: Decoding = {}): string {
+  const decode = strictDecoder(bytes, isUtf8(bytes), file, decoding);
+  return decode(bytes) + decode();
+}
+
+async function isUtf8Stream(bytes: Bytes): Promise<boolean> {
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  try {
+    for await (const piece of bytes()) decoder.decode(piece, { stream: true });
+    decoder.decode();
+    return true;
+  } catch (error) {
+    if (error instanceof TypeError) return false;
+    throw error;
   }
+}
+
+/** Returns a function that decodes the next piece of a file. Call it with no piece at the end. */
+function strictDecoder(
+  start: Buffer,
+  useUtf8: boolean,
+  file: string,
+  { encoding: label = 'utf-8', setting, allowNul }: Decoding,
+): (piece?: Buffer) => string {
+  if (!isEncoding(label))
+    throw new InputError({ message: `"${label}" is not a known encoding`, hint: ENCODING_NAMES });
+  const declared = normalizeEncoding(label)!;
+  const mark = getBOMEncoding(start);
+  // ASCII text in UTF-16 is also valid UTF-8, with a NUL beside each character.
+  const isUtf16 = declared.startsWith('utf-16') && start.includes(0);
+  const encoding = mark ?? (useUtf8 && !isUtf16 ? 'utf-8' : declared);
+
+  let [line, afterReturn] = [1, false];
+  const refuse = (hasNul: boolean): never => {
+    const isBinary = hasNul && !allowNul;
+    const message = isBinary
+      ? 'this line holds a NUL character: it is a binary file, or UTF-16 with no byte-order mark'
+      : `this line is not valid ${encoding.toUpperCase()}`;
+    const hint = mark ? 'Fix this line.' : howToDeclare(setting, isBinary);
+    throw new InputError({ file, line, message, hint });
+  };
+  const withLineFeeds = (text: string): string => {
+    const rest = afterReturn && text.startsWith('\n') ? text.slice(1) : text;
+    if (text !== '') afterReturn = text.endsWith('\r');
+    const lines = rest.replace(/\r\n?/g, '\n');
+    const nul = allowNul ? -1 : lines.indexOf('\0');
+    line += countLines(nul < 0 ? lines : lines.slice(0, nul));
+    return nul < 0 ? lines : refuse(true);
+  };
+
+  // A decoder does not say where it failed. `ahead` tries each piece first, so that `behind` can
+  // go through an invalid piece byte by byte, and count the lines before the fault.
+  const ahead = new TextDecoder(encoding, { fatal: true });
+  const behind = new TextDecoder(encoding, { fatal: true });
+  return (piece) => {
+    const options = { stream: piece !== undefined };
+    if (attempt(() => ahead.decode(piece, options)) !== undefined)
+      return withLineFeeds(behind.decode(piece, options));
+    for (let at = 0; at < (piece?.length ?? 0); at++) {
+      const text = attempt(() => behind.decode(piece!.subarray(at, at + 1), options));
+      if (text === undefined) break;
+      withLineFeeds(text);
+    }
+    return refuse(encoding === 'utf-8' && start.includes(0));
+  };
+}
+
+function attempt(decode: () => string): string | undefined {
+  try {
+    return decode();
+  } catch {
+    return undefined;
+  }
+}
+
+function howToDeclare(setting: Decoding['setting'], hasNul: boolean): string {
+  if (setting === undefined) return 'Save the file as UTF-8.';
+  const example = hasNul ? 'utf-16le' : 'windows-1252';
+  const written =
+    setting === '--encoding'
+      ? `--encoding ${example}`
+      : `\`encoding: ${example}\` under \`dataset:\``;
+  return `Save the file as UTF-8, or name its encoding, as in ${written}.`;
 }
 
 export function countLines(text: string): number {

@@ -1,7 +1,7 @@
 import { collecting, InputError, type Problem } from '../core/support/errors.js';
 import { allBytes, firstBytes, gunzipped, heldBytes, type Bytes } from './bytes.js';
 import { ColumnNames } from './column-names.js';
-import { decodeText, type Text } from './decode-text.js';
+import { decodeText, type Decoding, type Text } from './decode-text.js';
 import { readJson, type JsonLayout } from './formats/json.js';
 import { TableBuilder } from './table-builder.js';
 import type { Table, Wanted } from './table.js';
@@ -30,7 +30,7 @@ const JSON_START = /^\s*(?:\{\s*["'}\n]|\[\s*[[{\]])/;
 export async function parseTable(
   content: Uint8Array | Bytes,
   file: string,
-  { needed, optional, ids, ...layout }: JsonLayout & Wanted = {},
+  { needed, optional, ids, encoding, setting, ...layout }: JsonLayout & Wanted & Decoding = {},
 ): Promise<Table> {
   let bytes = typeof content === 'function' ? content : heldBytes(content);
   let start = await startOf(bytes);
@@ -41,7 +41,8 @@ export async function parseTable(
   const names = new ColumnNames(needed, optional);
   const readBinary = await binaryReader(start);
   const table = new TableBuilder(file, names, ids);
-  if (readBinary === undefined) return fromText(decodeText(bytes, file), table, layout);
+  if (readBinary === undefined)
+    return fromText(decodeText(bytes, file, { encoding, setting }), table, layout);
   await readBinary(await allBytes(bytes), table);
   return table.table();
 }

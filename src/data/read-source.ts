@@ -9,6 +9,7 @@ import type { Progress } from '../core/support/progress.js';
 import { unreadable } from '../core/support/unreadable.js';
 import { fileBytes } from './bytes.js';
 import type { Download, Source } from './dataset-schema.js';
+import type { Decoding } from './decode-text.js';
 import { hashRows } from './hash-rows.js';
 import { parseTable } from './parse-table.js';
 import type { Table, Wanted } from './table.js';
@@ -18,20 +19,25 @@ const DOWNLOAD_TIMEOUT_MS = 300_000;
 export interface Reading {
   folder: string;
   progress: Progress;
+  /** The dataset's `encoding`. */
+  encoding?: string;
 }
 
 /** Reads a file beside the spec, or a download that is checked against its checksum. */
 export async function readSource(
   source: Source,
-  { folder, progress }: Reading,
+  reading: Reading,
   { rows, ...columns }: Wanted & { rows?: string } = {},
 ): Promise<Table> {
   const wanted = { ...columns, ...(rows !== undefined && { lists: [rows] }) };
-  if (typeof source !== 'string')
-    return (await readDownload(source, { folder, progress }, wanted)).table;
-  const path = pathOnDisk(resolve(folder, source));
+  if (typeof source !== 'string') return (await readDownload(source, reading, wanted)).table;
+  const path = pathOnDisk(resolve(reading.folder, source));
   const bytes = await fileBytes(path, 'Paths are relative to the spec.', source);
-  return parseTable(bytes, source, wanted);
+  return parseTable(bytes, source, { ...wanted, ...decodingOf(reading) });
+}
+
+function decodingOf({ encoding }: Reading): Decoding {
+  return { encoding, setting: 'dataset.encoding' };
 }
 
 /** A download's file, as checked against its checksum. */
@@ -50,7 +56,7 @@ const nameOf = ({ url, convert }: Download): string =>
 
 async function readDownload(
   source: Download,
-  { folder, progress }: Reading,
+  reading: Reading,
   wanted: Wanted,
 ): Promise<{ bytes: Uint8Array; table: Table }> {
   const checksum = source.sha256 ?? source.rows_sha256;
@@ -60,6 +66,8 @@ async function readDownload(
       hint: 'Add `sha256:` beside `url:`.',
     });
   }
+  const { folder, progress } = reading;
+  const layout = { ...source, ...wanted, ...decodingOf(reading) };
   const name = nameOf(source);
   const inDataDir = join(source.dataset ?? '', name);
   const supplied = process.env.PREREG_DATA_DIR && join(process.env.PREREG_DATA_DIR, inDataDir);
@@ -70,7 +78,7 @@ async function readDownload(
     const bytes = await readFile(path).catch((error: unknown) => {
       throw unreadable(path, error);
     });
-    return { bytes, table: await checked(bytes, { ...source, ...wanted }, name, path) };
+    return { bytes, table: await checked(bytes, layout, name, path) };
   }
 
   progress({ task: `downloading ${inDataDir}` });
@@ -82,7 +90,7 @@ async function readDownload(
       hint: `To supply it by hand, save it as DIR/${inDataDir} and set PREREG_DATA_DIR=DIR.`,
     });
   });
-  const table = await checked(bytes, { ...source, ...wanted }, name, source.url);
+  const table = await checked(bytes, layout, name, source.url);
   // A cache that cannot be written only costs another download.
   await writeAtomically(cached, bytes).catch(() => undefined);
   return { bytes, table };
@@ -102,7 +110,7 @@ async function fetchBytes(url: string): Promise<Uint8Array> {
 
 async function checked(
   bytes: Uint8Array,
-  source: Download & Wanted,
+  source: Download & Wanted & Decoding,
   name: string,
   origin: string,
 ): Promise<Table> {

@@ -43,12 +43,14 @@ export async function readTables(
     const source = dataset[key];
     if (source === undefined || typeof source === 'number') continue;
     const read = (): Promise<Table> =>
-      readSource(source, reading, { needed, optional, ids, rows: dataset.rows }).catch(
-        (error: unknown) => {
-          unavailable ||= error instanceof UnavailableError;
-          throw error;
-        },
-      );
+      readSource(
+        source,
+        { ...reading, encoding: dataset.encoding },
+        { needed, optional, ids, rows: dataset.rows },
+      ).catch((error: unknown) => {
+        unavailable ||= error instanceof UnavailableError;
+        throw error;
+      });
     const table = await collecting(problems, read, ['dataset', key]);
     if (table === undefined) continue;
     // If labels are collected in a log, the file needs no label column.

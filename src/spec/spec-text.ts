@@ -1,11 +1,10 @@
-import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { InputError } from '../core/support/errors.js';
 import { MEGABYTE, MOST_SPEC_BYTES } from '../core/support/limits.js';
 import { unreadable } from '../core/support/unreadable.js';
-import { unicodeEncoding } from '../data/encoding.js';
+import { decodeWhole } from '../data/decode-text.js';
 
-/** A spec's text, from UTF-8 or UTF-16, without a byte order mark. */
+/** A spec is UTF-8, or has a byte-order mark. */
 export async function specText(path: string): Promise<string> {
   // Not node:stream/consumers, which detaches an ArrayBuffer. V8 then checks for that on every
   // access to a typed array, which slows training and resampling for the rest of the process.
@@ -19,11 +18,5 @@ export async function specText(path: string): Promise<string> {
     const message = `this file is over ${MOST_SPEC_BYTES / MEGABYTE} MB, too large for a spec`;
     throw new InputError({ file: path, message, hint: 'Rows belong in the files that it names.' });
   }
-  const encoding = unicodeEncoding(bytes);
-  const text = new TextDecoder(encoding).decode(bytes);
-  // YAML allows CR as a line end, but the yaml library does not.
-  if (encoding !== 'utf-8' || isUtf8(bytes)) return text.replace(/\r(?!\n)/g, '\n');
-  const line = text.slice(0, text.indexOf('\uFFFD')).split('\n').length;
-  const hint = 'Save the spec as UTF-8.';
-  throw new InputError({ file: path, line, message: 'this line is not UTF-8', hint });
+  return decodeWhole(bytes, path);
 }

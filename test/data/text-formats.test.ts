@@ -38,9 +38,6 @@ test.each(
     'a BOM before JSONL': `\ufeff${jsonl(ROWS)}`,
     'UTF-16LE': utf16(`\ufeff${CSV}`),
     'UTF-16BE': utf16(`\ufeff${CSV}`).swap16(),
-    'UTF-16LE with no BOM': utf16(CSV),
-    'UTF-16BE with no BOM': utf16(jsonl(ROWS)).swap16(),
-    'Windows-1252': latin1(CSV.replace('€', '\x80')),
     CRLF: CSV.replaceAll('\n', '\r\n'),
     CR: CSV.replaceAll('\n', '\r'),
     'CRLF in a JSON string': jsonl(ROWS).replace('\\n', '\\r\\n'),
@@ -79,14 +76,6 @@ test('a quoted TSV cell may hold tabs and line breaks', async () => {
   const texts = ['a\tb\nc', 'Error\n\tat one\n\tat two'];
   const cells = await cellsOf(`text\tlabel\n${texts.map((text) => `"${text}"\tx\n`).join('')}`);
   expect(cells.map(({ text }) => text)).toEqual(texts);
-});
-
-test.each([
-  ['\x84gro\xdf\x93', '„groß“'],
-  ['\x93S\xcd\x94', '“SÍ”'],
-  ['\xab\xa0pay\xe9\xa0\xbb', '«\u00a0payé\u00a0»'],
-])('Windows-1252 that looks like UTF-8 in part is read: %#', async (bytes, text) => {
-  expect(await cellsOf(latin1(`text,label\n${bytes},x\n`))).toEqual([{ text, label: 'x' }]);
 });
 
 test('Unicode line separators stay inside a JSONL string', async () => {
@@ -144,7 +133,7 @@ test.each(
       Buffer.concat([Buffer.from('text,label\né,a\n'), latin1('\xe9,b\n')]),
       /:3: .*not valid UTF-8/,
     ],
-    [latin1('text,label\n\xef\xf0\xe8\xe2\xe5\xf2,a\n'), /:2: .*unknown encoding/],
+    [latin1('text,label\n\xef\xf0\xe8\xe2\xe5\xf2,a\n'), /:2: .*not valid UTF-8/],
     [utf16(`\ufeff${CSV}`).subarray(0, -1), /not valid UTF-16LE/],
     [gzipSync(CSV).subarray(0, -6), /gzip file is cut short or corrupt/],
     ['', /has no rows/],

@@ -16,7 +16,6 @@ test.each([
   ['a BOM', `\ufeff${TEXT}`],
   ['UTF-16', utf16(`\ufeff${TEXT}`)],
   ['big-endian UTF-16', utf16(`\ufeff${TEXT}`).swap16()],
-  ['UTF-16 without a BOM', utf16(TEXT)],
   ['decomposed accents', TEXT.normalize('NFD')],
   ['CRLF', TEXT.replaceAll('\n', '\r\n')],
   ['CR', TEXT.replaceAll('\n', '\r')],
@@ -78,7 +77,8 @@ test.each([
   [/expands to over/, laughs((aliases) => `{ <<: [${aliases}] }`)],
   [/characters/, `a: &a ${'x'.repeat(100_000)}\nb: [${'*a,'.repeat(100)}]`],
   [/:2: .*!urgent\n.*quotes/, 'seed: 1\ntitle: !urgent tickets'],
-  [/:2: this line is not UTF-8/, Buffer.from('seed: 1\ntitle: café', 'latin1')],
+  [/:1: .*UTF-16 with no byte-order mark\n.*Save the file as UTF-8/, utf16(TEXT)],
+  [/:2: this line is not valid UTF-8/, Buffer.from('seed: 1\ntitle: café', 'latin1')],
   [/:2: "é" appears twice/, 'é: 1\ne\u0301: 2'],
 ])('%s', (message, content) => expect(read(content)).rejects.toThrow(message));
 

@@ -6,6 +6,7 @@ import { stateText } from '../../core/state-text.js';
 import { pathOnDisk } from '../../core/support/path-on-disk.js';
 import { groupBy } from '../../core/support/records.js';
 import { unreadable } from '../../core/support/unreadable.js';
+import { decodeWhole } from '../../data/decode-text.js';
 import { seededRandom } from '../../stats/random.js';
 import { shuffled } from '../../stats/shuffled.js';
 import type { ChatConfig } from './config.js';
@@ -17,13 +18,13 @@ const PLACEHOLDER = /\{\{\s*([\w.-]+)\s*\}\}/;
 export function readTemplate({ prompt, prompt_file }: ChatConfig, folder: string): string {
   if (prompt_file === undefined) return prompt!;
   const path = pathOnDisk(resolve(folder, prompt_file));
+  let bytes: Buffer;
   try {
-    return readFileSync(path, 'utf8')
-      .replace(/^\uFEFF/, '')
-      .replaceAll('\r\n', '\n');
+    bytes = readFileSync(path);
   } catch (error) {
     throw unreadable(path, error, 'Paths are relative to the spec.', prompt_file);
   }
+  return decodeWhole(bytes, prompt_file);
 }
 
 export function placeholdersIn(template: string): string[] {

@@ -17,8 +17,8 @@ export default async function label(
   flags: Printing & LabelOptions,
 ): Promise<void> {
   const spec = named ?? findSpec({ locked: false });
-  if (flags.fromModel !== undefined && flags.import === undefined)
-    throw new InputError('--from-model is for --import');
+  if ((flags.fromModel ?? flags.encoding) !== undefined && flags.import === undefined)
+    throw new InputError('--from-model and --encoding are for --import');
   if ((flags.maxCost ?? flags.keepGoing) !== undefined && flags.by === undefined)
     throw new InputError('--max-cost and --keep-going are for --by');
   const inTerminal = process.stdin.isTTY && process.stderr.isTTY;

@@ -1,10 +1,13 @@
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
 import { isRecord } from '../../core/support/json.js';
 import { firstBytes, type Bytes } from '../bytes.js';
 
-/** Streams the lines of a UTF-8 or UTF-16 file, leaving out blank ones. */
+/**
+ * Streams the lines of a log, leaving out blank ones. A log is UTF-8, or has a byte-order mark.
+ * Invalid bytes are no error here, because a killed writer can cut a line inside a character.
+ */
 export async function* textLines(bytes: Bytes): AsyncGenerator<string> {
-  const isUtf16 = (await firstBytes(bytes)).toString('hex', 0, 2) === 'fffe';
-  const decoder = new TextDecoder(isUtf16 ? 'utf-16le' : 'utf-8');
+  const decoder = new TextDecoder(getBOMEncoding(await firstBytes(bytes)) ?? 'utf-8');
   let unfinished = '';
   for await (const piece of bytes()) {
     const parts = decoder.decode(piece, { stream: true }).split('\n');

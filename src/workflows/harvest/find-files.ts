@@ -1,4 +1,4 @@
-import { readdir, readFile, stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { unreadable } from '../../core/support/unreadable.js';
 
@@ -31,14 +31,4 @@ export async function findFiles(
     }
   }
   return [...found.values()];
-}
-
-/** Reads a UTF-8 or UTF-16 file and removes its byte order mark. */
-export async function readText(path: string): Promise<string> {
-  const bytes = await readFile(path).catch((error: unknown) => {
-    throw unreadable(path, error);
-  });
-  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(
-    bytes,
-  );
 }

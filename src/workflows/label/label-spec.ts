@@ -16,6 +16,8 @@ export interface LabelOptions extends Picking {
   sheet?: string;
   /** Reads the labels from a filled sheet. */
   import?: string;
+  /** Of the imported sheet, if it is not UTF-8 and has no byte-order mark. */
+  encoding?: string;
   /** The model that filled the imported sheet, if a person did not. */
   fromModel?: string;
   /** The candidate that labels the remaining training rows. */
@@ -95,7 +97,7 @@ async function collect(
   }
   if (options.import !== undefined) {
     const { importSheet } = await import('./sheet.js');
-    return { added: await importSheet(pool, options.import, options.fromModel) };
+    return { added: await importSheet(pool, options.import, options) };
   }
   if (sheet === undefined && ask === undefined) return { added: 0 };
   const rows = await pickRows(pool, options);

@@ -63,10 +63,19 @@ export async function writeSheet(
 }
 
 /** Adds a filled sheet's labels to the log. If any row is invalid, nothing is added. Returns how many rows changed. */
-export async function importSheet(pool: Pool, path: string, model?: string): Promise<number> {
+export async function importSheet(
+  pool: Pool,
+  path: string,
+  { fromModel: model, encoding }: { fromModel?: string; encoding?: string },
+): Promise<number> {
   const headers = headersOf(pool);
   const needed = ['id', ...headers.labels];
-  const table = await parseTable(await fileBytes(path), path, { needed, optional: headers.state });
+  const table = await parseTable(await fileBytes(path), path, {
+    needed,
+    optional: headers.state,
+    encoding,
+    setting: '--encoding',
+  });
   const missing = missingColumns(
     table,
     needed.map((column) => ({ column, path: [] })),

@@ -38,6 +38,7 @@ export async function readAuditLabels(
   files: readonly string[],
   question: Question,
   knownIds: ReadonlySet<string>,
+  encoding?: string,
 ): Promise<AuditLabels> {
   const toOption = optionReader(question);
   const labels = new Map<string, string>();
@@ -47,6 +48,8 @@ export async function readAuditLabels(
     const { rows, columns } = await parseTable(await fileBytes(file), file, {
       needed,
       ids: ['id'],
+      encoding,
+      setting: '--encoding',
     });
     const missing = needed.find((column) => !columns.includes(column));
     if (missing && rows.length > 0)

@@ -12,6 +12,8 @@ import { readGateLog } from './read-gate-log.js';
 export interface MonitorOptions {
   /** Files with the columns `id` and `label`. */
   labels?: string[];
+  /** Of the label files that are not UTF-8 and have no byte-order mark. */
+  encoding?: string;
   /** The share of decisions that is drawn for audit. */
   auditShare?: number;
   /** Where to write the drawn decisions that have no label yet. */
@@ -39,7 +41,7 @@ export async function monitorGate(
   logFile: string,
   options: MonitorOptions = {},
 ): Promise<MonitorResult> {
-  const { labels: labelFiles = [], auditShare = 0.1, sheet } = options;
+  const { labels: labelFiles = [], auditShare = 0.1, sheet, encoding } = options;
   const { stored: gate } = readGateFile(gatePath);
   // The draw depends only on the gate and the id, so a decision stays drawn as the log grows.
   const isDrawn = (id: string): boolean =>
@@ -51,7 +53,7 @@ export async function monitorGate(
   );
   const ids = new Set(decisions.map(({ id }) => id));
   const question = gate.questions.find(({ name }) => name === gate.question)!;
-  const { labels, emptyFiles } = await readAuditLabels(labelFiles, question, ids);
+  const { labels, emptyFiles } = await readAuditLabels(labelFiles, question, ids, encoding);
 
   const declared = limitsOf(gate);
   const auditable = decisions.filter((decision) => declared.some(({ covers }) => covers(decision)));

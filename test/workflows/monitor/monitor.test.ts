@@ -43,6 +43,15 @@ function setUp(decisions, labelOf = () => '', settings = {}, more = {}) {
   return { folder, monitor };
 }
 
+test('labels that are not UTF-8 are read in the encoding that --encoding names', async () => {
+  const { folder } = setUp([decision(0, { id: 'é0' })]);
+  writeFileSync(join(folder, 'labels.csv'), 'id,label\né0,billing\n', 'latin1');
+  const monitor = (...flags) =>
+    prereg(folder, 'monitor', 'gate', 'log.jsonl', '--labels', 'labels.csv', ...flags);
+  expect((await monitor()).stderr).toMatch(/labels\.csv:2: [^]*--encoding windows-1252/);
+  expect((await monitor('--encoding', 'cp1252')).stdout).toContain('1 decision, 1 audited');
+});
+
 test('counts each decision of this gate once, and never takes an outcome line for an audit', async () => {
   const { status, decisions, coverage, failures, latency_p50, limits, skipped, notes } =
     await setUp([

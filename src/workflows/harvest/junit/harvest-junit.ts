@@ -1,35 +1,40 @@
 import type { JsonObject } from '../../../core/support/json.js';
 import { groupBy } from '../../../core/support/records.js';
-import { readText } from '../find-files.js';
 import type { Harvest, HarvestRow } from '../harvest.js';
 import { truncate, Masker } from '../../../core/masking/masker.js';
 import { opaqueId } from '../../../core/support/opaque-id.js';
 import { Tally } from '../../../core/support/tally.js';
 import { findChanges, type ChangeReports, type ReportPaths } from './find-changes.js';
 import { labelFailure, type Attempts } from './label-failure.js';
-import { readReport, type TestCase, type TestFailure } from './read-report.js';
+import { readReport, reportText, type TestCase, type TestFailure } from './read-report.js';
 
 export interface JunitOptions extends Partial<ReportPaths> {
   /** How many reruns must fail before a failure counts as persistent. */
   minReruns?: number;
+  /** Replaces the encoding that a report declares, if the report is not UTF-8. */
+  encoding?: string;
 }
 
 const LIMITS = { message: 500, line: 200, linesAtEachEnd: 10 };
 
 type Run = Map<string, (TestCase & { file: string })[]>;
-type Context = Pick<Harvest, 'skipped' | 'masker'> & { minReruns: number; singleChange: boolean };
+type Context = Pick<Harvest, 'skipped' | 'masker'> & {
+  minReruns: number;
+  singleChange: boolean;
+  encoding?: string;
+};
 
 /** Makes a row for each test that failed on a change, labelled mine, flaky or pre-existing. */
 export async function harvestJunit(
   folder: string | undefined,
   options: JunitOptions = {},
 ): Promise<Harvest> {
-  const { minReruns = 1 } = options;
+  const { minReruns = 1, encoding } = options;
   const changes = await findChanges(folder, options);
   const [skipped, masker, singleChange] = [new Tally(), new Masker(), changes.length === 1];
   const rows: HarvestRow[][] = [];
   for (const change of changes)
-    rows.push(await rowsOf(change, { skipped, masker, minReruns, singleChange }));
+    rows.push(await rowsOf(change, { skipped, masker, minReruns, singleChange, encoding }));
   const reports = changes.flatMap(({ base, change, reruns }) => [...base, ...change, ...reruns]);
   return {
     ...ABOUT,
@@ -46,9 +51,9 @@ export async function harvestJunit(
 async function rowsOf(reports: ChangeReports, context: Context): Promise<HarvestRow[]> {
   const { skipped, masker } = context;
   if (reports.change.length === 0) return skipped.add('folder: no report of the change') ?? [];
-  const base = await readRun(reports.base, skipped);
-  const change = await readRun(reports.change, skipped);
-  const reruns = await readRun(reports.reruns, skipped);
+  const base = await readRun(reports.base, context);
+  const change = await readRun(reports.change, context);
+  const reruns = await readRun(reports.reruns, context);
   const name = masker.key(reports.name);
 
   const suites = new Set(
@@ -79,10 +84,10 @@ async function rowsOf(reports: ChangeReports, context: Context): Promise<Harvest
   });
 }
 
-async function readRun(files: readonly string[], skipped: Tally): Promise<Run> {
+async function readRun(files: readonly string[], { skipped, encoding }: Context): Promise<Run> {
   const cases = [];
   for (const file of files) {
-    const report = readReport(await readText(file), file);
+    const report = readReport(await reportText(file, encoding), file);
     if (report) cases.push(report.map((one) => ({ ...one, file })));
     else skipped.add('file: not a JUnit report');
   }

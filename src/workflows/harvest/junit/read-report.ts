@@ -1,6 +1,8 @@
 import { DOMParser, Element, onErrorStopParsing, Text } from '@xmldom/xmldom';
 import { InputError, messageOf } from '../../../core/support/errors.js';
 import { isoTime } from '../../../core/support/iso-time.js';
+import { allBytes, fileBytes } from '../../../data/bytes.js';
+import { decodeWhole, isEncoding } from '../../../data/decode-text.js';
 import { mergeRetries, type RetryStyle } from './merge-retries.js';
 
 export interface TestFailure {
@@ -21,6 +23,16 @@ export interface TestCase {
 }
 
 const NAMESPACE_PREFIX = /[<\s](?!xml)([\w.-]+):[A-Za-z_]/g;
+const XML_ENCODING = /^<\?xml[^>]*\sencoding=["']([\w.:-]+)/;
+
+/** Without `encoding`, a report that is not UTF-8 is read as its XML declaration says. */
+export async function reportText(file: string, encoding?: string): Promise<string> {
+  const bytes = await allBytes(await fileBytes(file));
+  const [, declared = ''] = XML_ENCODING.exec(bytes.toString('latin1', 0, 200)) ?? [];
+  // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+  if (isEncoding(declared) && !/^utf/i.test(declared)) encoding ??= declared;
+  return decodeWhole(bytes, file, { encoding, setting: '--encoding', allowNul: true });
+}
 
 /** Returns undefined for XML that is not a JUnit report. Entities of a DTD are never expanded. */
 export function readReport(xml: string, file: string): TestCase[] | undefined {

@@ -1,19 +1,24 @@
+import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
 import { InputError } from '../../../core/support/errors.js';
 import type { Json } from '../../../core/support/json.js';
 import { suggest } from '../../../core/support/suggest.js';
 import type { Tally } from '../../../core/support/tally.js';
-import { parseRecord, textLines } from '../../../data/transcripts/json-lines.js';
+import { parseRecord } from '../../../data/transcripts/json-lines.js';
 import { fileBytes, firstBytes, heldBytes, type Bytes } from '../../../data/bytes.js';
 import { cellAt as cellAtPath } from '../../../data/cell-path.js';
 import { parseTable } from '../../../data/parse-table.js';
 import { cellText, type Row, type Table, type Wanted } from '../../../data/table.js';
 
-export async function readLogTable(file: string, wanted: Wanted, skipped: Tally): Promise<Table> {
-  const table = await parseTable(
-    await withoutBrokenLines(await fileBytes(file), skipped),
-    file,
-    wanted,
-  );
+export async function readLogTable(
+  file: string,
+  wanted: Wanted & { encoding?: string },
+  skipped: Tally,
+): Promise<Table> {
+  const table = await parseTable(await withoutBrokenLines(await fileBytes(file), skipped), file, {
+    ...wanted,
+    setting: '--encoding',
+  });
   if (table.rows.length === 0) throw new InputError({ file, message: 'this file has no rows' });
   return table;
 }
@@ -23,10 +28,12 @@ async function withoutBrokenLines(bytes: Bytes, skipped: Tally): Promise<Bytes> 
   if (!/^\{"format":\d+,"id":/.test((await firstBytes(bytes)).toString('utf8', 0, 32)))
     return bytes;
   const kept: Buffer[] = [];
-  for await (const line of textLines(bytes)) {
-    const isWhole = parseRecord(line) !== undefined;
+  // Latin-1 keeps each byte as it is, for `parseTable` to decode.
+  const input = Readable.from(bytes(), { objectMode: false }).setEncoding('latin1');
+  for await (const line of createInterface({ input, crlfDelay: Infinity })) {
+    const isWhole = line.trim() === '' || parseRecord(line) !== undefined;
     if (!isWhole) skipped.add('line: not valid JSON');
-    kept.push(Buffer.from(isWhole ? `${line}\n` : '\n'));
+    kept.push(Buffer.from(isWhole ? `${line}\n` : '\n', 'latin1'));
   }
   return heldBytes(Buffer.concat(kept));
 }

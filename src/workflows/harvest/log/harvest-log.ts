@@ -28,6 +28,8 @@ export interface LogOptions extends DecisionColumns {
   options?: string;
   /** Keeps decisions with no outcome as unlabelled rows, even if others have one. */
   keepUnlabelled?: boolean;
+  /** Of the files that are not UTF-8 and have no byte-order mark. */
+  encoding?: string;
 }
 
 type Labelled = LoggedDecision & { label: string | null };
@@ -35,7 +37,11 @@ type Labelled = LoggedDecision & { label: string | null };
 /** Makes a row for each logged decision, labelled by the outcome with the same key if there is one. */
 export async function harvestLog(file: string, options: LogOptions = {}): Promise<Harvest> {
   const [skipped, masker] = [new Tally(), new Masker()];
-  const log = await readLogTable(file, wantedColumns(options), skipped);
+  const log = await readLogTable(
+    file,
+    { ...wantedColumns(options), encoding: options.encoding },
+    skipped,
+  );
   const { decisions, question, columns } = readDecisions(log, options, skipped);
   const outcomes = await findOutcomes(log, columns.key, options, skipped);
   const keepUnlabelled =

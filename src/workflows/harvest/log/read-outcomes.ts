@@ -17,7 +17,13 @@ export interface Outcomes {
 export async function findOutcomes(
   log: Table,
   decisionKey: string | undefined,
-  options: { outcomes?: string; outcomeKey?: string; label?: string; map?: string },
+  options: {
+    outcomes?: string;
+    outcomeKey?: string;
+    label?: string;
+    map?: string;
+    encoding?: string;
+  },
   skipped: Tally,
 ): Promise<Outcomes> {
   const map = options.map === undefined ? undefined : parseOutcomeMap(options.map);
@@ -25,7 +31,11 @@ export async function findOutcomes(
   let table = log;
   if (options.outcomes !== undefined && resolve(options.outcomes) !== resolve(log.file)) {
     const wanted = { ids: [key!], needed: [key!, options.label ?? 'label'] };
-    table = await readLogTable(options.outcomes, wanted, skipped);
+    table = await readLogTable(
+      options.outcomes,
+      { ...wanted, encoding: options.encoding },
+      skipped,
+    );
     requireColumn(table, 'label', options.label ?? 'label');
   }
   const columns = {
