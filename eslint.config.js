@@ -20,7 +20,7 @@ const LAYERS = [
 ];
 
 export default defineConfig(
-  { ignores: ['dist', 'results', '.cache'] },
+  { ignores: ['dist', 'results', '.cache', 'test/compatibility/fixtures'] },
   js.configs.recommended,
   ts.configs.recommended,
   { languageOptions: { globals: globals.node } },

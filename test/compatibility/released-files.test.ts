@@ -1,0 +1,119 @@
+// Each folder was written by the version that introduced its format. If a test fails, fix the code.
+// Figures are not compared, because a stored run is checked by its hashes and shown as recorded.
+import { cpSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { loadGate, lockSpec, runSpec, verifyRun } from '../../src/index.js';
+import { monitorGate } from '../../src/workflows/monitor/monitor-gate.js';
+import { node, parseLines, PREREG, readLines } from '../gate/helpers.js';
+import { ROOT } from '../helpers/cli.js';
+import { folderWith, jsonl } from '../helpers/folder.js';
+
+const FIXTURES = join(ROOT, 'test/compatibility/fixtures');
+
+function released(name) {
+  const folder = folderWith();
+  cpSync(join(FIXTURES, name), folder, { recursive: true });
+  return (file) => join(folder, file);
+}
+
+const inBothFormats = (...names) =>
+  names.flatMap((name) => [`format-1/${name}`, `format-2/${name}`]);
+
+async function expectStudyToOpen(name) {
+  const at = released(name);
+  const { lock, status, hypotheses } = JSON.parse(readFileSync(at('run/summary.json'), 'utf8'));
+  expect(await verifyRun(at('run'))).toMatchObject({
+    lock,
+    status,
+    verdicts: { H1: hypotheses.H1.verdict },
+  });
+  const stored = readFileSync(at('spec.lock.json'));
+  expect(await lockSpec(at('spec.yaml'))).toMatchObject({ created: false, digest: lock });
+  expect(readFileSync(at('spec.lock.json'))).toEqual(stored);
+}
+
+test.each([
+  ...inBothFormats('folds', 'stopped', 'amended', 'timestamps'),
+  'format-1/columns',
+  'format-2/updated-methods',
+])('%s: its run verifies, and its lock still opens', expectStudyToOpen);
+
+// These fail until the migration of a lock names the encodings that were guessed.
+test.fails.each(inBothFormats('encodings'))(
+  '%s: its run verifies, and its lock still opens',
+  expectStudyToOpen,
+);
+
+test('a run of format 1 verifies after its lock was amended to format 2', async () => {
+  const at = released('format-2/updated-methods');
+  expect(await verifyRun(at('first'))).toMatchObject({ status: 'confirmatory' });
+});
+
+test.each(inBothFormats('timestamps'))('%s: only its own authority dates it', async (name) => {
+  const verify = (authority) =>
+    verifyRun(released(name)('run'), { tsaCa: join(FIXTURES, authority, 'root.pem') });
+  await expect(verify(name)).resolves.toMatchObject({ status: 'confirmatory' });
+  const other = inBothFormats('timestamps').find((one) => one !== name);
+  await expect(verify(other)).rejects.toMatchObject({ exitCode: 3 });
+});
+
+test('a paused run of format 1 resumes with its decisions, and then verifies', async () => {
+  const at = released('format-1/paused');
+  expect(await lockSpec(at('spec.yaml'))).toMatchObject({ created: false });
+  const before = readLines(at('run/decisions.jsonl'));
+  expect(before).toHaveLength(16);
+  await runSpec(at('spec.yaml'), { out: at('run') });
+  const after = readLines(at('run/decisions.jsonl'));
+  expect(after).toHaveLength(24);
+  expect(after.slice(0, 16)).toEqual(before);
+  await expect(verifyRun(at('run'))).resolves.toMatchObject({ status: 'confirmatory' });
+});
+
+function expectLogged(decisions, logged, digits) {
+  const near = (value) => expect.closeTo(value, digits);
+  expect(logged.length).toBeGreaterThan(3);
+  expect(decisions).toMatchObject(
+    logged.map(({ answer, tier, confidence, probabilities }) => ({
+      answer,
+      tier,
+      confidence: near(confidence),
+      probabilities: Object.fromEntries(
+        Object.entries(probabilities).map(([option, share]) => [option, near(share)]),
+      ),
+    })),
+  );
+}
+
+test.each([
+  ['format-1/gate', 'format-1/served', 12],
+  ['format-1/fields/gate', 'format-1/fields', 12],
+  // Processors may round a transformer's sums differently.
+  ['format-1/encoder/gate', 'format-1/encoder', 5],
+  ['format-2/standalone/gate', 'format-2/standalone', 12],
+])('%s gives the answers in the log of %s', async (folder, name, digits) => {
+  const logged = readLines(join(FIXTURES, name, 'log.jsonl'));
+  const gate = loadGate(join(FIXTURES, folder));
+  const decisions = await Promise.all(logged.map(({ state }) => gate.decide(state)));
+  await gate.close();
+  expectLogged(decisions, logged, digits);
+});
+
+test('a standalone gate of format 2 runs with Node alone', () => {
+  const at = released('format-2/standalone');
+  const logged = readLines(at('log.jsonl'));
+  const input = jsonl(logged.map(({ id, state }) => ({ id, state })));
+  const { code, stdout } = node([at('gate/gate.mjs')], input);
+  expect(code).toBe(0);
+  expectLogged(parseLines(stdout), logged, 12);
+});
+
+test('a decision log of format 1 can be monitored, and written on', async () => {
+  const at = released('format-1/served');
+  const gate = join(FIXTURES, 'format-1/gate');
+  expect(await monitorGate(gate, at('log.jsonl'), {})).toMatchObject({ decisions: 6 });
+  const before = readLines(at('log.jsonl'));
+  const input = jsonl([{ id: 'new', state: 'refund' }]);
+  expect(node([PREREG, 'decide', gate, '--log', at('log.jsonl')], input).code).toBe(0);
+  expect(readLines(at('log.jsonl'))).toMatchObject([...before, { id: 'new', answer: 'billing' }]);
+});
