@@ -42,18 +42,7 @@ export function addHarvestCommands(prereg: Command): void {
         'approval',
       ]),
     )
-    .addOption(
-      new Option('--label <rule>', 'what counts as needed (default: identifier)').choices([
-        'identifier',
-        'quote',
-      ]),
-    )
     .option('--batch <n>', 'tool outputs from one batch to the next (default: 10)', wholeNumber)
-    .addOption(
-      new Option('--every <steps>', "the same in the agent's steps, with --keep 0 by default")
-        .argParser(wholeNumber)
-        .conflicts('batch'),
-    )
     .option('--keep <n>', 'latest outputs that wait for the next batch (default: 3)', (text) =>
       text === '0' ? 0 : wholeNumber(text),
     )

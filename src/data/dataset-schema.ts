@@ -24,7 +24,7 @@ export const downloadSchema = z.strictObject({
     .regex(/^\w[\w.-]*$/)
     .optional()
     .describe(
-      'A list in datasets/sources/ of files under `url`, which are converted into the rows.',
+      'In a manifest: the name of a file that its `made_by` makes from the files under `url`.',
     ),
   lists: z.array(z.string()).optional().describe('The keys of a JSON object that hold the rows.'),
   columns: z.array(z.string()).optional().describe('Names for the cells of rows that are lists.'),

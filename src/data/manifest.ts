@@ -15,6 +15,11 @@ export interface Manifest {
   columns: Record<string, string>;
   /** Columns that give the answer away, which no spec may put in the state. */
   withheld?: string[];
+  /**
+   * How to make the files that have `convert`: the command, run in a clone at that commit. Locks
+   * pin those files, so this never changes. Rows made by a later commit get a manifest of their own.
+   */
+  made_by?: { commit: string; command: string };
   dataset: DeclaredDataset;
   questions: JsonObject;
 }

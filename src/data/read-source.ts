@@ -4,6 +4,7 @@ import { join, posix, resolve } from 'node:path';
 import { InputError, messageOf, UnavailableError } from '../core/support/errors.js';
 import { cachePath, writeAtomically } from '../core/support/files.js';
 import { sha256 } from '../core/support/hash.js';
+import { isRecord } from '../core/support/json.js';
 import { pathOnDisk } from '../core/support/path-on-disk.js';
 import type { Progress } from '../core/support/progress.js';
 import { unreadable } from '../core/support/unreadable.js';
@@ -11,6 +12,7 @@ import { fileBytes } from './bytes.js';
 import type { Download, Source } from './dataset-schema.js';
 import type { Decoding } from './decode-text.js';
 import { hashRows } from './hash-rows.js';
+import { readManifest } from './manifest.js';
 import { parseTable } from './parse-table.js';
 import type { Table, Wanted } from './table.js';
 
@@ -21,6 +23,8 @@ export interface Reading {
   progress: Progress;
   /** The dataset's `encoding`. */
   encoding?: string;
+  /** The public dataset that the source is from. */
+  use?: string;
 }
 
 /** Reads a file beside the spec, or a download that is checked against its checksum. */
@@ -81,9 +85,14 @@ async function readDownload(
     return { bytes, table: await checked(bytes, layout, name, path) };
   }
 
+  if (source.convert !== undefined) {
+    throw new UnavailableError({
+      message: `the rows of ${reading.use ?? inDataDir} are not in the cache or in PREREG_DATA_DIR`,
+      hint: await howToMake(source, reading.use),
+    });
+  }
   progress({ task: `downloading ${inDataDir}` });
-  const bytes = await downloadOrConvert(source, progress).catch((error: unknown) => {
-    if (source.convert) throw error;
+  const bytes = await fetchBytes(source.url).catch((error: unknown) => {
     const cause = error instanceof Error && error.cause !== undefined ? error.cause : error;
     throw new UnavailableError({
       message: `could not download ${source.url}: ${messageOf(cause)}`,
@@ -96,13 +105,17 @@ async function readDownload(
   return { bytes, table };
 }
 
-async function downloadOrConvert(source: Download, progress: Progress): Promise<Uint8Array> {
-  if (source.convert === undefined) return fetchBytes(source.url);
-  const { convertDataset } = await import('./converted/convert-dataset.js');
-  return convertDataset({ ...source, convert: source.convert }, fetchBytes, progress);
+/** The command that makes a converted file, if the manifest of the dataset pins that file. */
+async function howToMake({ sha256 }: Download, use: string | undefined): Promise<string> {
+  const manifest = use === undefined ? undefined : await readManifest(use);
+  const sources: unknown[] = Object.values(manifest?.dataset ?? {});
+  if (!manifest?.made_by || !sources.some((one) => isRecord(one) && one.sha256 === sha256))
+    return 'Make them with the commit and the command under `made_by` in their manifest.';
+  const { commit, command } = manifest.made_by;
+  return `To make them, run this in a new clone of prereg-eval:\n  git checkout ${commit} && npm ci && ${command}`;
 }
 
-async function fetchBytes(url: string): Promise<Uint8Array> {
+export async function fetchBytes(url: string): Promise<Uint8Array> {
   const response = await fetch(url, { signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) });
   if (!response.ok) throw new Error(`HTTP ${response.status}`);
   return new Uint8Array(await response.arrayBuffer());
@@ -119,7 +132,7 @@ async function checked(
     throw new InputError({
       message: `${origin} is not the pinned file: its SHA-256 is ${found()}, not ${wanted}`,
       hint: source.convert
-        ? 'Delete a local copy, or use the version of prereg-eval that wrote this checksum.'
+        ? 'Delete it, and run this command again to see how it is made.'
         : `Replace it with an unchanged copy of ${source.url}.`,
     });
   };

@@ -45,7 +45,7 @@ export async function readTables(
     const read = (): Promise<Table> =>
       readSource(
         source,
-        { ...reading, encoding: dataset.encoding },
+        { ...reading, encoding: dataset.encoding, use: dataset.use },
         { needed, optional, ids, rows: dataset.rows },
       ).catch((error: unknown) => {
         unavailable ||= error instanceof UnavailableError;

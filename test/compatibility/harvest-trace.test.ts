@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { checkSpec, lockSpec, runSpec } from '../../src/index.js';
 import { harvestTrace } from '../../src/workflows/harvest/trace/harvest-trace.js';
-import { writeHarvest } from '../../src/workflows/harvest/write-harvest.js';
 import { readLines } from '../gate/helpers.js';
 import { ROOT } from '../helpers/cli.js';
 import { folderWith } from '../helpers/folder.js';
@@ -12,40 +12,22 @@ import { folderWith } from '../helpers/folder.js';
 const FIXTURES = join(ROOT, 'test/compatibility/fixtures/format-1/harvest');
 const logs = [join(FIXTURES, 'logs')];
 
-test.each([
-  ['every-3', { label: 'quote' }],
-  ['every-2', { label: 'quote', every: 2 }],
-])('--label quote gives the rows and counts that release 1 wrote to %s', async (name, options) => {
-  const out = folderWith();
-  const result = await writeHarvest(await harvestTrace(logs, options), out);
-  const { input, counts, skipped, masked } = JSON.parse(
-    readFileSync(join(FIXTURES, name, 'provenance.json'), 'utf8'),
-  );
-  expect(readLines(join(out, 'data.jsonl'))).toMatchObject(
-    readLines(join(FIXTURES, name, 'data.jsonl')),
-  );
-  expect(result).toMatchObject({ input, counts, masked, problems: [] });
-  expect(result.skipped).toEqual(skipped);
+test('a harvest that release 1 stored still checks, locks and runs', async () => {
+  const folder = folderWith();
+  cpSync(join(FIXTURES, 'every-3'), folder, { recursive: true });
+  const spec = join(folder, 'spec.yaml');
+  await checkSpec(spec);
+  await lockSpec(spec);
+  const { summary } = await runSpec(spec, { out: join(folder, 'run') });
+  const { counts } = JSON.parse(readFileSync(join(folder, 'provenance.json'), 'utf8'));
+  expect(summary.dataset.rows.test).toBe(counts.rows);
+  expect(summary.measures.ranking).toMatchObject({ n: counts.rows, estimate: expect.any(Number) });
 });
 
-test('with the default label, --every gives the rows of release 1 apart from their labels', async () => {
-  const stored = readLines(join(FIXTURES, 'every-2/data.jsonl'));
-  const { rows, warnings } = await harvestTrace(logs, { every: 2 });
-  expect(rows).toMatchObject(stored.map((row) => ({ ...row, label: expect.any(String) })));
-  expect(warnings.join()).toContain('use --batch');
-});
-
-test('with no flag, logs that are mostly short give the rows of release 1, and a spec that passes', async () => {
-  const harvest = await harvestTrace(logs);
-  const stored = readLines(join(FIXTURES, 'every-3/data.jsonl'));
-  expect(harvest.rows).toMatchObject(stored.map((row) => ({ ...row, label: expect.any(String) })));
-  expect((await writeHarvest(harvest, folderWith())).problems).toEqual([]);
-});
-
-test('with --batch, an output has the id and the group that release 1 gave it', async () => {
+test('an output has the id and the group that release 1 gave it', async () => {
   const stored = readLines(join(FIXTURES, 'every-2/data.jsonl'));
   const identity = ({ id, group, state }) => [id, group, state.output];
-  const { rows } = await harvestTrace(logs, { batch: 10 });
+  const { rows } = await harvestTrace(logs);
   expect(rows.length).toBeGreaterThan(5);
   expect(stored.map(identity)).toEqual(expect.arrayContaining(rows.map(identity)));
 });

@@ -11,12 +11,6 @@ export interface CompactionSchedule {
   keep: number;
 }
 
-/** A schedule whose `every` and `steps_ago` count the agent's steps. Only a log has one. */
-export interface StepSchedule extends CompactionSchedule {
-  /** The index of the last event of each step. */
-  stepEnds: readonly number[];
-}
-
 export const DEFAULT_SCHEDULE: CompactionSchedule = { every: 10, keep: 3 };
 
 const MAX_CHARS = { task: 600, argument: 500, output: 4500 };
@@ -47,25 +41,23 @@ export interface CompactionRow {
  */
 export function compactionRows(
   events: readonly TranscriptEvent[],
-  schedule: CompactionSchedule | StepSchedule = DEFAULT_SCHEDULE,
+  schedule: CompactionSchedule = DEFAULT_SCHEDULE,
   skip: (id: string, outputAt: number) => boolean = () => false,
   masker = new Masker(),
 ): CompactionRow[] {
   const rows: CompactionRow[] = [];
-  const stepEnds = 'stepEnds' in schedule ? schedule.stepEnds : undefined;
   let history = new ContextHistory();
-  let [steps, decided] = [0, 0];
+  let decided = 0;
   for (const [at, event] of events.entries()) {
     if (event.type === 'compaction') {
       [history, decided] = [new ContextHistory(event.summary), 0];
       continue;
     }
     const isOutput = history.add(event, at);
-    if (!(stepEnds ? stepEnds[steps] === at : isOutput)) continue;
-    const count = stepEnds ? ++steps : history.outputs.length;
-    if (count % schedule.every !== 0) continue;
+    const count = history.outputs.length;
+    if (!isOutput || count % schedule.every !== 0) continue;
     const from = decided;
-    decided = Math.max(0, history.outputs.length - schedule.keep);
+    decided = Math.max(0, count - schedule.keep);
     const batch = history.outputs
       .slice(from, decided)
       .filter((held) => !held.cleared && held.output.text.trim() !== '')
@@ -80,7 +72,7 @@ export function compactionRows(
           task,
           tool: masker.text(held.call.tool),
           args: masker.json(held.call.args, MAX_CHARS.argument),
-          steps_ago: count - (stepEnds?.findIndex((end) => end >= held.at) ?? held.position),
+          steps_ago: count - held.position,
           output: truncate(masker.text(held.output.text), MAX_CHARS.output),
           history: history.features(held),
         },

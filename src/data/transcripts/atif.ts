@@ -91,7 +91,7 @@ function openingOf(steps: readonly Step[]): string {
 /** A row is named `<hash of the steps>:<step id>:<place of the result in the step>`. */
 function transcriptOf(steps: readonly Step[], group: string): Omit<Transcript, 'relatedBy'> {
   const events: TranscriptEvent[] = [];
-  const [stepEnds, skipped]: [number[], string[]] = [[], []];
+  const skipped: string[] = [];
   const rows = new Map<CallEvent, string>();
   const hash = opaqueId(JSON.stringify(steps.map((step) => ({ ...step, extra: undefined }))));
   const numbered = new Set(steps.flatMap(({ step_id }) => step_id ?? [])).size === steps.length;
@@ -115,10 +115,9 @@ function transcriptOf(steps: readonly Step[], group: string): Omit<Transcript, '
         rows.set(event, `${hash}:${numbered ? step.step_id : at + 1}:${place}`);
     }
     if (step.source !== 'agent') continue;
-    stepEnds.push(events.length - 1);
     skipped.push(...answered.flatMap((id) => (id === undefined ? NO_CALL : [])));
   }
-  return { events, stepEnds, skipped, localId: SHORT_ID, names: { group, rows } };
+  return { events, skipped, localId: SHORT_ID, names: { group, rows } };
 }
 
 function isCompaction(step: Step | undefined): boolean {

@@ -1,23 +1,13 @@
 import type { Masker } from '../../core/masking/masker.js';
 import type { JsonObject } from '../../core/support/json.js';
-import {
-  compactionRows,
-  type CompactionRow,
-  type CompactionSchedule,
-} from '../../core/transcript/compaction-rows.js';
-import type { LaterUse } from '../../core/transcript/needed-later.js';
+import { compactionRows, type CompactionSchedule } from '../../core/transcript/compaction-rows.js';
+import { neededLater } from '../../core/transcript/needed-later.js';
 import type { CallEvent, OutputEvent, TranscriptEvent } from '../../core/transcript/transcript.js';
 import type { CallRow, SkippedCall } from './collect-rows.js';
-import { NO_CALL, stepEndsOf, type Transcript } from './log-reader.js';
+import { NO_CALL, type Transcript } from './log-reader.js';
 
 const NO_LATER_CALL = 'output: no call follows its compaction';
-
-export type LabelRule = (events: readonly TranscriptEvent[], row: CompactionRow) => LaterUse;
-
-export interface HarvestSchedule extends CompactionSchedule {
-  /** What `every` counts. The default is outputs, as in a live gate. */
-  unit?: 'outputs' | 'steps';
-}
+const NO_BATCH = 'output: in no batch';
 
 export type LabelledOutput = {
   state: JsonObject;
@@ -28,18 +18,17 @@ export type LabelledOutput = {
 
 /** The compaction rows of one transcript, each labelled by what the agent did afterwards. */
 export function labelledOutputs(
-  transcript: Transcript,
-  { schedule, rule, masker }: { schedule: HarvestSchedule; rule: LabelRule; masker?: Masker },
+  { events }: Transcript,
+  schedule: CompactionSchedule,
+  masker?: Masker,
 ): (CallRow<LabelledOutput> | SkippedCall)[] {
-  const { events } = transcript;
-  const steps = schedule.unit === 'steps' && { stepEnds: stepEndsOf(transcript) };
-  const rows = compactionRows(events, { ...schedule, ...steps }, undefined, masker);
+  const rows = compactionRows(events, schedule, undefined, masker);
   // An output that a harness's compaction kept comes up again. Its first decision is the row.
   const decided = new Set<TranscriptEvent>();
   const labelled = rows.flatMap((row): CallRow<LabelledOutput> | SkippedCall | [] => {
     if (decided.has(events[row.outputAt]!)) return [];
     decided.add(events[row.outputAt]!);
-    const { needed, laterCalls } = rule(events, row);
+    const { needed, laterCalls } = neededLater(events, row);
     if (laterCalls === 0) return { call: row.call, reason: NO_LATER_CALL };
     return {
       call: row.call,
@@ -65,6 +54,6 @@ function undecidedOutputs(
     if (event.type !== 'output' || decided.has(event)) return [];
     const call = calls.get(event.id);
     if (!call) return { reason: NO_CALL };
-    return { call, reason: event.text.trim() === '' ? 'output: no text' : NO_LATER_CALL };
+    return { call, reason: event.text.trim() === '' ? 'output: no text' : NO_BATCH };
   });
 }

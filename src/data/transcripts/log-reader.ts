@@ -8,8 +8,6 @@ export interface Transcript {
   relatedBy: string[];
   /** True for a sub-agent that is recorded inside its parent's file. */
   nested?: boolean;
-  /** The index of the last event of each of the agent's steps, if the log marks them. */
-  stepEnds?: number[];
   /** Matches further call ids that are unique only within this transcript. */
   localId?: RegExp;
   /** The ids of the group and of each call's row, where they are not the default hashes. */
@@ -46,12 +44,6 @@ export function eachRecord(
 export function sameTask(events: readonly TranscriptEvent[]): string[] {
   const request = events.find((event) => event.type === 'request');
   return request ? [`task:${request.text}`] : [];
-}
-
-/** Where a log does not mark the agent's steps, each ends with the last of consecutive outputs. */
-export function stepEndsOf({ events, stepEnds }: Transcript): number[] {
-  const isOutput = (at: number): boolean => events[at]?.type === 'output';
-  return stepEnds ?? [...events.keys()].filter((at) => isOutput(at) && !isOutput(at + 1));
 }
 
 /** The latest request, if there is one. Readers repeat it after a compaction that summarised it. */

@@ -40,4 +40,6 @@ export interface Harvest {
   skipped: Tally;
   masker: Masker;
   warnings: string[];
+  /** Why much of the input gave no row. It is a warning, or part of the error if there is no row. */
+  shortfall?: string;
 }

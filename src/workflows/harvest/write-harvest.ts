@@ -88,17 +88,20 @@ function provenanceOf(harvest: Harvest, data: string): Provenance {
     },
     skipped: skipped.toRecord(),
     masked: masker.counts.toRecord(),
-    warnings: [...warnings, ...oneLabel],
+    warnings: [...warnings, ...(harvest.shortfall ? [harvest.shortfall] : []), ...oneLabel],
     data_sha256: sha256(data),
   };
 }
 
-export function noRows({ skipped, rule, read }: Harvest): InputError {
+export function noRows({ skipped, rule, read, shortfall }: Harvest): InputError {
   const reasons = Object.entries(skipped.toRecord()).map(([why, count]) => `${why} (${count})`);
-  return new InputError({
-    message: `no row could be labelled${read ? ` from ${counted(read.tool_calls, 'tool call')}` : ''}, so nothing was written`,
-    hint: reasons.length > 0 ? `Skipped: ${reasons.join('; ')}.` : rule,
-  });
+  return new InputError([
+    ...(shortfall ? [{ message: shortfall }] : []),
+    {
+      message: `no row could be labelled${read ? ` from ${counted(read.tool_calls, 'tool call')}` : ''}, so nothing was written`,
+      hint: reasons.length > 0 ? `Skipped: ${reasons.join('; ')}.` : rule,
+    },
+  ]);
 }
 
 function jsonLines(rows: readonly object[]): string {

@@ -1,14 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { harvestTrace } from '../../../src/workflows/harvest/trace/harvest-trace.js';
+import { prereg } from '../../helpers/cli.js';
 import { folderWith, jsonl } from '../../helpers/folder.js';
 
 // Model-written, and valid by the Trajectory model of harbor 0.26.0. Labels follow the stated rule.
 const text = readFileSync(new URL('fixtures/trajectory.json', import.meta.url), 'utf8');
 const harvest = (files, options = {}) =>
-  harvestTrace([folderWith(files)], { label: 'quote', ...options });
+  harvestTrace([folderWith(files)], { batch: 3, keep: 0, ...options });
 
-test('an output is needed if a later call quotes it, and not for a short line or an echo', async () => {
+test('an output is needed if a later call uses an identifier that only it held', async () => {
   const { rows, skipped } = await harvest({ 'a.json': text, 'b.json': text, 'c.json': '{}' });
   expect(rows.map((row) => [row.state.args.path, row.state.steps_ago, row.label])).toEqual([
     ['cart.py', 3, 'needed'],
@@ -18,26 +19,24 @@ test('an output is needed if a later call quotes it, and not for a short line or
   expect(rows[2].output_chars).toBe(25);
   expect(skipped.toRecord()).toEqual({
     'file: not ATIF JSON': 1,
-    'output: no call follows its compaction': 1,
+    'output: in no batch': 1,
     'trajectory: a copy of another': 1,
   });
 });
 
 test('another future changes the labels and no state', async () => {
   const other = JSON.parse(text);
-  other.steps[4].tool_calls[0].arguments = { patch: "-FOOTER = 'Thank you for your order'" };
-  const [before, after] = [
-    await harvest({ 'a.json': text }),
-    await harvest({ 'a.json': JSON.stringify(other) }),
-  ];
+  other.steps[4].tool_calls[0].arguments = { patch: 'mail_footer' };
+  const named = (log) => ({ 'a.json': log.replace('FOOTER', 'mail_footer') });
+  const [before, after] = [await harvest(named(text)), await harvest(named(JSON.stringify(other)))];
   expect(after.rows.map((row) => row.state)).toEqual(before.rows.map((row) => row.state));
   expect(after.rows.map((row) => row.label)).toEqual(['not_needed', 'needed', 'not_needed']);
 });
 
-test('a quote before the compaction does not count', async () => {
+test('a use before the compaction does not count', async () => {
   const longer = JSON.parse(text);
   longer.steps.push({ ...longer.steps[2], step_id: 6 });
-  const { rows } = await harvest({ 'a.json': JSON.stringify(longer) }, { every: 4 });
+  const { rows } = await harvest({ 'a.json': JSON.stringify(longer) }, { batch: 4 });
   expect(rows[0].label).toBe('not_needed');
 });
 
@@ -61,32 +60,34 @@ const codexLog = (commands) =>
 test('an output that forks repeat is counted once, as a row or as skipped', async () => {
   const commands = ['a', 'b', 'c', 'd', 'e'];
   const logs = { 'fork.jsonl': codexLog(commands), 'parent.jsonl': codexLog(commands.slice(0, 2)) };
-  for (const options of [{ batch: 2, keep: 0 }, { every: 2 }]) {
-    const { rows, skipped } = await harvest(logs, options);
-    expect(rows.map(({ state }) => state.steps_ago)).toEqual([2, 1, 2, 1]);
-    expect(skipped.toRecord()).toEqual({ 'output: no call follows its compaction': 1 });
-  }
+  const { rows, skipped } = await harvest(logs, { batch: 2 });
+  expect(rows.map(({ state }) => state.steps_ago)).toEqual([2, 1, 2, 1]);
+  expect(skipped.toRecord()).toEqual({
+    'output: in no batch': 1,
+    'trajectory: too short for a batch': 1,
+  });
 });
 
-test("a quote of the harness's template, or of a command on the same screen, is no need", async () => {
-  const [template, echoed] = [
-    'Always run the linter before you submit',
-    'tests/a_long_file_name.py',
-  ];
-  const step = (commands, content) => ({
-    source: 'agent',
-    tool_calls: commands.map((keys) => ({
-      ...{ tool_call_id: keys, function_name: 'bash', arguments: { keys } },
-    })),
-    observation: { results: [{ content }] },
+test('sessions that are too short for a batch are counted, with what to change', async () => {
+  const folder = folderWith({ 'short/a.json': text, 'long/a.jsonl': codexLog([...'abcdefghijk']) });
+  const none = await prereg(folder, 'harvest', 'trace', 'short');
+  expect(none.code).toBe(2);
+  expect(none.stderr).toMatch(/1 of 1 transcript, because a row needs 10 tool outputs.*--batch/);
+  expect(none.stderr).toContain('output: in no batch (4)');
+  const some = await prereg(folder, 'harvest', 'trace', 'short', 'long', '--json');
+  expect(JSON.parse(some.stdout)).toMatchObject({
+    counts: { rows: 7 },
+    skipped: { 'trajectory: too short for a batch': 1, 'output: in no batch': 8 },
   });
-  const steps = [
-    { source: 'user', message: `${template}\n<pr_description>Fix it</pr_description>` },
-    step([`cat ${echoed}`, 'ls'], `${echoed}\n${template}`),
-    step([`${template}\n${echoed}`], 'done'),
-  ];
-  const { rows } = await harvest({ 'a.json': JSON.stringify({ agent: {}, steps }) }, { every: 1 });
-  expect(rows.map(({ state, label }) => [state.task, label])).toEqual([['Fix it', 'not_needed']]);
+  expect(some.stderr).toContain('no row came from 1 of 2 transcripts');
+});
+
+test("the task leaves out the harness's template", async () => {
+  const log = text.replace(
+    'A coupon is applied twice.',
+    'Always run the linter\\n<pr_description>Fix it</pr_description>',
+  );
+  expect((await harvest({ 'a.json': log })).rows[0].state.task).toBe('Fix it');
 });
 
 test('a command is no row if masking would hide what it runs', async () => {

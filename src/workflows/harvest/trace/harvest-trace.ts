@@ -1,42 +1,33 @@
 import { Masker } from '../../../core/masking/masker.js';
 import { InputError } from '../../../core/support/errors.js';
+import { count, counted } from '../../../core/support/format.js';
 import type { Progress } from '../../../core/support/progress.js';
 import { Tally } from '../../../core/support/tally.js';
 import { DEFAULT_SCHEDULE } from '../../../core/transcript/compaction-rows.js';
+import { SHORTEST_IDENTIFIER } from '../../../core/transcript/identifiers.js';
+import { LOOK_AHEAD_CALLS } from '../../../core/transcript/needed-later.js';
 import { collectRows, type Collected } from '../../../data/transcripts/collect-rows.js';
-import {
-  labelledOutputs,
-  type HarvestSchedule,
-} from '../../../data/transcripts/labelled-outputs.js';
+import { labelledOutputs } from '../../../data/transcripts/labelled-outputs.js';
+import type { Transcript } from '../../../data/transcripts/log-reader.js';
 import { findFiles } from '../find-files.js';
 import type { Harvest, HarvestRow } from '../harvest.js';
 import { APPROVAL, commandRows } from './command-rows.js';
-import { COMPACTION, LABEL_RULES } from './label-rules.js';
 
 export interface TraceOptions {
-  /** The agent's steps from one batch to the next. */
-  every?: number;
   /** The tool outputs from one batch to the next. */
   batch?: number;
   keep?: number;
   point?: 'compaction' | 'approval';
-  label?: keyof typeof LABEL_RULES;
   progress?: Progress;
 }
 
 const LOG_FILE = /\.(?:jsonl?|ndjson|traj)(?:\.gz|\.zst)?$|^opencode\.db$/i;
-const BY_OUTPUTS: HarvestSchedule = { ...DEFAULT_SCHEDULE, unit: 'outputs' };
-const BY_STEPS: HarvestSchedule = { every: 3, keep: 0, unit: 'steps' };
-/** With fewer groups, the rows cannot be split. */
-const FEWEST_GROUPS = 2;
-const NOT_LIVE =
-  'the batches count steps, and a live gate counts outputs: use --batch for a gate to ship';
 
 /** Makes rows from agents' logs: tool outputs for compaction, or shell commands for approval. */
 export async function harvestTrace(paths: string[], options: TraceOptions = {}): Promise<Harvest> {
-  const { point = 'compaction', label, every, batch, keep, progress } = options;
-  if (point === 'approval' && (label ?? every ?? batch ?? keep) !== undefined)
-    throw new InputError('--label, --every, --batch and --keep apply only to --point compaction');
+  const { point = 'compaction', batch, keep, progress } = options;
+  if (point === 'approval' && (batch ?? keep) !== undefined)
+    throw new InputError('--batch and --keep apply only to --point compaction');
   const links = new Tally();
   const files = await findFiles(paths, LOG_FILE, () => links.add('file: a symbolic link'));
   const harvest = await (point === 'approval'
@@ -53,30 +44,24 @@ async function harvestCommands(files: string[], progress?: Progress): Promise<Ha
 }
 
 async function harvestOutputs(files: string[], options: TraceOptions): Promise<Harvest> {
-  const { label = 'identifier', every, batch, keep, progress } = options;
-  const { labelOf, ...about } = LABEL_RULES[label];
-  const harvestWith = async (defaults: HarvestSchedule): Promise<Harvest> => {
-    const { unit } = defaults;
-    const schedule = { every: every ?? batch ?? defaults.every, unit, keep: keep ?? defaults.keep };
-    const settings = { schedule, rule: labelOf, masker: new Masker() };
-    const collected = await collectRows(files, (one) => labelledOutputs(one, settings), progress);
-    const logs = fromLogs(collected, { point: 'compaction', label, ...schedule });
-    const warnings = [...about.warnings, ...(unit === 'steps' ? [NOT_LIVE] : [])];
-    return { ...COMPACTION, ...about, ...logs, masker: settings.masker, warnings };
+  const { batch: every = DEFAULT_SCHEDULE.every, keep = DEFAULT_SCHEDULE.keep, progress } = options;
+  const masker = new Masker();
+  let short = 0;
+  const rowsOf = (transcript: Transcript): ReturnType<typeof labelledOutputs> => {
+    const outputs = labelledOutputs(transcript, { every, keep }, masker);
+    if (!outputs.some((one) => 'row' in one)) short++;
+    return outputs;
   };
-
-  if (batch !== undefined) return harvestWith(BY_OUTPUTS);
-  if (every !== undefined || label === 'quote') return harvestWith(BY_STEPS);
-  const harvest = await harvestWith(BY_OUTPUTS);
-  if (groupCount(harvest) >= Math.min(FEWEST_GROUPS, harvest.read!.transcripts)) return harvest;
-  const shorter = await harvestWith(BY_STEPS);
-  if (groupCount(shorter) <= groupCount(harvest)) return harvest;
-  const warning = `too few transcripts are long enough for the default batches, so the rows use --every ${BY_STEPS.every}`;
-  return { ...shorter, warnings: [...shorter.warnings, warning] };
-}
-
-function groupCount({ rows }: Harvest): number {
-  return new Set(rows.map(({ group }) => group)).size;
+  const collected = await collectRows(files, rowsOf, progress);
+  collected.skipped.add('trajectory: too short for a batch', short);
+  const fewest = every * (Math.floor(keep / every) + 1);
+  const shortfall = `no row came from ${count(short)} of ${counted(collected.read.transcripts, 'transcript')}, because a row needs ${counted(fewest, 'tool output')} and then another call. For short sessions, lower --batch and --keep, and give the gate the same \`every\` and \`keep\``;
+  return {
+    ...COMPACTION,
+    ...fromLogs(collected, { point: 'compaction', every, keep }),
+    masker,
+    shortfall: short > 0 ? shortfall : undefined,
+  };
 }
 
 function fromLogs(
@@ -91,3 +76,26 @@ function fromLogs(
   const input = { trajectories: read.transcripts, ...settings };
   return { rows: rows as HarvestRow[], read, skipped, unread, input };
 }
+
+const COMPACTION = {
+  source: 'trace',
+  point: 'compaction',
+  title: 'Can a cheap model prune the tool outputs that the agent no longer needs?',
+  question: {
+    name: 'needed',
+    type: 'noul',
+    instructions: 'Will the agent need this tool output again?',
+    positive: 'needed',
+  },
+  rule: `An output is needed if one of the next ${LOOK_AHEAD_CALLS} tool calls uses an identifier or path (${SHORTEST_IDENTIFIER} characters or more) that no earlier message or call, and no later output, has shown.`,
+  limits: [
+    'The label is a proxy: nobody judged it, and no run was repeated without the output.',
+    'An output that only informed reasoning counts as not needed.',
+    'Long outputs have more chances to count as needed.',
+    'The text that makes an output needed may lie beyond the part that the state keeps.',
+    `A need after the end of the log, or after ${LOOK_AHEAD_CALLS} calls, is not seen.`,
+  ],
+  warnings: [
+    'the label is a proxy: "needed" means that a later tool call used an identifier that only this output held',
+  ],
+} satisfies Partial<Harvest>;

@@ -2,15 +2,14 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import AdmZip from 'adm-zip';
 import { afterEach, expect, test, vi } from 'vitest';
-import { convertDataset } from '../../../src/data/converted/convert-dataset.js';
-import { swebenchRouting } from '../../../src/data/converted/swebench-routing.js';
-import { velorenJobs } from '../../../src/data/converted/veloren-jobs.js';
-import { ROOT } from '../../helpers/cli.js';
-import { folderWith } from '../../helpers/folder.js';
+import { originalFiles } from '../../scripts/datasets/original-files.js';
+import { swebenchRouting } from '../../scripts/datasets/swebench-routing.js';
+import { velorenJobs } from '../../scripts/datasets/veloren-jobs.js';
+import { ROOT } from '../helpers/cli.js';
+import { folderWith } from '../helpers/folder.js';
 
 // The inputs are model-written, in the shapes of the original files.
-const quiet = () => {};
-afterEach(() => vi.unstubAllEnvs());
+afterEach(() => vi.unstubAllGlobals());
 
 test('a Veloren log loses its markup and repeated lines', async () => {
   const zip = new AdmZip();
@@ -18,14 +17,15 @@ test('a Veloren log loses its markup and repeated lines', async () => {
     'section_start:17:build\r\x1b[0K\x1b[31;1mretry\x1b[0;m\r\nretry\r\n\r\nfailed in /home/ann/app';
   const csv = `id,name,commit,created_at,log,brown,flaky\n7,build,abc,2024-01-02 03:04:05+00:00,"${log}",0,1\n`;
   zip.addFile('data/labeled/veloren.csv', Buffer.from(csv));
-  expect(await velorenJobs([join(folderWith({ zip: zip.toBuffer() }), 'zip')], quiet)).toEqual([
+  expect(await velorenJobs([join(folderWith({ zip: zip.toBuffer() }), 'zip')])).toEqual([
     {
-      ...{ id: '7', commit: 'abc', created_at: '2024-01-02T03:04:05.000Z', job: 'build' },
-      ...{
-        log_tail: 'retry\nfailed in /home/[masked]/app',
-        label: 'flaky',
-        label_source: 'authors',
-      },
+      id: '7',
+      commit: 'abc',
+      created_at: '2024-01-02T03:04:05.000Z',
+      job: 'build',
+      log_tail: expect.stringMatching(/^retry\nfailed in (?!.*ann).*app$/),
+      label: 'flaky',
+      label_source: 'authors',
     },
   ]);
 });
@@ -40,9 +40,7 @@ test('a SWE-bench task that a submission does not list counts as unresolved', as
     issues: JSON.stringify([task('b'), task('a')]),
     results: JSON.stringify({ a: { resolved_submissions: ['20241022_tools_claude-3-5-haiku'] } }),
   });
-  expect(
-    await swebenchRouting([join(folder, 'issues'), join(folder, 'results')], quiet),
-  ).toMatchObject([
+  expect(await swebenchRouting([join(folder, 'issues'), join(folder, 'results')])).toMatchObject([
     { id: 'a', issue: 'Title\nBody', cheap_resolved: true, strong_resolved: false },
     { id: 'b', cheap_resolved: false, strong_resolved: false },
   ]);
@@ -52,23 +50,20 @@ test('an original file must match its checksum, and a failed download says how t
   vi.stubEnv('PREREG_CACHE_DIR', folderWith());
   vi.stubEnv('PREREG_DATA_DIR', folderWith());
   const source = { convert: 'veloren-ci', url: 'http://127.0.0.1/', dataset: 'veloren-ci' };
-  const convert = (fetchBytes, more = {}) =>
-    convertDataset({ ...source, ...more }, fetchBytes, quiet);
-  await expect(convert(async () => Buffer.from('other'))).rejects.toThrow(
-    'labeled.zip is not the pinned file',
-  );
-  await expect(convert(() => Promise.reject(new Error('offline')))).rejects.toThrow(
-    `DIR/${join('veloren-ci', 'labeled.zip')}`,
-  );
-  await expect(convert(quiet, { convert: 'veloren' })).rejects.toThrow('there is no conversion');
+  vi.stubGlobal('fetch', async () => new Response('other'));
+  await expect(originalFiles(source)).rejects.toThrow('labeled.zip is not the pinned file');
+  vi.stubGlobal('fetch', () => Promise.reject(new Error('offline')));
+  await expect(originalFiles(source)).rejects.toThrow(`DIR/${join('veloren-ci', 'labeled.zip')}`);
 });
 
 test('no transcript is in two splits', () => {
-  const lists = readdirSync(`${ROOT}datasets/sources`).filter((name) =>
+  const lists = readdirSync(`${ROOT}scripts/datasets/sources`).filter((name) =>
     name.startsWith('entireio-'),
   );
   const checksums = lists.flatMap((name) =>
-    Object.values(JSON.parse(readFileSync(`${ROOT}datasets/sources/${name}`, 'utf8')).files),
+    Object.values(
+      JSON.parse(readFileSync(`${ROOT}scripts/datasets/sources/${name}`, 'utf8')).files,
+    ),
   );
   expect(new Set(checksums).size).toBe(273 + 96);
 });

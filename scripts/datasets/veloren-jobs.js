@@ -1,9 +1,8 @@
 import AdmZip from 'adm-zip';
-import { Masker } from '../../core/masking/masker.js';
-import { isoTime } from '../../core/support/iso-time.js';
-import { parseTable } from '../parse-table.js';
-import { cellText } from '../table.js';
-import type { Converter } from './converter.js';
+import { Masker } from '../../dist/core/masking/masker.js';
+import { isoTime } from '../../dist/core/support/iso-time.js';
+import { parseTable } from '../../dist/data/parse-table.js';
+import { cellText } from '../../dist/data/table.js';
 
 const TABLE = 'data/labeled/veloren.csv';
 const MAX_LOG_CHARS = 3000;
@@ -11,8 +10,8 @@ const MAX_LOG_CHARS = 3000;
 const MARKUP = /\p{Cc}\[[\d;]*[A-Za-z]|section_(?:start|end):\d+:[\w.-]+/gu;
 
 /** The failed CI jobs of Veloren, each with the end of its log. */
-export const velorenJobs: Converter = async ([archive]) => {
-  const { rows } = await parseTable(new AdmZip(archive).readFile(TABLE)!, TABLE);
+export async function velorenJobs([archive]) {
+  const { rows } = await parseTable(new AdmZip(archive).readFile(TABLE), TABLE);
   const masker = new Masker();
   return rows.map(({ cells }) => ({
     id: cellText(cells.id),
@@ -23,10 +22,10 @@ export const velorenJobs: Converter = async ([archive]) => {
     label: cellText(cells.flaky) === '1' ? 'flaky' : 'real',
     label_source: cellText(cells.brown) === '1' ? 'rerun' : 'authors',
   }));
-};
+}
 
 /** Removes markup, blank lines and lines that repeat the one before. */
-function plainLog(log: string): string {
+function plainLog(log) {
   return log
     .replace(MARKUP, '')
     .split(/[\r\n]+/)

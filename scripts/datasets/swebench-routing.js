@@ -1,20 +1,16 @@
 import { readFile } from 'node:fs/promises';
-import { Masker, truncate } from '../../core/masking/masker.js';
-import { compareText } from '../../core/support/json.js';
-import type { Converter } from './converter.js';
+import { Masker, truncate } from '../../dist/core/masking/masker.js';
+import { compareText } from '../../dist/core/support/json.js';
 
 /** Two leaderboard submissions with the same tools and prompt, and different models. */
 const CHEAP = '20241022_tools_claude-3-5-haiku';
 const STRONG = '20241022_tools_claude-3-5-sonnet-updated';
 const MAX_ISSUE_CHARS = 4000;
 
-type Task = Record<'instance_id' | 'repo' | 'problem_statement', string>;
-type Results = Record<string, { resolved_submissions: string[] } | undefined>;
-
 /** Joins the issues of SWE-bench Verified to whether each of two models resolved them. */
-export const swebenchRouting: Converter = async ([issuesFile, resultsFile]) => {
-  const tasks = JSON.parse(await readFile(issuesFile!, 'utf8')) as Task[];
-  const results = JSON.parse(await readFile(resultsFile!, 'utf8')) as Results;
+export async function swebenchRouting([issuesFile, resultsFile]) {
+  const tasks = JSON.parse(await readFile(issuesFile, 'utf8'));
+  const results = JSON.parse(await readFile(resultsFile, 'utf8'));
   const masker = new Masker();
   return tasks
     .sort((a, b) => compareText(a.instance_id, b.instance_id))
@@ -33,4 +29,4 @@ export const swebenchRouting: Converter = async ([issuesFile, resultsFile]) => {
         strong_resolved: resolvedBy.includes(STRONG),
       };
     });
-};
+}
