@@ -23,7 +23,7 @@ export function isWritable(folder: string): Promise<boolean> {
   );
 }
 
-/** Readers see the old file or the whole new one, never a part. */
+/** Readers see the old file or the whole new one, never a part, also after a power cut. */
 export async function writeAtomically(
   path: string,
   content: Parameters<typeof writeFile>[1],
@@ -31,7 +31,7 @@ export async function writeAtomically(
   await mkdir(dirname(path), { recursive: true });
   const draft = `${path}.${randomUUID()}.tmp`;
   await withTemporaryPath(draft, async () => {
-    await writeFile(draft, content);
+    await writeFile(draft, content, { flush: true });
     await rename(draft, path);
   });
 }
