@@ -4,10 +4,9 @@ import type { Question } from '../core/question.js';
 import type { Problem } from '../core/support/errors.js';
 import { estimateUsage, limitProblems, stateJson } from './decision-models/limits.js';
 import { decisionsBody, decisionsQuestion, decisionsReply } from './decision-models/openai-wire.js';
-import { checkedCall } from './remote/call-fault.js';
+import { remoteCall } from './remote/call-fault.js';
 import { aliasWarnings, disclose } from './remote/disclosure.js';
 import { isHosted, lacksKey, OPENAI, resolveEndpoint, secretsOf } from './remote/endpoint.js';
-import { openaiClient } from './remote/openai-client.js';
 import { costOf, withCost } from './remote/price.js';
 import { remoteFields } from './remote/remote-fields.js';
 
@@ -59,7 +58,7 @@ export const openaiDecisions: CandidateKind<OpenaiDecisionsConfig> = {
   },
   async create(config, setting) {
     const endpoint = resolveEndpoint(config, OPENAI, setting);
-    const sdk = await openaiClient(endpoint);
+    const call = await remoteCall(endpoint, '/decisions', decisionsBody);
     return {
       async decide({ state, questions, signal }) {
         const asked = {
@@ -67,14 +66,13 @@ export const openaiDecisions: CandidateKind<OpenaiDecisionsConfig> = {
           input: stateJson(state),
           questions: questions.map(decisionsQuestion),
         };
-        const call = (): PromiseLike<unknown> => sdk.client.decisions.create(asked, { signal });
         const reply = decisionsReply(
-          await checkedCall(call, decisionsBody, { state, signal }),
+          await call(JSON.stringify(asked), { state, signal }),
           questions,
         );
         return withCost(reply, priceOf(config));
       },
-      details: disclose(config, endpoint, sdk),
+      details: disclose(config, endpoint),
     };
   },
 };

@@ -4,9 +4,9 @@ import type { Problem } from '../core/support/errors.js';
 import { jevProblems } from './decision-models/jev-limits.js';
 import { LAYA_CHECKPOINTS, layaProblems } from './decision-models/laya-limits.js';
 import { estimateUsage } from './decision-models/limits.js';
-import { systemoneClient } from './decision-models/systemone-client.js';
 import { systemoneBody, systemoneReply } from './decision-models/systemone-reply.js';
-import { checkedCall } from './remote/call-fault.js';
+import { systemoneRequest } from './decision-models/systemone-request.js';
+import { remoteCall } from './remote/call-fault.js';
 import { aliasWarnings, disclose } from './remote/disclosure.js';
 import { isHosted, lacksKey, resolveEndpoint, secretsOf, TYPESAFE } from './remote/endpoint.js';
 import { costOf, withCost } from './remote/price.js';
@@ -82,15 +82,18 @@ export const systemone: CandidateKind<SystemoneConfig> = {
   async create(config, setting) {
     const { model, max_len, head_max_len } = config;
     const endpoint = resolveEndpoint(config, TYPESAFE, setting);
-    const client = await systemoneClient(endpoint, { model, max_len, head_max_len });
+    const call = await remoteCall(endpoint, '/v1/systemone', systemoneBody);
     return {
       async decide(request) {
-        const body = await checkedCall(() => client.ask(request), systemoneBody, request);
+        const body = await call(
+          systemoneRequest(request, { model, max_len, head_max_len }),
+          request,
+        );
         const reply = systemoneReply(body, request.questions);
         return withCost(reply, priceOf(config));
       },
       details: {
-        ...disclose(config, endpoint, client),
+        ...disclose(config, endpoint),
         ...(max_len && { max_len }),
         ...(head_max_len && { head_max_len }),
       },

@@ -4,12 +4,12 @@ import type { Question } from '../../core/question.js';
 import { stateText } from '../../core/state-text.js';
 import { sha256 } from '../../core/support/hash.js';
 import { pathOnDisk } from '../../core/support/path-on-disk.js';
+import { remoteCall } from '../remote/call-fault.js';
 import { disclose } from '../remote/disclosure.js';
 import { lacksKey, OPENAI, resolveEndpoint, secretsOf } from '../remote/endpoint.js';
-import { openaiClient } from '../remote/openai-client.js';
 import { fromBytes, toBytes } from '../training/saved.js';
 import { chatProblems } from './check.js';
-import { complete, type Completion } from './complete.js';
+import { complete, completionSchema, type Completion } from './complete.js';
 import { chatSchema, type ChatConfig } from './config.js';
 import { estimateCost } from './estimate-cost.js';
 import { drawExamples, examplesText, promptPieces, readTemplate } from './prompt.js';
@@ -31,7 +31,7 @@ async function create(
   examples: readonly Example[],
 ): Promise<Candidate> {
   const endpoint = resolveEndpoint(config, OPENAI, context);
-  const { client, ...clientName } = await openaiClient(endpoint);
+  const call = await remoteCall(endpoint, '/chat/completions', completionSchema);
   const template = readTemplate(config, context.folder);
   const planFor = (questions: readonly Question[]): Plan => ({
     pieces: promptPieces(template, config, questions, examplesText(examples, questions)),
@@ -53,11 +53,11 @@ async function create(
       const completions: Completion[] = [];
       // One after another, since few servers take `n`, and `concurrency` bounds the calls in flight.
       while (completions.length < (config.votes ?? 1))
-        completions.push(await complete(client, { ...body, messages }, config, request));
+        completions.push(await complete(call, { ...body, messages }, config, request));
       return read(completions, content);
     },
     details: {
-      ...disclose(config, endpoint, clientName),
+      ...disclose(config, endpoint),
       confidence: config.confidence,
       ...(config.votes && { votes: config.votes }),
       output: config.output,

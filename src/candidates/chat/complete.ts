@@ -1,8 +1,7 @@
-import type { OpenAI } from 'openai';
 import { z } from 'zod';
 import { CallError } from '../../core/call-error.js';
 import type { Request } from '../../core/candidate.js';
-import { checkedCall } from '../remote/call-fault.js';
+import type { RemoteCall } from '../remote/call-fault.js';
 import { readUsage } from '../remote/usage.js';
 import { hasDefaultCap, type ChatConfig } from './config.js';
 import { logprobsSchema } from './tokens.js';
@@ -30,7 +29,7 @@ const choiceSchema = z
   })
   .refine(({ message, text, finish_reason }) => message ?? text ?? finish_reason);
 
-const completionSchema = z.object({
+export const completionSchema = z.object({
   choices: z.array(choiceSchema).min(1),
   model: text,
   usage: z.unknown().optional().transform(readUsage),
@@ -43,16 +42,13 @@ export type Choice = z.infer<typeof choiceSchema>;
 const CAP_REACHED = /output limit was reached/i;
 
 export async function complete(
-  client: OpenAI,
+  call: RemoteCall<Completion>,
   body: object,
   config: ChatConfig,
   request: Request,
 ): Promise<Completion> {
-  const params = body as OpenAI.ChatCompletionCreateParamsNonStreaming;
-  const { signal } = request;
   try {
-    const call = (): Promise<unknown> => client.chat.completions.create(params, { signal });
-    return await checkedCall(call, completionSchema, request);
+    return await call(JSON.stringify(body), request);
   } catch (error) {
     if (error instanceof CallError && CAP_REACHED.test(error.message) && hasDefaultCap(config))
       return { choices: [{ finish_reason: 'length' }], usage: {} };

@@ -1,4 +1,3 @@
-import type { DecisionCreateParams } from 'openai/resources/decisions';
 import { z } from 'zod';
 import type { Answer, Failure, Reply } from '../../core/candidate.js';
 import type { Question } from '../../core/question.js';
@@ -14,7 +13,7 @@ import {
   share,
 } from './wire-answer.js';
 
-export function decisionsQuestion(question: Question): DecisionCreateParams['questions'][number] {
+export function decisionsQuestion(question: Question): object {
   const { type, name, instructions, options, descriptions } = question;
   const about = (at: number): string | undefined => descriptions[at] ?? undefined;
   if (type === 'choice') {

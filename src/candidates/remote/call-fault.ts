@@ -5,8 +5,10 @@ import { stateText } from '../../core/state-text.js';
 import { codeOf, messageOf } from '../../core/support/errors.js';
 import { isRecord } from '../../core/support/json.js';
 import { redact } from '../../core/support/secrets.js';
+import type { Endpoint } from './endpoint.js';
 import { classifyError } from './fault-table.js';
 import { retryDelay } from './retry-delay.js';
+import type { HttpReply } from './transport.js';
 
 const LONGEST_MESSAGE = 300;
 const NO_SERVER = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH)$|CERT|SSL|LEAF_SIGNATURE/;
@@ -15,29 +17,48 @@ const BROKEN_OFF = /error|abort|cancel|timeout|insufficient_system_resource/i;
 
 type Asked = Pick<Request, 'state' | 'signal'>;
 
-/** An error of either SDK that has a status. OpenAI's keeps the body in `error`. */
 interface HttpError {
   status: number;
   message: string;
-  headers?: Headers;
+  headers?: HttpReply['headers'];
   body?: unknown;
-  error?: unknown;
 }
 
-/** Makes one call and parses its body with `schema`. Every fault is thrown as a CallError. */
-export async function checkedCall<Body>(
-  call: () => PromiseLike<unknown>,
+/** Posts JSON text once, and parses the reply. Every fault is thrown as a CallError. */
+export type RemoteCall<Body> = (json: string, asked: Asked) => Promise<Body>;
+
+export async function remoteCall<Body>(
+  endpoint: Endpoint,
+  route: string,
   schema: z.ZodType<Body>,
-  asked: Asked,
-): Promise<Body> {
-  let body: unknown;
-  try {
-    body = await call();
-  } catch (error) {
-    if (error instanceof CallError) throw error;
-    if (!isHttpError(error)) throw networkFault(error, asked.signal);
-    throw serverFault(error, `HTTP ${error.message}`, `http ${error.status}`, asked);
+): Promise<RemoteCall<Body>> {
+  const { post } = await import('./transport.js');
+  const { url, headers } = endpoint;
+  return async (body, asked) => {
+    const { signal } = asked;
+    const reply = await post(url + route, { headers, body, signal }).catch((error: unknown) => {
+      throw networkFault(error, signal);
+    });
+    return checkedBody(reply, schema, asked);
+  };
+}
+
+function checkedBody<Body>(reply: HttpReply, schema: z.ZodType<Body>, asked: Asked): Body {
+  const { status, headers, text } = reply;
+  const json = parsedJson(text ?? '');
+  const body = json ?? text;
+  if (status >= 300) {
+    const message = `${status} ${errorMessage(body) || 'status code (no body)'}`;
+    throw serverFault(
+      { status, message, headers, body },
+      `HTTP ${message}`,
+      `http ${status}`,
+      asked,
+    );
   }
+  if (text === undefined) throw passing('the reply was cut off', 'cut body');
+  if (json === undefined && /^\s*[{[]/.test(text))
+    throw passing('the reply is not whole JSON', 'cut body');
   const inside = errorInside(body);
   if (inside) {
     const message = `the reply holds an error: ${inside.message}`;
@@ -57,8 +78,19 @@ export function serverText(text: string): string {
   return line.length > LONGEST_MESSAGE ? `${line.slice(0, LONGEST_MESSAGE - 1)}…` : line;
 }
 
-function isHttpError(error: unknown): error is HttpError {
-  return error instanceof Error && 'status' in error && typeof error.status === 'number';
+function parsedJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Providers put the message of an error under `error`, `message` or `detail`, or under two of them. */
+function errorMessage(body: unknown): string | undefined {
+  if (typeof body === 'string') return body;
+  const inner = isRecord(body) && (body.message || body.error || body.detail);
+  return inner ? errorMessage(inner) : JSON.stringify(body);
 }
 
 function serverFault(
@@ -67,7 +99,7 @@ function serverFault(
   outcome: string,
   { state }: Asked,
 ): CallError {
-  const body = error.body ?? error.error;
+  const { body } = error;
   // A web page comes from a firewall or a proxy, and its words say nothing about the account.
   const isPage = /<(!doctype|html)/i.test(typeof body === 'string' ? body : error.message);
   const text = isPage ? '' : `${error.message} ${JSON.stringify(body) ?? ''}`;
@@ -96,39 +128,25 @@ function errorInside(whole: unknown): HttpError | undefined {
   };
 }
 
+function passing(message: string, outcome: string): CallError {
+  return new CallError(serverText(message), { outcome, fault: 'passing' });
+}
+
 function networkFault(error: unknown, signal: AbortSignal): CallError {
-  const passing = (message: string, outcome: string): CallError =>
-    new CallError(serverText(message), { outcome, fault: 'passing' });
   if (signal.aborted) {
     const facts = { outcome: 'timeout', fault: 'passing', failure: 'timeout' } as const;
     return new CallError('no answer came in time', facts);
   }
-  // A parser's message quotes a few characters of the body, too few for a key to be recognised.
-  if (error instanceof SyntaxError) return passing('the reply is not whole JSON', 'cut body');
-  const causes = causesOf(error);
-  if (causes.some((cause) => messageOf(cause) === 'terminated'))
-    return passing('the reply was cut off', 'cut body');
-  const root = causes.at(-1);
   return passing(
-    `the connection failed: ${messageOf(root) || codeOf(root)}`,
-    NO_SERVER.test(codeOf(root) ?? '') ? UNREACHABLE : 'connection',
+    `the connection failed: ${messageOf(error) || codeOf(error)}`,
+    NO_SERVER.test(codeOf(error) ?? '') ? UNREACHABLE : 'connection',
   );
 }
 
-/** A 200 that holds no answer, such as a proxy's page. The SDKs pass these on unchecked. */
+/** A 200 that holds no answer, such as a proxy's page. */
 function badBody(body: unknown): CallError {
   const text = typeof body === 'string' ? body : (JSON.stringify(body) ?? '');
   const html = /^\s*</.test(text);
   const what = html ? 'a web page' : 'not in the form of this API';
-  return new CallError(serverText(`the reply is ${what}: ${text || '(empty)'}`), {
-    outcome: html ? 'html body' : 'bad body',
-    fault: 'passing',
-  });
-}
-
-function causesOf(error: unknown): unknown[] {
-  const causes = [error];
-  for (let at = error; at instanceof Error && at.cause && causes.length < 8; at = at.cause)
-    causes.push(at.cause);
-  return causes;
+  return passing(`the reply is ${what}: ${text || '(empty)'}`, html ? 'html body' : 'bad body');
 }

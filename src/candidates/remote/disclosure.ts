@@ -1,21 +1,13 @@
 import type { Problem } from '../../core/support/errors.js';
+import { VERSION } from '../../core/support/version.js';
 import type { Endpoint } from './endpoint.js';
 
-export interface ClientName {
-  name: string;
-  version: string;
-}
-
 /** What every remote candidate tells the report. A URL's path is left out: it may name an account. */
-export function disclose(
-  { model }: { model: string },
-  endpoint: Endpoint,
-  client: ClientName,
-): Record<string, string> {
+export function disclose({ model }: { model: string }, endpoint: Endpoint): Record<string, string> {
   return {
     model_asked: model,
     endpoint: new URL(endpoint.url).host,
-    client: `${client.name} ${client.version}`,
+    client: `prereg-eval ${VERSION}`,
   };
 }
 

@@ -1,19 +1,23 @@
 import type { CandidateContext } from '../../core/candidate.js';
 import { InputError, type Problem } from '../../core/support/errors.js';
 import { readKey } from '../../core/support/secrets.js';
+import { VERSION } from '../../core/support/version.js';
 import type { RemoteConfig } from './remote-fields.js';
 
-/** A hosted API, and the environment variables that its SDK reads. */
+/** A hosted API, and the environment variables that its users set. */
 export interface Provider {
   url: string;
   keyVariable: string;
   urlVariable: string;
+  /** The variable behind each header that only the provider's own API gets. */
+  accountHeaders?: Record<string, string>;
 }
 
 export const OPENAI: Provider = {
   url: 'https://api.openai.com/v1',
   keyVariable: 'OPENAI_API_KEY',
   urlVariable: 'OPENAI_BASE_URL',
+  accountHeaders: { 'openai-organization': 'OPENAI_ORG_ID', 'openai-project': 'OPENAI_PROJECT_ID' },
 };
 
 export const TYPESAFE: Provider = {
@@ -24,11 +28,8 @@ export const TYPESAFE: Provider = {
 
 export interface Endpoint {
   url: string;
-  key?: string;
-  /** The spec's own headers, with lower-case names and their values filled in. */
+  /** All that a request carries, with lower-case names and their values filled in. */
   headers: Record<string, string>;
-  /** It is the provider's own API, so the provider's prices and limits hold. */
-  hosted: boolean;
 }
 
 type Address = Pick<RemoteConfig, 'base_url' | 'api_key_env' | 'headers'>;
@@ -89,16 +90,20 @@ export function lacksKey(config: Address, provider: Provider, { folder }: Place)
 export function resolveEndpoint(config: Address, provider: Provider, context: Place): Endpoint {
   const problems = lacksKey(config, provider, context);
   if (problems.length > 0) throw new InputError(problems);
-  const variable = keyVariableOf(config, provider);
-  return {
-    url: withoutEndSlash(config.base_url ?? provider.url),
-    key: variable && readKey(variable, context.folder),
-    headers: Object.fromEntries(
-      Object.entries(config.headers ?? {}).map(([name, value]) => [
-        name.toLowerCase(),
-        typeof value === 'string' ? value : readKey(value.env, context.folder)!,
-      ]),
-    ),
-    hosted: isHosted(config, provider),
+  const headers: Endpoint['headers'] = {
+    accept: 'application/json',
+    'content-type': 'application/json',
+    'user-agent': `prereg-eval/${VERSION}`,
   };
+  const account = isHosted(config, provider) ? provider.accountHeaders : undefined;
+  for (const [name, variable] of Object.entries(account ?? {})) {
+    const value = process.env[variable]?.trim();
+    if (value) headers[name] = value;
+  }
+  const variable = keyVariableOf(config, provider);
+  if (variable) headers.authorization = `Bearer ${readKey(variable, context.folder)}`;
+  for (const [name, value] of Object.entries(config.headers ?? {}))
+    headers[name.toLowerCase()] =
+      typeof value === 'string' ? value : readKey(value.env, context.folder)!;
+  return { url: withoutEndSlash(config.base_url ?? provider.url), headers };
 }

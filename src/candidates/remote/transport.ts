@@ -2,11 +2,11 @@ import { promisify } from 'node:util';
 import { brotliDecompress, gunzip, inflate } from 'node:zlib';
 import { request, type Dispatcher } from 'undici';
 
-export interface Outgoing {
-  method: string;
-  headers: Record<string, string>;
-  body?: string;
-  signal?: AbortSignal | null;
+/** A server's reply. `text` is undefined if the connection broke before the body ended. */
+export interface HttpReply {
+  status: number;
+  headers: Dispatcher.ResponseData['headers'];
+  text: string | undefined;
 }
 
 const MOST_REDIRECTS = 5;
@@ -18,17 +18,6 @@ const DECOMPRESSORS = new Map([
 ]);
 const ACCEPT_ENCODING = [...DECOMPRESSORS.keys()].join(', ');
 
-/** A response whose body has been read already. The SDKs read it through `text` alone. */
-class BufferedResponse extends Response {
-  override readonly text: () => Promise<string>;
-
-  constructor({ statusCode, headers }: Dispatcher.ResponseData, text: () => Promise<string>) {
-    super(null, { status: statusCode });
-    for (const [name, value = ''] of Object.entries(headers)) this.headers.set(name, String(value));
-    this.text = text;
-  }
-}
-
 /**
  * Sends a request for any remote kind, to any host, so that latencies can be compared. It avoids
  * the web streams of `fetch`, which would be a large part of a fast server's latency. It shares
@@ -37,28 +26,23 @@ class BufferedResponse extends Response {
  * Only a 307 or 308 to the same origin is followed. The server is part of the lock, and neither
  * the key nor the data may go to another one.
  */
-export async function send(url: string, outgoing: Outgoing, redirects = 0): Promise<Response> {
+export async function post(
+  url: string,
+  outgoing: { headers: Record<string, string>; body: string; signal: AbortSignal },
+  redirects = 0,
+): Promise<HttpReply> {
   const reply = await request(url, {
     ...outgoing,
-    method: outgoing.method as Dispatcher.HttpMethod,
+    method: 'POST',
     headers: { ...outgoing.headers, 'accept-encoding': ACCEPT_ENCODING },
     // The candidate's `timeout` is the only time limit.
     headersTimeout: 0,
     bodyTimeout: 0,
   });
-  let text: string;
-  try {
-    text = await readText(reply);
-  } catch (cause) {
-    outgoing.signal?.throwIfAborted();
-    // As with `fetch`, the status of a reply whose body was cut off can still be read.
-    return new BufferedResponse(reply, () =>
-      Promise.reject(new TypeError('terminated', { cause })),
-    );
-  }
+  const text = await readText(reply).catch(() => void outgoing.signal.throwIfAborted());
   const next = redirects < MOST_REDIRECTS ? sameOriginRedirect(url, reply) : undefined;
-  if (next !== undefined) return send(next, outgoing, redirects + 1);
-  return new BufferedResponse(reply, () => Promise.resolve(text));
+  if (next !== undefined) return post(next, outgoing, redirects + 1);
+  return { status: reply.statusCode, headers: reply.headers, text };
 }
 
 async function readText({ headers, body }: Dispatcher.ResponseData): Promise<string> {

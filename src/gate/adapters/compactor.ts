@@ -7,7 +7,7 @@ import {
   type CompactionSchedule,
 } from '../../core/transcript/compaction-rows.js';
 import { neededLater, type LaterUse } from '../../core/transcript/needed-later.js';
-import { DecisionMemory, type History } from './history.js';
+import { decisionMemory, type History } from './history.js';
 import { LiveGate, type LiveGateOptions } from './live-gate.js';
 
 const MAX_ARGUMENT_CHARS = 200;
@@ -31,7 +31,7 @@ export class Compactor {
   private readonly live: LiveGate;
   private readonly schedule: CompactionSchedule;
   private readonly watches: boolean;
-  private readonly decided = new DecisionMemory<Decided>();
+  private readonly decided = decisionMemory<Decided>();
 
   constructor(options: CompactionOptions) {
     const { every = DEFAULT_SCHEDULE.every, keep = DEFAULT_SCHEDULE.keep } = options;
@@ -61,7 +61,9 @@ export class Compactor {
     };
     for (const row of compactionRows(events, this.schedule, isDecided)) {
       const key = keys[row.outputAt]!;
-      current.set(row.outputAt, this.decided.set(key, this.decide(row, key, group)));
+      const decided = this.decide(row, key, group);
+      this.decided.set(key, decided);
+      current.set(row.outputAt, decided);
     }
     const stubs = new Map<number, string>();
     for (const [at, decided] of current) {
@@ -80,7 +82,7 @@ export class Compactor {
 
   /** Logs the outcomes that were still open, as a harvest does at the end of a transcript. */
   async close(): Promise<void> {
-    for (const decided of this.decided.values()) this.logOutcome(decided);
+    this.decided.rforEach((decided) => this.logOutcome(decided));
     await this.live.close();
   }
 

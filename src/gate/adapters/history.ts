@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import type { TranscriptEvent } from '../../core/transcript/transcript.js';
 
 /** One conversation, as a harness is about to send it. */
@@ -21,27 +22,7 @@ export function historyOf(events: readonly TranscriptEvent[], session?: string):
   return { events, keys, group: session ?? keys[0] };
 }
 
-const MAX_REMEMBERED = 20_000;
-
 /** Remembers decisions, and forgets the least recently used so that a server's memory stays bounded. */
-export class DecisionMemory<T> {
-  private readonly entries = new Map<string, T>();
-
-  get(key: string): T | undefined {
-    const entry = this.entries.get(key);
-    if (entry !== undefined) this.set(key, entry);
-    return entry;
-  }
-
-  set(key: string, entry: T): T {
-    this.entries.delete(key);
-    this.entries.set(key, entry);
-    if (this.entries.size > MAX_REMEMBERED)
-      this.entries.delete(this.entries.keys().next().value as string);
-    return entry;
-  }
-
-  values(): Iterable<T> {
-    return this.entries.values();
-  }
+export function decisionMemory<T extends object>(): LRUCache<string, T> {
+  return new LRUCache({ max: 20_000 });
 }

@@ -1,6 +1,6 @@
 import type { State } from '../../core/item.js';
 import type { RequestEvent } from '../../core/transcript/transcript.js';
-import { DecisionMemory, type History } from './history.js';
+import { decisionMemory, type History } from './history.js';
 import { LiveGate, type LiveGateOptions } from './live-gate.js';
 
 export interface RoutingOptions<Model> extends LiveGateOptions {
@@ -14,7 +14,7 @@ export interface RoutingOptions<Model> extends LiveGateOptions {
 export class Router<Model> {
   private readonly options: RoutingOptions<Model>;
   private readonly live: LiveGate;
-  private readonly decided = new DecisionMemory<Promise<boolean>>();
+  private readonly decided = decisionMemory<Promise<boolean>>();
 
   constructor(options: RoutingOptions<Model>) {
     this.options = options;
@@ -28,8 +28,8 @@ export class Router<Model> {
     const [id, { text }] = [keys[at]!, events[at] as RequestEvent];
     const { cheap, state: stateOf = (request): State => request } = this.options;
     const takesShortcut =
-      this.decided.get(id) ??
-      this.decided.set(id, this.live.takesShortcut({ id, state: stateOf(text), group }));
+      this.decided.get(id) ?? this.live.takesShortcut({ id, state: stateOf(text), group });
+    this.decided.set(id, takesShortcut);
     return (await takesShortcut) ? cheap : undefined;
   }
 

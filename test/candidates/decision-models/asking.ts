@@ -25,7 +25,7 @@ export const settingOf = (questions = [TOPIC], files = {}) => ({
   progress: () => {},
 });
 
-/** A candidate of the kind, through its real SDK, before a loopback server that takes `steps`. */
+/** A candidate of the kind, before a loopback server that takes `steps`. */
 export async function asking(kind, config, ...steps) {
   const { url, requests } = await serve(...steps);
   const candidate = await kind.create(kind.schema.parse({ base_url: url, ...config }), settingOf());

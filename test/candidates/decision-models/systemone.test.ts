@@ -75,15 +75,13 @@ test("records Laya's checkpoint, and what it cut", async () => {
   expect((await ask()).warnings).toEqual([expect.stringContaining('LAYA_JEV_STRICT')]);
 });
 
-test('an item that is too long, or that the SDK will not send, fails for good', async () => {
+test('an item that is too long fails for good', async () => {
   const step = json({ detail: { error_type: 'max_tokens_exceeded' } }, 400);
   const { ask } = await asking(systemone, JEV, step);
   expect(await failure(ask())).toMatchObject({
     message: expect.stringContaining('max_tokens_exceeded'),
     facts: { fault: 'item' },
   });
-  const { facts } = await failure(ask([TOPIC], `<image:${'a'.repeat(32)}>`));
-  expect(facts).toEqual({ outcome: 'not sent', fault: 'item' });
 });
 
 const UUIDS = '3f2b8c1e-9a4d-4e7f-b6c0-5d1a2e8f7c94 '.repeat(1500);

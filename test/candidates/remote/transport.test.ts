@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { brotliCompressSync, deflateSync, gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { send as transport } from '../../../src/candidates/remote/transport.js';
+import { post as transport } from '../../../src/candidates/remote/transport.js';
 
 async function serving(handle) {
   const server = createServer(handle).listen(0, '127.0.0.1');
@@ -11,11 +11,17 @@ async function serving(handle) {
   return `http://127.0.0.1:${(server.address() as { port: number }).port}/v1`;
 }
 
-const POST = { method: 'POST', body: '"é"', headers: { a: 'b' } } as const;
+const POST = { body: '"é"', headers: { a: 'b' }, signal: new AbortController().signal };
+
+async function withFetch(url, outgoing) {
+  const reply = await fetch(url, { ...outgoing, method: 'POST' });
+  const text = await reply.text().catch(() => undefined);
+  return { status: reply.status, headers: Object.fromEntries(reply.headers), text };
+}
 
 // Node's own fetch is the oracle: each case must hold for both.
 describe.each([
-  ['fetch', fetch],
+  ['fetch', withFetch],
   ['transport', transport],
 ])('%s', (_, send) => {
   test('sends the body with its length, and reads a character that spans two chunks', async () => {
@@ -27,8 +33,8 @@ describe.each([
       response.write(bytes.subarray(0, 2), () => response.end(bytes.subarray(2)));
     });
     const reply = await send(url, POST);
-    expect([reply.status, reply.ok, reply.headers.get('x-seen')]).toEqual([429, false, 'b, 4']);
-    expect(await reply.text()).toBe('"é"');
+    expect([reply.status, reply.headers['x-seen']]).toEqual([429, 'b, 4']);
+    expect(reply.text).toBe('"é"');
   });
 
   test.each([
@@ -39,7 +45,7 @@ describe.each([
     const url = await serving((_, response) =>
       response.writeHead(200, { 'content-encoding': encoding }).end(compress('"é"')),
     );
-    expect(await (await send(url, POST)).text()).toBe('"é"');
+    expect((await send(url, POST)).text).toBe('"é"');
   });
 
   test('sends the body again after a redirect within the server', async () => {
@@ -48,16 +54,16 @@ describe.each([
         ? request.pipe(response)
         : response.writeHead(307, { location: '/b' }).end(),
     );
-    expect(await (await send(url, POST)).text()).toBe('"é"');
+    expect((await send(url, POST)).text).toBe('"é"');
   });
 
-  test('gives the status of a body that is cut off, and then fails', async () => {
+  test('gives the status of a body that is cut off, and no text', async () => {
     const url = await serving((request, response) =>
       request.resume().on('end', () => response.write('{', () => response.destroy())),
     );
     const reply = await send(url, POST);
     expect(reply.status).toBe(200);
-    await expect(reply.text()).rejects.toThrow('terminated');
+    expect(reply.text).toBeUndefined();
   });
 
   test('an abort closes the connection', async () => {
