@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../../dist/core/support/files.js';
-import { compared, milliseconds } from '../support/figures.js';
+import { milliseconds } from '../support/figures.js';
 import { interleave } from '../support/interleave.js';
 import { trained, withColdCache } from '../support/trained.js';
 
@@ -36,24 +36,12 @@ function sourceRows() {
 }
 
 export async function pairs(folder) {
-  const earlier = process.env.PREREG_BENCH_RELEASE;
-
   const rows = sourceRows();
   const [train, test] = [rows.slice(0, rows.length / 2), rows.slice(rows.length / 2)];
-  const { ours, peer } = await interleave(
-    test,
-    await withColdCache(folder, async () => ({
-      ours: await trained(CANDIDATE, train),
-      ...(earlier && { peer: await trained(CANDIDATE, train, earlier) }),
-    })),
-  );
-  if (!peer) {
-    const lines = [{ figure: 'median decision', ours: milliseconds(ours.decision_ms) }];
-    return { peer: 'none, since PREREG_BENCH_RELEASE is not set', lines };
-  }
-  if (ours.accuracy !== peer.accuracy) throw new Error('The two releases gave other answers.');
+  const side = await withColdCache(folder, () => trained(CANDIDATE, train));
+  const { ours } = await interleave(test, { ours: side });
   return {
-    peer: `prereg-eval ${JSON.parse(readFileSync(join(earlier, 'package.json'), 'utf8')).version}`,
-    lines: [compared('median decision', milliseconds, ours.decision_ms, peer.decision_ms, 5)],
+    peer: 'none',
+    lines: [{ figure: 'median decision', ours: milliseconds(ours.decision_ms) }],
   };
 }

@@ -17,7 +17,7 @@ import { headFields } from './training/heads.js';
 import { fromBytes, toBytes } from './training/saved.js';
 import { shotsFields } from './training/shots.js';
 
-const SAVED_FORMAT = 1;
+const SAVED_FORMAT = 2;
 
 const schema = z.strictObject({
   kind: z.literal('encoder'),

@@ -11,7 +11,7 @@ import { unreadable } from '../core/support/unreadable.js';
 import type { GateEvidence } from './gate.js';
 import type { StateShape } from './state-shape.js';
 
-/** Format 2 can hold a fallback or a rule for the shortcut, which a reader of format 1 would ignore. */
+/** The format of gate.json. */
 export const GATE_FORMAT = 2;
 /** The format of train.json. */
 export const TRAIN_FORMAT = 1;

@@ -7,6 +7,6 @@ export function requirePoint({ point, evidence }: LoadedGate, type: string): Gat
   if (point?.type === type) return point;
   throw new InputError({
     message: `this needs a gate for the point "${type}", but "${evidence.id}" ${point ? `is for "${point.type}"` : 'has no point'}`,
-    hint: `Export it from a study with \`point: { type: ${type} }\`. A gate from version 0.1 must be exported again.`,
+    hint: `Export it again, from a study with \`point: { type: ${type} }\`.`,
   });
 }

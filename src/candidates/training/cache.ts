@@ -4,7 +4,7 @@ import { hashJson, sha256 } from '../../core/support/hash.js';
 import { deserialise, serialise } from './serialise.js';
 
 /** Raise this with any change to what the same inputs give, or old entries would be served. */
-const METHOD_VERSION = 2;
+const METHOD_VERSION = 3;
 
 /**
  * Computes a value once for the same inputs. The cache only ever saves time: an entry that fails

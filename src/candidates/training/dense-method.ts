@@ -1,20 +1,11 @@
-import type { Matrices, Matrix } from '../onnx/matrices.js';
+import type { Matrices } from '../onnx/matrices.js';
 import { minimise, type Objective } from './lbfgs.js';
-import type { Row } from './linear.js';
-import { DUAL_ASCENT, type Method, type Solver } from './method.js';
+import type { Method, Solver } from './method.js';
 import { logPriors, type TrainingSet } from './training-set.js';
-import {
-  classMeans,
-  dot,
-  fitWhitening,
-  PLAIN_PRODUCTS,
-  whitened,
-  type Products,
-} from './whiten.js';
+import { fitWhitening, whitened, type FittedWhitening } from './whiten.js';
 
-/** How heads are fitted to embeddings, which are whitened first. */
 export interface DenseMethod extends Method {
-  products: Products;
+  whiten(set: TrainingSet): Promise<FittedWhitening>;
 }
 
 const TOLERANCE = 1e-3;
@@ -24,42 +15,13 @@ const TOLERANCE = 1e-3;
  */
 const INTERCEPT = 1 / 16;
 
-function denseMethod(products: Products, solver: Method['solver']): DenseMethod {
+/** Whitens embeddings and fits a head to them, with the large matrix products in ONNX Runtime. */
+export function denseMethod(matrices: Matrices): DenseMethod {
   return {
-    products,
-    solver,
-    prepare: async (set) => whitened(set, await fitWhitening(set, products)),
+    whiten: (set) => fitWhitening(set, matrices),
+    prepare: async (set) => whitened(set, await fitWhitening(set, matrices)),
+    solver: (set, _random, onPass) => matrixSolver(matrices, set, onPass),
   };
-}
-
-/** The method of locks that release 1 wrote. It runs in JavaScript alone. */
-export const PLAIN_DENSE_METHOD = denseMethod(PLAIN_PRODUCTS, (...given) =>
-  DUAL_ASCENT.solver(...given),
-);
-
-/** Fits the same model, but leaves the large matrix products to ONNX Runtime. */
-export function matrixMethod(matrices: Matrices): DenseMethod {
-  const products: Products = {
-    async scatter(set) {
-      const means = classMeans(set);
-      const residuals = stacked(set.rows, set.features, (row) => means[set.labels[row]!]!);
-      return new Float64Array(await matrices.columnProducts(residuals, residuals));
-    },
-    async solveRows(rows, centre, factor) {
-      const size = centre.length;
-      const solved = await matrices.multiply(
-        stacked(rows, size, () => centre),
-        invertedTranspose(factor, size),
-      );
-      let squares = 0;
-      for (let at = 0; at < solved.length; at++) squares += solved[at]! * solved[at]!;
-      return {
-        squares,
-        vectors: rows.map((_, row) => solved.subarray(row * size, (row + 1) * size)),
-      };
-    },
-  };
-  return denseMethod(products, (set, _random, onPass) => matrixSolver(matrices, set, onPass));
 }
 
 /** Minimises the objective of `LogisticSolver` by L-BFGS, and stops at the same duality gap. */
@@ -111,31 +73,4 @@ function matrixSolver(matrices: Matrices, set: TrainingSet, onPass: () => void):
       return { head: { classes, weights }, converged };
     },
   };
-}
-
-/** One matrix of all rows, with a centre taken from each. */
-function stacked(
-  rows: readonly Row[],
-  columns: number,
-  centreOf: (row: number) => Float64Array,
-): Matrix {
-  const stack = new Float32Array(rows.length * columns);
-  rows.forEach(({ values }, row) => {
-    const centre = centreOf(row);
-    for (let at = 0; at < columns; at++) stack[row * columns + at] = values[at]! - centre[at]!;
-  });
-  return { values: stack, columns };
-}
-
-/** The transposed inverse of a lower triangular matrix. Its row j solves L z = e_j. */
-function invertedTranspose(factor: Float64Array, size: number): Matrix {
-  const inverse = new Float32Array(size * size);
-  const solved = new Float64Array(size);
-  for (let j = 0; j < size; j++) {
-    for (let i = j; i < size; i++) {
-      const known = dot(factor, i * size + j, solved, j, i - j);
-      inverse[j * size + i] = solved[i] = (Number(i === j) - known) / factor[i * size + i]!;
-    }
-  }
-  return { values: inverse, columns: size };
 }

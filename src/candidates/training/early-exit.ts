@@ -7,7 +7,7 @@ import { fitWeights, weighted } from './blend/fit-weights.js';
 import type { ClassWeight } from './class-weights.js';
 import { heldOutFolds } from './folds.js';
 import { labelledSet, startFitting } from './heads.js';
-import { denseIndices, scoreRow, softmax } from './linear.js';
+import { denseIndices, denseRows, scoreRow, softmax } from './linear.js';
 import { fitHead, type Fitting, type Method } from './method.js';
 import { without, type TrainingSet } from './training-set.js';
 
@@ -51,8 +51,7 @@ export async function fitEarlyHeads(
 ): Promise<EarlyHead[] | undefined> {
   if ((inputLayers.length + 1) * early_exit < 1) return undefined;
   const features = inputLayers[0]!.length;
-  const indices = denseIndices(features);
-  const rows = inputLayers.map((values) => ({ indices, values }));
+  const rows = denseRows(inputLayers);
   const heads: EarlyHead[] = [];
   for (const question of context.questions) {
     const { name, options } = question;

@@ -1,9 +1,9 @@
 import type { Random } from '../../stats/random.js';
 import { shuffled } from '../../stats/shuffled.js';
 
-export const FOLDS = 5;
+const FOLDS = 5;
 /** Further folds would add time to a large training set, and hardly change what is chosen on them. */
-export const ENOUGH_HELD_OUT = 1500;
+const ENOUGH_HELD_OUT = 1500;
 
 /** The first folds that together hold enough rows. There are none if all rows are in one group. */
 export function heldOutFolds(

@@ -1,18 +1,11 @@
 import { z } from 'zod';
 import type { CandidateContext } from '../../core/candidate.js';
-import { usesRelease1Methods } from '../../core/methods.js';
 import type { Question } from '../../core/question.js';
 import type { QuestionHead } from './answer-heads.js';
 import { chooseC } from './choose-c.js';
 import { classWeights, classWeightSchema, type ClassWeight } from './class-weights.js';
 import type { Row } from './linear.js';
-import {
-  DUAL_ASCENT,
-  DUAL_ASCENT_FOR_MANY_CLASSES,
-  fitHead,
-  type Fitting,
-  type Method,
-} from './method.js';
+import { fitHead, SPARSE_METHOD, type Fitting, type Method } from './method.js';
 import type { TrainingSet } from './training-set.js';
 
 /** The settings of every candidate that trains heads. */
@@ -30,8 +23,8 @@ export const headFields = {
     ),
 };
 
-interface Features {
-  /** One for each row of `setting.train`, in its order. */
+export interface Features {
+  /** One for each row of `context.train`, in its order. */
   rows: readonly Row[];
   features: number;
   method?: Method;
@@ -44,8 +37,7 @@ export async function fitHeads(
   c: number | 'auto',
   context: CandidateContext,
 ): Promise<QuestionHead[]> {
-  const method =
-    features.method ?? (usesRelease1Methods(context) ? DUAL_ASCENT : DUAL_ASCENT_FOR_MANY_CLASSES);
+  const { method = SPARSE_METHOD } = features;
   const heads: QuestionHead[] = [];
   for (const question of context.questions) {
     const fitting = startFitting(method, question.name, context);
@@ -58,10 +50,10 @@ export async function fitHeads(
   return heads;
 }
 
-/** The rows that have a label for the question, and the group of each. */
+/** The rows whose label is one of these options, and the group of each. */
 export function labelledSet(
   { rows, features, class_weight }: Features,
-  { name, options }: Question,
+  { name, options }: Pick<Question, 'name' | 'options'>,
   { train }: CandidateContext,
 ): { set: TrainingSet; groups: (string | undefined)[] } {
   const labels = train.map((example) => options.indexOf(example.labels[name]!));
@@ -88,11 +80,10 @@ export function startFitting<Given extends Method>(
   return { method, seed, onPass: () => progress({ task, done: ++done }) };
 }
 
-/** All that `fitHeads` reads of a setting, for a cache key. */
-export function trainingInputs({ seed, questions, train, methods }: CandidateContext): unknown {
+/** All that `fitHeads` reads of a context, for a cache key. */
+export function trainingInputs({ seed, questions, train }: CandidateContext): unknown {
   return {
     seed,
-    ...(methods !== undefined && { methods }),
     questions: questions.map(({ name, options }) => [name, options]),
     train: train.map(({ labels, group }) => [labels, group]),
   };

@@ -7,6 +7,11 @@ export interface Row {
 export const denseIndices = (size: number): Int32Array =>
   new Int32Array(size).map((_, index) => index);
 
+export function denseRows(vectors: readonly Float32Array[]): Row[] {
+  const indices = denseIndices(vectors[0]?.length ?? 0);
+  return vectors.map((values) => ({ indices, values }));
+}
+
 /** A linear model over a question's options. */
 export interface Head {
   classes: number;

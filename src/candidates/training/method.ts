@@ -21,7 +21,7 @@ export interface Prepared {
   restore: (head: Head) => Head;
 }
 
-/** How heads are fitted. A lock keeps the method of the release that wrote it. */
+/** How heads are fitted: `SPARSE_METHOD`, or `denseMethod` for embeddings of plain text. */
 export interface Method {
   /** It may read the labels, so each fold is prepared without its held-out rows. */
   prepare?(set: TrainingSet): Promise<Prepared>;
@@ -39,13 +39,10 @@ export interface Fitting {
 }
 
 /** With more classes than this, most have almost no probability for any one row. */
-export const MANY_CLASSES = 256;
+const MANY_CLASSES = 256;
 
-export const DUAL_ASCENT: Method = {
-  solver: (set, random, onPass) => new LogisticSolver(set, random, { onPass }),
-};
-
-export const DUAL_ASCENT_FOR_MANY_CLASSES: Method = {
+/** Dual coordinate ascent, whose steps read only the non-zero features of a row. */
+export const SPARSE_METHOD: Method = {
   solver: (set, random, onPass) =>
     new LogisticSolver(set, random, { onPass, poolsTail: set.classes > MANY_CLASSES }),
   // Each fold is slow, and with so many classes a row's log loss says much more about c.

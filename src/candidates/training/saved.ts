@@ -14,10 +14,10 @@ export function toBytes(format: number, model: unknown): Uint8Array {
   }
 }
 
-/** `format` is the newest that the caller reads. It must read every earlier one too. */
+/** Reads a model of this format only. An earlier one is upgraded first, in gate/migrate.ts. */
 export function fromBytes<Model>(format: number, bytes: Uint8Array): Model {
   const saved = deserialise(new TextDecoder().decode(bytes)) as { format: number; model: Model };
-  if (saved.format <= format) return saved.model;
+  if (saved.format === format) return saved.model;
   throw new InputError({
     message: `the trained model has format ${saved.format}, and this version reads format ${format}`,
     hint: 'Upgrade prereg-eval.',

@@ -17,8 +17,8 @@ export interface TfidfSettings extends TermSettings {
 }
 
 interface Vocabulary {
-  /** One term on each line, since one text is parsed far faster than many. Format 1 saved a list. */
-  terms: string | string[];
+  /** One term on each line, since one text is parsed far faster than many. */
+  terms: string;
   idf: Float32Array;
 }
 
@@ -104,7 +104,7 @@ class Part {
   private readonly weights: Float64Array;
 
   constructor({ terms, idf }: Vocabulary, offset: number, row: Row) {
-    this.table = new TermTable([terms].flat().join('\n'), idf.length);
+    this.table = new TermTable(terms, idf.length);
     this.idf = idf;
     this.offset = offset;
     this.row = row;

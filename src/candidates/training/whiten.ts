@@ -1,3 +1,4 @@
+import type { Matrices, Matrix } from '../onnx/matrices.js';
 import type { Head, Row } from './linear.js';
 import type { Prepared } from './method.js';
 import type { TrainingSet } from './training-set.js';
@@ -7,16 +8,21 @@ import type { TrainingSet } from './training-set.js';
  * That is within-class covariance normalisation (Hatch, Kajarekar and Stolcke, 2006). The map is
  * linear, so it folds into the head and a decision pays nothing for it.
  */
-export async function fitWhitening(set: TrainingSet, products: Products): Promise<FittedWhitening> {
+export async function fitWhitening(set: TrainingSet, matrices: Matrices): Promise<FittedWhitening> {
   const size = set.features;
   const centre = meanOf(set.rows, size);
-  const factor = cholesky(shrunk(await products.scatter(set), set), size);
-  const { vectors, squares } = await products.solveRows(set.rows, centre, factor);
+  const factor = cholesky(shrunk(await scatter(set, matrices), set), size);
+  const solved = await matrices.multiply(
+    stacked(set.rows, size, () => centre),
+    invertedTranspose(factor, size),
+  );
+  let squares = 0;
+  for (let at = 0; at < solved.length; at++) squares += solved[at]! * solved[at]!;
   // A mean squared length of 1 lets c mean the same for every encoder.
-  const scale = squares > 0 ? Math.sqrt(vectors.length / squares) : 1;
+  const scale = squares > 0 ? Math.sqrt(set.rows.length / squares) : 1;
   const rows = set.rows.map(({ indices }, row) => ({
     indices,
-    values: scaled(vectors[row]!, scale),
+    values: scaled(solved.subarray(row * size, (row + 1) * size), scale),
   }));
   return { centre, factor, scale, rows };
 }
@@ -29,37 +35,6 @@ export interface FittedWhitening {
   /** The whitened training rows. */
   rows: Row[];
 }
-
-/** The two steps of whitening that take nearly all of its time. */
-export interface Products {
-  /** The within-class scatter. Only its lower triangle is read. */
-  scatter(set: TrainingSet): Float64Array | Promise<Float64Array>;
-  /** Solves L z = x − centre for each row, and sums the squares of all z. */
-  solveRows(
-    rows: readonly Row[],
-    centre: Float64Array,
-    factor: Float64Array,
-  ): Solved | Promise<Solved>;
-}
-
-interface Solved {
-  vectors: Float32Array[];
-  squares: number;
-}
-
-export const PLAIN_PRODUCTS: Products = {
-  scatter,
-  solveRows(rows, centre, factor) {
-    const apply = substitution(centre, factor);
-    let squares = 0;
-    const vectors = rows.map(({ values }) => {
-      const solved = apply(values);
-      squares += dot(solved, 0, solved, 0, solved.length);
-      return new Float32Array(solved);
-    });
-    return { vectors, squares };
-  },
-};
 
 /** The whitened set, and a function that folds the whitening into a head that was fitted to it. */
 export function whitened(
@@ -99,10 +74,11 @@ export function whitener({ centre, factor, scale }: Whitening): (x: Float32Array
   return (vector) => scaled(new Float32Array(apply(vector)), scale);
 }
 
-type Numbers = Float32Array | Float64Array;
-
 /** Solves L z = x − centre. Each call overwrites the last z. */
-function substitution(centre: Numbers, factor: Numbers): (values: Float32Array) => Float64Array {
+function substitution(
+  centre: Float32Array,
+  factor: Float32Array,
+): (values: Float32Array) => Float64Array {
   const size = centre.length;
   const solved = new Float64Array(size);
   const known = new Float64Array(4);
@@ -143,32 +119,44 @@ function scaled(values: Float32Array, scale: number): Float32Array {
   return values;
 }
 
-export function classMeans({ rows, labels, features, classes }: TrainingSet): Float64Array[] {
-  return Array.from({ length: classes }, (_, k) =>
+/** The within-class scatter. */
+async function scatter(set: TrainingSet, matrices: Matrices): Promise<Float64Array> {
+  const { rows, labels, features, classes } = set;
+  const means = Array.from({ length: classes }, (_, k) =>
     meanOf(
       rows.filter((_, row) => labels[row] === k),
       features,
     ),
   );
+  const residuals = stacked(rows, features, (row) => means[labels[row]!]!);
+  return new Float64Array(await matrices.columnProducts(residuals, residuals));
 }
 
-function scatter({ rows, labels, features: size, classes }: TrainingSet): Float64Array {
-  const scatter = new Float64Array(size * size);
-  for (let k = 0; k < classes; k++) {
-    const members = rows.filter((_, row) => labels[row] === k);
-    const count = members.length;
-    const mean = meanOf(members, size);
-    const byFeature = new Float64Array(size * count);
-    members.forEach(({ values }, row) => {
-      for (let i = 0; i < size; i++) byFeature[i * count + row] = values[i]! - mean[i]!;
-    });
-    for (let i = 0; i < size; i++) {
-      for (let j = 0; j <= i; j++) {
-        scatter[i * size + j]! += dot(byFeature, i * count, byFeature, j * count, count);
-      }
+/** One matrix of all rows, with a centre taken from each. */
+function stacked(
+  rows: readonly Row[],
+  columns: number,
+  centreOf: (row: number) => Float64Array,
+): Matrix {
+  const stack = new Float32Array(rows.length * columns);
+  rows.forEach(({ values }, row) => {
+    const centre = centreOf(row);
+    for (let at = 0; at < columns; at++) stack[row * columns + at] = values[at]! - centre[at]!;
+  });
+  return { values: stack, columns };
+}
+
+/** The transposed inverse of a lower triangular matrix. Its row j solves L z = e_j. */
+function invertedTranspose(factor: Float64Array, size: number): Matrix {
+  const inverse = new Float32Array(size * size);
+  const solved = new Float64Array(size);
+  for (let j = 0; j < size; j++) {
+    for (let i = j; i < size; i++) {
+      const known = dot(factor, i * size + j, solved, j, i - j);
+      inverse[j * size + i] = solved[i] = (Number(i === j) - known) / factor[i * size + i]!;
     }
   }
-  return scatter;
+  return { values: inverse, columns: size };
 }
 
 /** Shrinks the scatter towards a multiple of the identity, in place. */
@@ -198,13 +186,7 @@ function meanOf(rows: readonly Row[], size: number): Float64Array {
   return sum.map((total) => total / Math.max(1, rows.length));
 }
 
-export function dot(
-  a: Float64Array,
-  fromA: number,
-  b: Float64Array,
-  fromB: number,
-  n: number,
-): number {
+function dot(a: Float64Array, fromA: number, b: Float64Array, fromB: number, n: number): number {
   let sum = 0;
   let at = 0;
   // Four products a step keep each addition from waiting for the one before.

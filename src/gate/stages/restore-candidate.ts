@@ -7,13 +7,14 @@ import { fromBytes } from '../../candidates/training/saved.js';
 import type { Candidate, Example, CandidateContext } from '../../core/candidate.js';
 import { InputError } from '../../core/support/errors.js';
 import { GATE_FILES, TRAIN_FORMAT } from '../gate-file.js';
+import { migrateLearnt } from '../migrate.js';
 import type { StageSource } from './stage.js';
 
 /** Starts a gate's candidate from the gate's files alone. */
 export async function restoreCandidate(source: StageSource): Promise<Candidate> {
   const { folder, files, seed, questions } = source;
   const { name, config } = source.candidate;
-  const read = async (file: string): Promise<Uint8Array | undefined> =>
+  const read = async (file: string): Promise<Buffer | undefined> =>
     files.includes(file) ? readFile(join(folder, file)) : undefined;
   const [learnt, train] = [await read(GATE_FILES.learnt), await read(GATE_FILES.train)];
   const context: CandidateContext = {
@@ -31,7 +32,7 @@ export async function restoreCandidate(source: StageSource): Promise<Candidate> 
     throw new InputError({ message, hint: 'Upgrade prereg-eval.' });
   }
   const candidate = await (learnt
-    ? kind.restore!(config, context, learnt)
+    ? kind.restore!(config, context, migrateLearnt(config.kind, learnt))
     : kind.create(config, context));
   // Warm up only a candidate whose calls are free. The result is ignored.
   if (isFreeKind(kind)) {

@@ -24,7 +24,13 @@ const around = (angle, side, count = 15) =>
 async function answers(options, train, settings, states) {
   freshCache();
   const questions = [question('side', options)];
-  const config = { c: 30, neighbours: 3, ...settings };
+  const config = encoder.schema.parse({
+    kind: 'encoder',
+    model: '.',
+    c: 30,
+    neighbours: 3,
+    ...settings,
+  });
   const model = await fitEncoder(angles(), config, settingOf(questions, train));
   const candidate = await encoderCandidate(angles(), model);
   const replies = await Promise.all(states.map((state) => ask(candidate, `${state}`, questions)));

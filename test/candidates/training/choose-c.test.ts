@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { chooseC } from '../../../src/candidates/training/choose-c.js';
 import { makeFolds } from '../../../src/candidates/training/folds.js';
-import { DUAL_ASCENT } from '../../../src/candidates/training/method.js';
+import { SPARSE_METHOD } from '../../../src/candidates/training/method.js';
 import { seededRandom } from '../../../src/stats/random.js';
 
 test('folds hold each row once, and spread each label evenly', () => {
@@ -22,7 +22,7 @@ const set = {
   classes: 2,
 };
 
-const fitting = { method: DUAL_ASCENT, seed: 1, onPass() {} };
+const fitting = { method: SPARSE_METHOD, seed: 1, onPass() {} };
 
 test('memorising a group is rewarded only where groups are not declared', async () => {
   expect(await chooseC(set, [], fitting)).toEqual({ c: 300, held_out: 200 });

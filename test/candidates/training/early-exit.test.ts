@@ -3,7 +3,6 @@ import { encoder } from '../../../src/candidates/encoder.js';
 import { exitThreshold } from '../../../src/candidates/training/early-exit.js';
 import { encoderCandidate } from '../../../src/candidates/training/encoder-candidate.js';
 import { fitEncoder } from '../../../src/candidates/training/fit-encoder.js';
-import { CURRENT_METHODS } from '../../../src/core/methods.js';
 import { folderWith } from '../../helpers/folder.js';
 import { fixture, tinyCheckpoint } from '../onnx/tiny.js';
 import { ask, freshCache, question, settingOf } from './setting.js';
@@ -61,7 +60,13 @@ const rows = Array.from({ length: 800 }, (_, row) => {
 async function trainedOn(train, settings = {}) {
   freshCache();
   const embedder = twoLayers();
-  const config = { c: 30, early_exit: 0.01, ...settings };
+  const config = encoder.schema.parse({
+    kind: 'encoder',
+    model: '.',
+    c: 30,
+    early_exit: 0.01,
+    ...settings,
+  });
   const model = await fitEncoder(embedder, config, settingOf(questions, train));
   const candidate = await encoderCandidate(embedder, model);
   const answer = async (text) => (await ask(candidate, text, questions)).answers.side.answer;
@@ -94,11 +99,7 @@ test('a saved model exits early on a checkpoint, with the answers that it gave b
     state: row % 2 ? first : second,
     labels: { side: row % 2 ? 'left' : 'right' },
   }));
-  const context = {
-    ...settingOf(questions, train),
-    folder: folderWith(tinyCheckpoint('bert')),
-    methods: CURRENT_METHODS,
-  };
+  const context = { ...settingOf(questions, train), folder: folderWith(tinyCheckpoint('bert')) };
   const config = encoder.schema.parse({
     ...{ kind: 'encoder', model: '.', weights: 'safetensors', dtype: 'int8' },
     ...{ layers: [0, 2], c: 30, early_exit: 0.01 },

@@ -1,26 +1,13 @@
 import { expect, test } from 'vitest';
 import { withMatrices } from '../../../src/candidates/onnx/matrices.js';
-import { matrixMethod, PLAIN_DENSE_METHOD } from '../../../src/candidates/training/dense-method.js';
+import { denseMethod } from '../../../src/candidates/training/dense-method.js';
 import { denseIndices, predict } from '../../../src/candidates/training/linear.js';
 import { LogisticSolver } from '../../../src/candidates/training/logistic.js';
-
+import { SPARSE_METHOD } from '../../../src/candidates/training/method.js';
 import { seededRandom } from '../../../src/stats/random.js';
+import oracle from './logistic-oracle.json';
 
-// Drawn with numpy.random.default_rng(7).
-const X = [
-  [1.0, 0.3, 0.0, -0.9, 0.0],
-  [-1.0, 0.0, 1.3, 0.0, -0.6],
-  [0.5, 0.4, 1.1, 0.0, -0.0],
-  [1.7, -1.3, -0.5, 0.0, 0.0],
-  [-1.8, 0.8, 0.0, 0.3, 0.2],
-  [-0.2, -2.5, 0.5, 0.0, 0.0],
-  [-0.5, -0.5, -1.0, -0.8, 1.1],
-  [0.0, 1.0, 0.0, 0.0, -0.1],
-  [0.1, 0.1, -0.2, 0.1, 1.4],
-  [-0.5, 0.9, 0.1, -0.6, 2.0],
-  [0.8, 0.0, 0.1, 0.0, -0.2],
-  [0.7, 0.0, 1.7, 1.4, 0.0],
-];
+const X = oracle.rows;
 // scikit-learn's LogisticRegression(C, fit_intercept=False, tol=1e-12).coef_.T, on X and a column
 // of ones. The classes are balanced, so the log priors shift all intercepts alike, by ln 1/3.
 const WEIGHTS = {
@@ -79,7 +66,9 @@ test('a fit that runs out of passes says so', () => {
 });
 
 test('a head restored from whitened rows predicts the same from raw rows', async () => {
-  const { set, restore } = await PLAIN_DENSE_METHOD.prepare(setOf(dense));
+  const { set, restore } = await withMatrices(1, (matrices) =>
+    denseMethod(matrices).prepare(setOf(dense)),
+  );
   const { head } = new LogisticSolver(set, seededRandom(1)).fit(10);
   dense.forEach((row, index) => {
     const expected = predict(head, set.rows[index]);
@@ -91,7 +80,7 @@ test.each([0.3, 10])(
   "L-BFGS in ONNX Runtime reaches scikit-learn's weights at c = %d",
   async (c) => {
     const { head, converged } = await withMatrices(1, async (matrices) =>
-      matrixMethod(matrices)
+      denseMethod(matrices)
         .solver(setOf(dense), seededRandom(1), () => {})
         .fit(c, 1e-6),
     );
@@ -102,16 +91,24 @@ test.each([0.3, 10])(
   },
 );
 
-test('both methods whiten alike, and weigh classes alike', async () => {
-  const set = { ...setOf(dense), weights: [3, 1, 0.5] };
-  const probabilities = async (method) => {
-    const { set: whitened, restore } = await method.prepare(set);
-    const { head } = await method.solver(whitened, seededRandom(1), () => {}).fit(10, 1e-7);
-    return dense.flatMap((row) => [...predict(restore(head), row)]);
-  };
-  const plain = await probabilities(PLAIN_DENSE_METHOD);
-  const inMatrices = await withMatrices(1, (matrices) => probabilities(matrixMethod(matrices)));
-  expect(inMatrices).toEqual(plain.map((share) => expect.closeTo(share, 2)));
+const weightedSet = { ...setOf(dense, oracle.labels), weights: oracle.weights };
+const probabilitiesOf = (head) => dense.flatMap((row) => [...predict(head, row)]);
+
+test("with class weights, the sparse method gives scikit-learn's probabilities", async () => {
+  const { head } = await SPARSE_METHOD.solver(weightedSet, seededRandom(1), () => {}).fit(
+    10,
+    1e-10,
+  );
+  expect(probabilitiesOf(head)).toEqual(oracle.raw.map((share) => expect.closeTo(share, 3)));
+});
+
+test("with class weights, the dense method gives scikit-learn's probabilities on whitened rows", async () => {
+  const head = await withMatrices(1, async (matrices) => {
+    const method = denseMethod(matrices);
+    const { set, restore } = await method.prepare(weightedSet);
+    return restore((await method.solver(set, seededRandom(1), () => {}).fit(10, 1e-7)).head);
+  });
+  expect(probabilitiesOf(head)).toEqual(oracle.whitened.map((share) => expect.closeTo(share, 2)));
 });
 
 test('with 300 classes, pooling the tail gives nearly the probabilities of the exact solver', () => {

@@ -3,7 +3,7 @@ import type { DenseMethod } from '../dense-method.js';
 import { denseIndices, scoreRow, type Head } from '../linear.js';
 import type { Fitting } from '../method.js';
 import type { TrainingSet } from '../training-set.js';
-import { fitWhitening, storedWhitening, whitener, type Whitening } from '../whiten.js';
+import { storedWhitening, whitener, type Whitening } from '../whiten.js';
 import { cosines, memorise, nearness, type Memory } from './memory.js';
 
 /** Puts cosines on about the scale of logits, so that one penalty suits the weights of both. */
@@ -20,8 +20,8 @@ export interface Evidence {
 export interface Search {
   neighbours: number;
   shortlist: number;
-  /** A class whose logit is further than this below the best is not searched. Release 1 had none. */
-  margin?: number;
+  /** A class whose logit is further than this below the best is not searched. */
+  margin: number;
 }
 
 /** On folds of Banking77's train, this searches four classes on average and is as accurate as ten. */
@@ -35,7 +35,7 @@ export async function fitEvidence(
   c: number,
   { method, seed, onPass }: DenseFitting,
 ): Promise<Evidence> {
-  const fitted = await fitWhitening(set, method.products);
+  const fitted = await method.whiten(set);
   const { rows } = fitted;
   const { head, converged } = await method
     .solver({ ...set, rows }, seededRandom(seed, 'order'), onPass)
@@ -52,7 +52,7 @@ export async function fitEvidence(
  */
 export function evidenceReader(
   { whitening, head, memories }: Evidence,
-  { neighbours, shortlist, margin = Infinity }: Search,
+  { neighbours, shortlist, margin }: Search,
 ): (vector: Float32Array) => { whitened: Float32Array; terms: Float64Array[] } {
   const whiten = whitener(whitening);
   const indices = denseIndices(whitening.centre.length);

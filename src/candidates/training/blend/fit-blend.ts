@@ -2,18 +2,17 @@ import type { CandidateContext } from '../../../core/candidate.js';
 import type { Question } from '../../../core/question.js';
 import { seededRandom } from '../../../stats/random.js';
 import { chooseC } from '../choose-c.js';
-import { classWeights, type ClassWeight } from '../class-weights.js';
 import type { DenseMethod } from '../dense-method.js';
-import { ENOUGH_HELD_OUT, FOLDS, makeFolds } from '../folds.js';
-import { startFitting } from '../heads.js';
-import { denseIndices } from '../linear.js';
-import { without, type TrainingSet } from '../training-set.js';
+import { heldOutFolds } from '../folds.js';
+import { labelledSet, startFitting, type Features } from '../heads.js';
+import { without } from '../training-set.js';
 import { whitener } from '../whiten.js';
 import type { BlendConfig } from './blend-fields.js';
 import {
   COSINE_SCALE,
   evidenceReader,
   fitEvidence,
+  SEARCH_MARGIN,
   type DenseFitting,
   type Evidence,
   type Search,
@@ -25,8 +24,7 @@ import { fitScope, type Scope, type Signs } from './scope.js';
 /** With nothing held out, the head decides alone. */
 const HEAD_ALONE = [1, 0];
 
-export type BlendSettings = BlendConfig &
-  Search & { c: number | 'auto'; class_weight?: ClassWeight };
+type BlendSettings = BlendConfig & { c: number | 'auto' };
 
 /** One question's head, its neighbours and their weights, as plain data. */
 export interface Blend extends Evidence, Search {
@@ -42,7 +40,6 @@ export interface Blend extends Evidence, Search {
 
 interface Example {
   vector: Float32Array;
-  label: string | undefined;
   group: string | undefined;
 }
 
@@ -52,71 +49,59 @@ interface Judged {
   near: number;
 }
 
-/** `vectors` has one for each row of `setting.train`. */
+/** Fits a blend for each question. */
 export async function fitBlends(
-  vectors: readonly Float32Array[],
+  features: Features & { method: DenseMethod },
   settings: BlendSettings,
-  method: DenseMethod,
   context: CandidateContext,
 ): Promise<Blend[]> {
   const blends: Blend[] = [];
   for (const question of context.questions) {
-    const examples = context.train.map(({ labels, group }, row) => ({
-      vector: vectors[row]!,
-      label: labels[question.name],
-      group,
-    }));
-    blends.push(
-      await fitBlend(examples, question, settings, startFitting(method, question.name, context)),
-    );
+    const fitting = startFitting(features.method, question.name, context);
+    blends.push(await fitBlend(features, question, settings, fitting, context));
   }
   return blends;
 }
 
 async function fitBlend(
-  all: Example[],
+  features: Features,
   question: Question,
   settings: BlendSettings,
   fitting: DenseFitting,
+  context: CandidateContext,
 ): Promise<Blend> {
-  const { out_of_scope: option, neighbours, shortlist, margin, class_weight } = settings;
-  const search = { neighbours, shortlist, ...(margin !== undefined && { margin }) };
+  const { out_of_scope: option, neighbours, shortlist } = settings;
+  const search = { neighbours, shortlist, margin: SEARCH_MARGIN };
   const options = question.options.filter((name) => name !== option);
   const isScoped = options.length < question.options.length;
-  const inside = all.filter(({ label }) => options.includes(label!));
-  const outside = isScoped ? all.filter(({ label }) => label === option) : [];
-  const labels = inside.map(({ label }) => options.indexOf(label!));
-  const features = all[0]!.vector.length;
-  const indices = denseIndices(features);
-  const set: TrainingSet = {
-    rows: inside.map(({ vector }) => ({ indices, values: vector })),
-    labels,
-    features,
-    classes: options.length,
-    weights: class_weight && classWeights(class_weight, options, labels),
-  };
-  const groups = inside.map(({ group }) => group);
+  const { set, groups } = labelledSet(features, { name: question.name, options }, context);
+  const { labels } = set;
+  const outside = context.train.flatMap((row, at): Example[] =>
+    isScoped && row.labels[question.name] === option
+      ? [{ vector: features.rows[at]!.values, group: row.group }]
+      : [],
+  );
   const c = settings.c === 'auto' ? (await chooseC(set, groups, fitting)).c : settings.c;
 
   const cases: (Case & Judged)[] = [];
   let strangers: Judged[] = [];
-  for (const fold of makeFolds(labels, groups, FOLDS, seededRandom(fitting.seed, 'folds'))) {
+  for (const fold of heldOutFolds(labels, groups, seededRandom(fitting.seed, 'folds'))) {
     const rest = without(set, fold);
     // A row whose label the other folds lack says nothing of the weights.
     const seen = new Set(rest.labels);
     const held = fold.filter((row) => seen.has(labels[row]!));
     if (held.length === 0) continue;
-    const judge = judging(await fitEvidence(rest, c, fitting), outside, settings);
+    const judge = judging(await fitEvidence(rest, c, fitting), outside, search);
     if (cases.length === 0 && outside.length > 1) strangers = outside.map(judge);
     for (const row of held) {
       const chosen = labels[row]!;
-      cases.push({ ...judge(inside[row]!), chosen, weight: set.weights?.[chosen] ?? 1 });
+      const judged = judge({ vector: set.rows[row]!.values, group: groups[row] });
+      cases.push({ ...judged, chosen, weight: set.weights?.[chosen] ?? 1 });
     }
-    if (cases.length >= ENOUGH_HELD_OUT) break;
   }
   // No threshold can be set, so the option is learnt like any other.
   if (isScoped && cases.length === 0) {
-    return fitBlend(all, question, { ...settings, out_of_scope: undefined }, fitting);
+    return fitBlend(features, question, { ...settings, out_of_scope: undefined }, fitting, context);
   }
 
   const weights = fitWeights(cases, HEAD_ALONE);
