@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Locks studies in preregistrations/, or runs and publishes them. Commit the locks in between, so
 # that each run records the commit of its lock. Publishing verifies the run and its bundle.
+# The default studies need their rows made first: see docs/studies.md.
 # Usage: scripts/real/publish-studies.sh lock|run [STUDY...]
 set -euo pipefail
 cd "$(dirname "$0")/../.."

@@ -5,8 +5,11 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { originalFiles } from '../../scripts/datasets/original-files.js';
 import { swebenchRouting } from '../../scripts/datasets/swebench-routing.js';
 import { velorenJobs } from '../../scripts/datasets/veloren-jobs.js';
-import { ROOT } from '../helpers/cli.js';
-import { folderWith } from '../helpers/folder.js';
+import { sha256 } from '../../src/core/support/hash.js';
+import { readManifest } from '../../src/data/manifest.js';
+import { readSource } from '../../src/data/read-source.js';
+import { prereg, ROOT } from '../helpers/cli.js';
+import { folderWith, jsonl } from '../helpers/folder.js';
 
 // The inputs are model-written, in the shapes of the original files.
 afterEach(() => vi.unstubAllGlobals());
@@ -66,4 +69,48 @@ test('no transcript is in two splits', () => {
     ),
   );
   expect(new Set(checksums).size).toBe(273 + 96);
+});
+
+const MADE = ['compaction-entire', 'compaction-git-sync', 'routing-swebench', 'triage-veloren'];
+
+test.each(MADE)(
+  'the manifest of %s says how to make each file that its locks pin',
+  async (name) => {
+    const { made_by, dataset } = await readManifest(name);
+    expect(made_by).toEqual({
+      commit: expect.stringMatching(/^[0-9a-f]{40}$/),
+      command: `node scripts/datasets/make.js ${name}`,
+    });
+    for (const lock of [`preregistrations/${name}.lock.json`, `results/${name}/spec.lock.json`])
+      expect(JSON.parse(readFileSync(ROOT + lock, 'utf8')).resolved.dataset).toMatchObject(dataset);
+  },
+);
+
+test('a study whose rows are missing prints the command once, and is not called changed', async () => {
+  vi.stubEnv('PREREG_CACHE_DIR', folderWith());
+  vi.stubEnv('PREREG_DATA_DIR', '');
+  const { commit, command } = (await readManifest('compaction-git-sync')).made_by;
+  const { code, stderr } = await prereg(ROOT, 'verify', 'results/compaction-git-sync');
+  expect(stderr.split(`git checkout ${commit} && npm ci && ${command}\n`)).toHaveLength(2);
+  expect(code).toBe(2);
+});
+
+test('a made file is read from the cache or PREREG_DATA_DIR, if it is the pinned one', async () => {
+  const content = jsonl([{ id: 'a' }]);
+  const source = {
+    convert: 'rows',
+    dataset: 'set',
+    url: 'http://127.0.0.1/',
+    sha256: sha256(content),
+  };
+  const read = (cache, data) => {
+    vi.stubEnv('PREREG_CACHE_DIR', folderWith(cache));
+    vi.stubEnv('PREREG_DATA_DIR', folderWith(data));
+    return readSource(source, { folder: folderWith(), progress: () => {} });
+  };
+  const cached = { [`datasets/${source.sha256.slice(0, 16)}/rows.jsonl`]: content };
+  expect((await read(cached, {})).rows).toMatchObject([{ cells: { id: 'a' } }]);
+  expect((await read({}, { 'set/rows.jsonl': content })).rows).toHaveLength(1);
+  await expect(read({}, { 'set/rows.jsonl': '{}' })).rejects.toThrow('is not the pinned file');
+  await expect(read({}, {})).rejects.toThrow('`made_by`');
 });
