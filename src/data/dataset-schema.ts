@@ -106,7 +106,7 @@ export interface DatasetSpec extends DeclaredDataset {
   where?: Where;
   /** Who made a public dataset, and its licence. */
   credit?: string;
-  /** These two are counted when the spec is locked. Locks from release 1 have neither. */
+  /** These two are counted when the spec is locked. A lock may have neither. */
   label_sources?: LabelSource[];
   left_out?: LeftOut;
 }

@@ -71,9 +71,9 @@ function strictDecoder(
   const refuse = (hasNul: boolean): never => {
     const isBinary = hasNul && !allowNul;
     const message = isBinary
-      ? 'this line holds a NUL character: it is a binary file, or UTF-16 with no byte-order mark'
+      ? 'this line holds a NUL character, as in a binary file or in UTF-16 with no byte-order mark'
       : `this line is not valid ${encoding.toUpperCase()}`;
-    const hint = mark ? 'Fix this line.' : howToDeclare(setting, isBinary);
+    const hint = mark ? 'Fix this line.' : `Fix this line, or ${howToDeclare(setting, isBinary)}`;
     throw new InputError({ file, line, message, hint });
   };
   const withLineFeeds = (text: string): string => {
@@ -111,13 +111,13 @@ function attempt(decode: () => string): string | undefined {
 }
 
 function howToDeclare(setting: Decoding['setting'], hasNul: boolean): string {
-  if (setting === undefined) return 'Save the file as UTF-8.';
+  if (setting === undefined) return 'save the file as UTF-8.';
   const example = hasNul ? 'utf-16le' : 'windows-1252';
   const written =
     setting === '--encoding'
       ? `--encoding ${example}`
       : `\`encoding: ${example}\` under \`dataset:\``;
-  return `Save the file as UTF-8, or name its encoding, as in ${written}.`;
+  return `name the file's encoding, as in ${written}.`;
 }
 
 export function countLines(text: string): number {

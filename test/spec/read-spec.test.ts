@@ -77,7 +77,7 @@ test.each([
   [/expands to over/, laughs((aliases) => `{ <<: [${aliases}] }`)],
   [/characters/, `a: &a ${'x'.repeat(100_000)}\nb: [${'*a,'.repeat(100)}]`],
   [/:2: .*!urgent\n.*quotes/, 'seed: 1\ntitle: !urgent tickets'],
-  [/:1: .*UTF-16 with no byte-order mark\n.*Save the file as UTF-8/, utf16(TEXT)],
+  [/:1: .*UTF-16 with no byte-order mark\n.*save the file as UTF-8/, utf16(TEXT)],
   [/:2: this line is not valid UTF-8/, Buffer.from('seed: 1\ntitle: café', 'latin1')],
   [/:2: "é" appears twice/, 'é: 1\ne\u0301: 2'],
 ])('%s', (message, content) => expect(read(content)).rejects.toThrow(message));

@@ -25,9 +25,9 @@ export async function recordChecksum(path: string): Promise<void> {
 }
 
 /**
- * Whether a file in the cache is still what was downloaded. A file that release 1 downloaded, or
- * that was copied in by hand, has no checksum. It is compared with the hub's ETag if that can be
- * had, and otherwise only its structure is checked.
+ * Whether a file in the cache is still what was downloaded. A file that was copied in by hand has
+ * no checksum. It is compared with the hub's ETag if that can be had, and otherwise only its
+ * structure is checked.
  */
 export async function isIntact(path: string, hubTag: () => Promise<string>): Promise<boolean> {
   const recorded = await readFile(path + CHECKSUM, 'utf8').catch(() => undefined);

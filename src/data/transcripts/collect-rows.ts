@@ -66,8 +66,7 @@ export async function collectRows<Row>(
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       unread.push(...error.problems);
-      // Scripts read the first name, which dates from when ATIF was the only format.
-      skipped.add(/\.json$/i.test(file) ? 'file: not ATIF JSON' : 'file: not a readable log');
+      skipped.add('file: not a readable log');
       continue;
     }
     formats.add(log.format);

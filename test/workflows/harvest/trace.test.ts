@@ -18,7 +18,7 @@ test('an output is needed if a later call uses an identifier that only it held',
   ]);
   expect(rows[2].output_chars).toBe(25);
   expect(skipped.toRecord()).toEqual({
-    'file: not ATIF JSON': 1,
+    'file: not a readable log': 1,
     'output: in no batch': 1,
     'trajectory: a copy of another': 1,
   });
