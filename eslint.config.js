@@ -9,6 +9,7 @@ const LAYERS = [
   'stats',
   'core',
   'data',
+  'points',
   'candidates',
   'gate',
   'spec',
@@ -17,6 +18,28 @@ const LAYERS = [
   'report',
   'workflows',
   'cli',
+];
+
+/** The same for the folders of src/workflows/. The first two are shared by the commands. */
+const WORKFLOWS = [
+  'study',
+  'results',
+  'plan',
+  'check',
+  'lock',
+  'run',
+  'inspect',
+  'history',
+  'compare',
+  'export',
+  'verify',
+  'publish',
+  'report',
+  'init',
+  'harvest',
+  'label',
+  'monitor',
+  'library',
 ];
 
 export default defineConfig(
@@ -28,9 +51,14 @@ export default defineConfig(
     files: ['src/**/*.ts'],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
-    plugins: { project: { rules: { layers: layerRule(LAYERS) } } },
+    plugins: {
+      project: {
+        rules: { layers: layerRule(LAYERS), workflows: layerRule(WORKFLOWS, 'src/workflows') },
+      },
+    },
     rules: {
       'project/layers': 'error',
+      'project/workflows': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
     },
   },

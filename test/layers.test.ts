@@ -3,11 +3,11 @@ import ts from 'typescript-eslint';
 import { expect, test } from 'vitest';
 import { layerRule } from '../scripts/layer-rule.js';
 
-function problems(file, code) {
+function problems(file, code, root = 'src') {
   const config = {
     files: ['**/*.ts'],
     languageOptions: { parser: ts.parser },
-    plugins: { project: { rules: { layers: layerRule(['low', 'high']) } } },
+    plugins: { project: { rules: { layers: layerRule(['low', 'high'], root) } } },
     rules: { 'project/layers': 'error' },
   };
   return new Linter().verify(code, config, file).map(({ message }) => message);
@@ -34,4 +34,13 @@ test('downward imports, and subfolders named like a layer, are allowed', () => {
 
 test('a new folder must be given its place', () => {
   expect(problems('src/other/a.ts', '')).toEqual([expect.stringContaining('is not a layer')]);
+});
+
+test('the folders of a layer have an order of their own, so they form no cycle', () => {
+  const inner = (file, code) => problems(`src/flows/${file}`, code, 'src/flows');
+  expect(inner('low/a.ts', "import '../high/b.js';")).toEqual([
+    'src/flows/low must not import src/flows/high, which is above it.',
+  ]);
+  expect(inner('high/b.ts', "import '../low/a.js'; import '../../other/c.js';")).toEqual([]);
+  expect(problems('src/other/c.ts', "import '../flows/high/b.js';", 'src/flows')).toEqual([]);
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { stateText } from '../../dist/core/state-text.js';
 import { cachePath, packagePath } from '../../dist/core/support/files.js';
 import { lockSpec } from '../../dist/index.js';
-import { openStudy } from '../../dist/workflows/check/open-study.js';
+import { openStudy } from '../../dist/workflows/study/open-study.js';
 import { timed } from './timed.js';
 
 export const PREREG = packagePath('dist/cli/prereg.js');

@@ -1,17 +1,13 @@
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import * as kinds from '../../dist/candidates/kinds.js';
 import { withPresets } from '../../dist/candidates/with-presets.js';
-import { CURRENT_METHODS } from '../../dist/core/methods.js';
-import { packagePath } from '../../dist/core/support/files.js';
 import { timing } from './interleave.js';
 import { coldCache } from './study.js';
 
 /**
  * Trains one candidate in this process, as a new lock would, and returns it as a side for
- * `interleave`. `home` may be the folder of another built release.
+ * `interleave`.
  */
-export async function trained(written, train, home = packagePath('.')) {
-  const kinds = await import(pathToFileURL(join(home, 'dist/candidates/kinds.js')));
+export async function trained(written, train) {
   const options = [...new Set(train.map(({ label }) => label))].sort();
   const questions = [
     {
@@ -23,7 +19,7 @@ export async function trained(written, train, home = packagePath('.')) {
     },
   ];
   const context = {
-    ...{ name: 'ours', folder: '.', seed: 0, methods: CURRENT_METHODS, questions, testIds: [] },
+    ...{ name: 'ours', folder: '.', seed: 0, questions, testIds: [] },
     train: train.map(({ text, label }) => ({ state: text, labels: { intent: label } })),
     progress() {},
   };

@@ -3,7 +3,6 @@ import { emptyColumns } from '../../dist/analysis/columns.js';
 import { estimateMeasure } from '../../dist/analysis/measures/estimate-measure.js';
 import { resolveMeasure } from '../../dist/analysis/measures/resolve-measure.js';
 import { normal } from '../../dist/analysis/power/assumed-values.js';
-import { CURRENT_METHODS } from '../../dist/core/methods.js';
 import { seededRandom } from '../../dist/stats/random.js';
 
 /** The share of each latent normal's variance that the rows of a group have in common. */
@@ -19,7 +18,7 @@ export function emptyStudy(test, spec = {}) {
   const columns = { a: emptyColumns(labels), b: emptyColumns(labels) };
   for (const side of Object.values(columns)) side.answer.fill(0);
   return {
-    spec: { methods: CURRENT_METHODS, seed: 0, dataset: {}, questions, ...spec },
+    spec: { seed: 0, dataset: {}, questions, ...spec },
     dataset: { test },
     decisionTable: { columns: (candidate) => columns[candidate] },
   };
@@ -29,9 +28,6 @@ export function figureOf(study, measure, level = 0.95) {
   const resolved = resolveMeasure({ of: 'a', ...measure }, questions);
   return estimateMeasure(study, resolved, { level, resamples: RESAMPLES });
 }
-
-/** The same study as a lock from release 1 would analyse it. */
-export const asRelease1 = (study) => ({ ...study, spec: { ...study.spec, methods: undefined } });
 
 /**
  * Returns a function that draws the next study. In `row(z, shared)`, `shared` is a standard normal
@@ -84,18 +80,18 @@ export function coverage(scenario, design, studies) {
   return { held: percent(held, bounded), open: percent(open, studies) };
 }
 
-/** The mean width of the default interval on 1,000 independent rows, over that of release 1. */
+/** The mean width of the default interval on 1,000 independent rows, over that of `interval: bootstrap`. */
 export function relativeWidth(scenario, studies) {
   const draw = sampler(scenario, { rows: 1000 });
-  const width = (study) => {
-    const { lower, upper } = figureOf(study, scenario.measure);
+  const width = (study, interval) => {
+    const { lower, upper } = figureOf(study, { ...scenario.measure, interval });
     return upper - lower;
   };
   let [now, before] = [0, 0];
   for (let round = 0; round < studies; round++) {
     const study = draw();
     now += width(study);
-    before += width(asRelease1(study));
+    before += width(study, 'bootstrap');
   }
   return now / before;
 }

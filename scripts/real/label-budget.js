@@ -4,11 +4,11 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { encoderCandidate } from '../../dist/candidates/training/encoder-candidate.js';
-import { fitEncoder } from '../../dist/candidates/training/fit-encoder.js';
 import { kindOf } from '../../dist/candidates/kinds.js';
 import { loadEmbedder } from '../../dist/candidates/onnx/embedder.js';
 import { embedCached } from '../../dist/candidates/training/embedding-cache.js';
+import { encoderCandidate } from '../../dist/candidates/training/encoder-candidate.js';
+import { fitEncoder } from '../../dist/candidates/training/fit-encoder.js';
 import { mostProbable } from '../../dist/core/question.js';
 import { readManifest } from '../../dist/data/manifest.js';
 import { parseTable } from '../../dist/data/parse-table.js';
@@ -16,8 +16,8 @@ import { readSource } from '../../dist/data/read-source.js';
 import { contextOf } from '../../dist/run/loaded-study.js';
 import { seededRandom } from '../../dist/stats/random.js';
 import { shuffled } from '../../dist/stats/shuffled.js';
-import { openStudy } from '../../dist/workflows/check/open-study.js';
 import { labelSpec } from '../../dist/workflows/label/label-spec.js';
+import { openStudy } from '../../dist/workflows/study/open-study.js';
 
 const [seeds = 5, ...given] = process.argv.slice(2).map(Number);
 const batches = given.length > 0 ? given : [200];

@@ -1,5 +1,5 @@
+import { kindOf } from '../candidates/kinds.js';
 import type { Dataset, Item } from '../core/item.js';
-import { usesRelease1Methods } from '../core/methods.js';
 import { InputError, IntegrityError } from '../core/support/errors.js';
 import { compareText } from '../core/support/json.js';
 import { mapValues } from '../core/support/records.js';
@@ -7,8 +7,8 @@ import type { Decision } from '../run/decision.js';
 import type { Lock } from '../run/lock/lock.js';
 import { repeatsOf } from '../run/plan-calls.js';
 import type { RunRecord } from '../run/record.js';
-import { summariseDating } from '../run/timestamps/summarise-timestamps.js';
 import { testOrder } from '../run/test-order.js';
+import { summariseDating } from '../run/timestamps/summarise-timestamps.js';
 import { recalibratedStudy } from './calibration/recalibrated-study.js';
 import { summariseRecalibration } from './calibration/summarise-recalibration.js';
 import { summarisePoint } from './decision-points/summarise-point.js';
@@ -19,10 +19,9 @@ import { gatedStudy } from './gate/gated-study.js';
 import { declaredMeasures } from './measures/declared-measures.js';
 import { summariseProbes } from './probes/summarise-probes.js';
 import { earlyStopWarnings, summariseSequential } from './sequential/summarise-sequential.js';
-import { traitsOf } from './summary/candidate-traits.js';
 import { summariseCandidate } from './summary/summarise-candidate.js';
 import { summariseDataset, summariseQuestion } from './summary/summarise-dataset.js';
-import { type Summary, SUMMARY_FORMAT } from './summary/summary.js';
+import { SUMMARY_FORMAT, type Summary } from './summary/summary.js';
 import { tabulateDecisions } from './tabulate-decisions.js';
 import { specToTabulate, summariseAmendments } from './verdicts/amendments.js';
 import { familyOf } from './verdicts/hypothesis-family.js';
@@ -58,7 +57,7 @@ export async function analyse({
   if (dataset.test.length === 0) throw new InputError('The test split has no rows to score.');
   const spec = lock.resolved;
   const decisionTable = await tabulateDecisions(specToTabulate(lock), dataset, decisions);
-  const ending = !usesRelease1Methods(spec) && {
+  const ending = {
     stoppedEarly: dataset.test.length < planned.length,
     stoppedByHand: record.stopped !== undefined,
   };
@@ -114,7 +113,8 @@ export async function analyse({
     hypotheses: withSensitivity(study, measures, hypotheses),
     candidates: mapValues(spec.candidates, (config, name) => ({
       kind: config.kind,
-      ...traitsOf(config),
+      ...(kindOf(config).baseline && { baseline: true as const }),
+      ...(kindOf(config).reads && { reads_column: true as const }),
       ...record.candidates[name],
       models: [...study.decisionTable.callTallies.get(name)!.models.keys()].sort(compareText),
       repeats: repeatsOf(spec, name),
@@ -129,6 +129,6 @@ export async function analyse({
     ...(gated && { gate: compareGates(gated) }),
     ...summarisePoint(study),
     ...summariseAmendments(lock, study),
-    warnings: [...earlyStopWarnings(study, record), ...warningsOf(study, sizes, record)],
+    warnings: [...earlyStopWarnings(study, record), ...warningsOf(study, record)],
   };
 }

@@ -1,5 +1,4 @@
 import { FAILURE_KINDS, type Answer, type Failure } from '../core/candidate.js';
-import { usesRelease1Methods, type MethodsVersion } from '../core/methods.js';
 import type { Question } from '../core/question.js';
 import type { Problem } from '../core/support/errors.js';
 import { counted } from '../core/support/format.js';
@@ -25,7 +24,6 @@ export function answerReader(
   question: Question,
   { order, nameOf }: Classes,
   config: RecordedConfig,
-  version: MethodsVersion,
 ): AnswerReader {
   const exactly = optionReader(question);
   const optionOf = (text: string): string | undefined => exactly(nameOf(text));
@@ -41,7 +39,7 @@ export function answerReader(
   const answerIn = (cells: Cells): string | undefined => {
     const text = cells.text('answer');
     if (text.trim() === '') return undefined;
-    const listed = usesRelease1Methods(version) ? [] : labelsIn(cells.raw('answer'));
+    const listed = labelsIn(cells.raw('answer'));
     const said = optionOf(text) === undefined && listed.length === 1 ? listed[0]! : text;
     if (optionOf(said) === undefined) countStray(nameOf(said), cells);
     return optionOf(said) ?? nameOf(said);
@@ -56,9 +54,7 @@ export function answerReader(
       numberIn(cells, 'latency_ms') ?? (seconds === undefined ? undefined : seconds * 1000);
     const error = cells.text('error').trim();
     if (!NOTHING.test(error) && yesOrNo(error) !== 'no') {
-      const kind = usesRelease1Methods(version)
-        ? undefined
-        : FAILURE_KINDS.find((one) => one === error);
+      const kind = FAILURE_KINDS.find((one) => one === error);
       return { failure: kind ?? 'error', message: error, cost_usd, latency_ms };
     }
 

@@ -5,15 +5,23 @@ import type { RowProblems } from '../data/row-problems.js';
 import { cellText, type Row, type Table } from '../data/table.js';
 import type { Layout } from './recorded-layout.js';
 
-export const RELEASE_1_FIELDS = [
-  ...['id', 'question', 'answer', 'confidence', 'probabilities'],
-  ...['latency_ms', 'latency_s', 'cost_usd', 'error'],
-] as const;
-
 export const RECORDED_FIELDS = [
-  ...RELEASE_1_FIELDS,
-  ...['probability', 'model', 'usage'],
-  ...['input_tokens', 'output_tokens', 'cached_input_tokens', 'reasoning_tokens'],
+  'id',
+  'question',
+  'answer',
+  'confidence',
+  'probabilities',
+  'latency_ms',
+  'latency_s',
+  'cost_usd',
+  'error',
+  'probability',
+  'model',
+  'usage',
+  'input_tokens',
+  'output_tokens',
+  'cached_input_tokens',
+  'reasoning_tokens',
 ] as const;
 
 export type Field = (typeof RECORDED_FIELDS)[number];

@@ -1,5 +1,4 @@
 import type { CandidateContext } from '../core/candidate.js';
-import { usesRelease1Methods } from '../core/methods.js';
 import type { Question } from '../core/question.js';
 import { InputError } from '../core/support/errors.js';
 import { listSome } from '../core/support/suggest.js';
@@ -7,7 +6,7 @@ import { cellNumber, columnNotations } from '../data/cell-number.js';
 import { normaliseLabel, optionReader } from '../data/labels.js';
 import { cellText, type Table } from '../data/table.js';
 import { sumsToOne } from './distribution.js';
-import { RELEASE_1_FIELDS, type Field } from './recorded-cells.js';
+import { RECORDED_FIELDS, type Field } from './recorded-cells.js';
 import type { RecordedConfig } from './recorded.js';
 
 /** Where a file of recorded answers keeps each field. */
@@ -19,10 +18,9 @@ export interface Layout {
   isRunLog: boolean;
 }
 
-/** Default column names that were added after release 1, in order of preference. */
-const NEWER_DEFAULTS: Partial<Record<Field, string[]>> = {
-  model: ['model'],
-  usage: ['usage'],
+/** The columns that a field is looked for in, if not only under its own name. `probability` must be named. */
+const DEFAULT_NAMES: Partial<Record<Field, string[]>> = {
+  probability: [],
   input_tokens: ['input_tokens', 'prompt_tokens', 'usage.input_tokens', 'usage.prompt_tokens'],
   output_tokens: [
     'output_tokens',
@@ -31,32 +29,31 @@ const NEWER_DEFAULTS: Partial<Record<Field, string[]>> = {
     'usage.completion_tokens',
   ],
   cached_input_tokens: ['cached_input_tokens', 'cached_tokens'],
-  reasoning_tokens: ['reasoning_tokens'],
 };
 /** The columns that identify a run's decisions.jsonl, or its CSV export. */
 const RUN_LOG_COLUMNS = ['candidate', 'item', 'question', 'repeat', 'arm'];
 const OPTION_COLUMN =
   /^(?:p|prob|proba|probs|probability|probabilities|score|scores)[_. :(-]+(.+?)\)?$/i;
 
-/** The column names to look for. Older locks hashed their rows with only release 1's names matched. */
-export function defaultColumns(config: RecordedConfig, context: CandidateContext): string[] {
-  return defaults(context).flatMap(([field, names]) =>
+/** The column names to look for. */
+export function defaultColumns(config: RecordedConfig): string[] {
+  return defaults(config).flatMap(([field, names]) =>
     config.columns[field] === undefined ? names : [],
   );
 }
 
-function defaults(context: CandidateContext): [Field, string[]][] {
-  const newer = usesRelease1Methods(context) ? [] : Object.entries(NEWER_DEFAULTS);
-  return [...RELEASE_1_FIELDS.map((field) => [field, [field]]), ...newer] as [Field, string[]][];
+function defaults({ known_columns }: RecordedConfig): [Field, string[]][] {
+  const isKnown = (name: string): boolean => known_columns?.includes(name) ?? true;
+  return RECORDED_FIELDS.map((field) => [field, (DEFAULT_NAMES[field] ?? [field]).filter(isKnown)]);
 }
 
 export function layoutOf(table: Table, config: RecordedConfig, context: CandidateContext): Layout {
-  const current = !usesRelease1Methods(context);
+  const detects = config.known_columns === undefined;
   const has = (column: string): boolean => table.columns.includes(column);
   const isRunLog =
-    current && RUN_LOG_COLUMNS.every(has) && (config.columns.id ?? 'item') === 'item';
+    detects && RUN_LOG_COLUMNS.every(has) && (config.columns.id ?? 'item') === 'item';
   const columns: Layout['columns'] = {
-    ...Object.fromEntries(defaults(context).map(([field, names]) => [field, names.find(has)])),
+    ...Object.fromEntries(defaults(config).map(([field, names]) => [field, names.find(has)])),
     ...(isRunLog && { id: 'item', error: 'failure', probability: 'probability' }),
     ...config.columns,
   };
@@ -66,7 +63,7 @@ export function layoutOf(table: Table, config: RecordedConfig, context: Candidat
     (context.questions.length === 1 ? context.questions[0] : undefined);
   let optionColumns: Layout['optionColumns'];
   if (pattern?.includes('*') && !has(pattern)) optionColumns = columnsMatching(table, pattern);
-  else if (current && question && columns.probabilities === undefined)
+  else if (detects && question && columns.probabilities === undefined)
     optionColumns = detectOptionColumns(table, question);
   if (optionColumns) columns.probabilities ??= [...optionColumns.values()].join(', ');
   return { columns, optionColumns, isRunLog };

@@ -55,7 +55,7 @@ export function recordedReplies(
         hint: 'State the order under `classes:`.',
         warning: true,
       });
-    const reader = answerReader(question, classes, config, context);
+    const reader = answerReader(question, classes, config);
     for (const cells of rows) {
       const id = cells.text('id').trim();
       if (id === '') continue;

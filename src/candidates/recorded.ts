@@ -45,7 +45,12 @@ const schema = z.strictObject({
     .describe("With jev, a choice's confidence is converted to a probability."),
 });
 
-export type RecordedConfig = z.infer<typeof schema>;
+export type RecordedConfig = z.infer<typeof schema> & {
+  /** In a lock: the only columns to look for, besides those that `columns` names. */
+  known_columns?: string[];
+  /** In a lock: the file's encoding, if it is not the dataset's. */
+  encoding?: string;
+};
 
 /** A candidate whose answers are read from a file. */
 export const recorded: CandidateKind<RecordedConfig> = {
@@ -103,10 +108,11 @@ async function readRows(
 ): Promise<{ table: Table; layout: Layout }> {
   const filtered = Object.keys(config.where ?? {});
   const named = Object.values<string | undefined>({ id: 'id', ...config.columns }) as string[];
-  const table = await readSource(await sourceOf(config), context, {
+  const reading = { ...context, encoding: config.encoding ?? context.encoding };
+  const table = await readSource(await sourceOf(config), reading, {
     needed: [...named.filter((column) => !column.includes('*')), ...filtered],
     ids: [config.columns.id ?? 'id'],
-    optional: defaultColumns(config, context),
+    optional: defaultColumns(config),
     rows: config.rows,
   });
   const layout = layoutOf(table, config, context);

@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { join } from 'node:path';
 import { InputError } from '../core/support/errors.js';
 import { besideSpec, LOCK_SUFFIX } from '../run/lock/lock-file.js';
@@ -17,7 +18,7 @@ export function findSpec({ locked }: { locked: boolean }, root = '.'): string {
     .filter(
       (path) =>
         /\.ya?ml$/.test(path) &&
-        /(^\uFEFF?|[{,]\s*)["']?prereg["']?\s*:/m.test(readFileSync(path, 'utf8')),
+        /(^|[{,]\s*)["']?prereg["']?\s*:/m.test(legacyHookDecode(readFileSync(path))),
     )
     .sort();
   const withLocks = specs.filter((path) => existsSync(besideSpec(path, LOCK_SUFFIX)));

@@ -158,6 +158,7 @@ export function program(): Command {
       "repeat n calls of each local candidate (default: 20); this runs the spec's own code",
       wholeNumber,
     )
+    .option('--verbose', 'list each value that was only replayed, or is unconfirmed')
     .option('--tsa-ca <file>', 'require a timestamp of the lock from under this root certificate')
     .action(lazily(() => import('./commands/verify.js')));
   command('report <run>', 'rebuild the summary and the reports from the decisions')

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import type { Summary } from '../analysis/summary/summary.js';
-import { IGNORES_STOP, ignoresStop } from '../analysis/verdicts/ignores-stop.js';
 import { terminalReport } from '../report/terminal.js';
 import { RUN_FILES } from '../run/run-folder.js';
 import { printNote, printResult, screen, type Printing } from './output.js';
@@ -30,7 +29,6 @@ export function showRun(
 
 /** Why a run does not meet `--require go`, or undefined if it does. */
 export function whyNotGo(summary: Summary): string | undefined {
-  if (ignoresStop(summary)) return IGNORES_STOP;
   const entries = Object.entries(summary.hypotheses);
   if (entries.length === 0) return 'the spec declares no hypothesis';
   const others = entries.filter(([, { verdict }]) => verdict !== 'GO');

@@ -1,6 +1,5 @@
 import type { z } from 'zod';
 import type { State } from './item.js';
-import type { MethodsVersion } from './methods.js';
 import type { Question } from './question.js';
 import type { Problem } from './support/errors.js';
 import type { JsonObject } from './support/json.js';
@@ -82,11 +81,13 @@ export interface Example {
 }
 
 /** What a candidate is told about a study. It never includes calibration or test labels. */
-export interface CandidateContext extends MethodsVersion {
+export interface CandidateContext {
   /** The candidate's name in the spec. */
   name: string;
   /** The folder that the spec's paths are relative to. */
   folder: string;
+  /** The dataset's `encoding`. */
+  encoding?: string;
   seed: number;
   questions: readonly Question[];
   train: readonly Example[];

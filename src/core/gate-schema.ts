@@ -2,11 +2,6 @@ import { z } from 'zod';
 import { durationSchema } from './support/duration.js';
 import { namedMap } from './support/named-map.js';
 
-export const DEFAULT_GRID = [
-  0, 0.2, 0.3, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.925, 0.95, 0.97, 0.98, 0.99,
-  0.995, 0.999,
-];
-
 export const PERCENTILES = ['p50', 'p95', 'p99'] as const;
 export type Percentile = (typeof PERCENTILES)[number];
 
@@ -36,7 +31,7 @@ export const gateSchema = z
       .array(z.number().min(0).max(1))
       .min(1)
       .max(1000)
-      .default(DEFAULT_GRID)
+      .optional()
       .describe('Fixed thresholds to test for max_error. Left out, they are placed by rank.'),
     candidates: z
       .array(z.string())

@@ -1,4 +1,3 @@
-import type { MethodsVersion } from '../core/methods.js';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { LabelledQuestion } from '../core/question.js';
@@ -16,7 +15,7 @@ import { whereProblems } from './where-problems.js';
 export const SOURCE_KEYS = ['train', 'calibration', 'test', 'file'] as const;
 export type SourceKey = (typeof SOURCE_KEYS)[number];
 
-export interface DatasetReading extends Reading, MethodsVersion {
+export interface DatasetReading extends Reading {
   /**
    * Other columns that the spec names. Their headers are also matched ignoring case and spacing.
    */

@@ -1,7 +1,7 @@
 import { DASH, forReading } from '../analysis/figure-text.js';
 import type { GateComparison } from '../analysis/gate/comparison.js';
 import { mayAct } from '../analysis/gate/resolve-gate.js';
-import { BEST_SO_FAR, unshownLimit } from '../analysis/gate/unshown-limit.js';
+import { unshownLimit } from '../analysis/gate/unshown-limit.js';
 import type { Figure, Summary, Verdict } from '../analysis/summary/summary.js';
 import { counted, levelText, percent } from '../core/support/format.js';
 import { listed, strong, type AnswerBlock, type Span } from './document.js';
@@ -38,13 +38,14 @@ export function answerOf(summary: Summary): AnswerBlock {
 }
 
 function gateAnswer(summary: Summary, gate: GateComparison): Omit<AnswerBlock, 'type'> {
-  const { recommended, recommendation, settings, tied_with } = gate;
+  const { recommended, recommendation, advice, settings, tied_with } = gate;
+  const { lead, rest } = advice;
   const byHarm = isJudgedByHarm(summary, settings.question);
   if (recommended === null) {
     const best = byHarm ? undefined : bestOn(summary, settings.question);
     return {
       text: [strong('No candidate should decide alone.'), ' ', ...(best ? best.sentence : [])],
-      caveats: [recommendation.replace(/^None qualifies\. /, '')],
+      caveats: [recommendation],
     };
   }
   const result = gate.candidates[recommended]!;
@@ -56,7 +57,6 @@ function gateAnswer(summary: Summary, gate: GateComparison): Omit<AnswerBlock, '
   ]);
   const caveats = gateCaveats(gate);
   const doubt = unshownLimit(settings, result, gate.guarantee);
-  const lead = doubt ? `${recommended} ${BEST_SO_FAR}` : `Use ${recommended}`;
   // At a decision point, the recommendation states the saving and the harm in the point's own terms.
   if (summary.point?.settings.question === settings.question) {
     const bounds = (['saving', 'harm'] as const).flatMap((key) => {
@@ -64,11 +64,14 @@ function gateAnswer(summary: Summary, gate: GateComparison): Omit<AnswerBlock, '
       return interval && interval !== DASH ? `${gate.point![key].toLowerCase()} ${interval}` : [];
     });
     const intervals = `${levelText(summary.intervals.level)} intervals: ${bounds.join('; ')}.`;
-    const said = recommendation.startsWith(lead)
-      ? [strong(lead), recommendation.slice(lead.length)]
-      : [recommendation];
     return {
-      text: [...said, tied_with.length > 0 || doubt ? ` ${recommended} ` : ' It ', ...profile, '.'],
+      text: [
+        strong(lead),
+        rest,
+        tied_with.length > 0 || doubt ? ` ${recommended} ` : ' It ',
+        ...profile,
+        '.',
+      ],
       caveats: [...(bounds.length > 0 ? [intervals] : []), ...caveats],
     };
   }
@@ -149,7 +152,7 @@ interface Best {
 /** The most accurate model on a question, or in a reranking study the one with the highest MRR. */
 function bestOn(summary: Summary, question: string): Best | undefined {
   const point = summary.point?.settings.question === question ? summary.point : undefined;
-  const ranks = point?.settings.type === 'rerank';
+  const ranks = point !== undefined && point.decided_by === undefined;
   const [best, next] = modelsOn(summary, question)
     .map((it) => ({ ...it, figure: ranks ? point.candidates[it.name]!.figures.mrr! : it.accuracy }))
     .filter(({ figure }) => figure.estimate !== null)
@@ -168,7 +171,7 @@ function bestOn(summary: Summary, question: string): Best | undefined {
       ? ''
       : ` That does not beat always answering "${answer}", which scores ${percent(accuracy)}.`;
   const atPoint = Object.entries(point && !ranks ? point.candidates[name]!.figures : {}).map(
-    ([key, it]) => `${pointFigureTitle(point!.settings.type, key)}: ${forReading(it).estimate}.`,
+    ([key, it]) => `${pointFigureTitle(point!.settings, key)}: ${forReading(it).estimate}.`,
   );
   const role = !next ? 'model tested' : ranks ? 'best ranker' : 'most accurate model';
   return {

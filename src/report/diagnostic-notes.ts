@@ -1,5 +1,4 @@
 import { plainNumber } from '../analysis/figure-text.js';
-import { isBaseline } from '../analysis/summary/candidate-traits.js';
 import type { CandidateOnQuestion, Summary } from '../analysis/summary/summary.js';
 import { percent } from '../core/support/format.js';
 
@@ -14,7 +13,7 @@ export function diagnosticNotes(
   const atFloor: string[] = [];
   for (const [who, { diagnostics }] of results) {
     // A majority candidate has one confidence by design.
-    if (!diagnostics || isBaseline(candidates[who])) continue;
+    if (!diagnostics || candidates[who]?.baseline) continue;
     const share = diagnostics.tied_at_top.estimate ?? 0;
     if (share >= MANY_TIED) tied.push(`${who} ${percent(share)}`);
     const floor = diagnostics.ece_floor.estimate;

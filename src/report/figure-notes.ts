@@ -1,18 +1,23 @@
 import type { Figure } from '../analysis/summary/summary.js';
+import { notesOf, sentenceOf, type Explained, type Note } from '../core/note.js';
 
 export type Remark = [subject: string, sentence: string];
 
 /** Explains a missing estimate. */
-export function whyNoEstimate({ estimate, reason }: Figure): string[] {
-  return estimate === null ? [`Undefined. ${sentence(reason)}`.trim()] : [];
+export function whyNoEstimate({ estimate, coded }: Pick<Figure, 'estimate' | 'coded'>): Note[] {
+  return estimate === null && coded?.reason ? [{ ...coded.reason, lead: 'Undefined. ' }] : [];
 }
 
-/** Explains the missing interval of an estimate. */
-export function whyNoInterval({ estimate, lower, upper, reason }: Figure): string[] {
-  if (estimate === null || (lower !== null && upper !== null)) return [];
-  const said = sentence(reason);
-  return [lower !== null || /no interval/i.test(said) ? said : `No interval. ${said}`.trim()];
+/** Explains the missing bounds of an estimate. */
+export function whyNoInterval({ estimate, coded }: Figure): Note[] {
+  return estimate !== null && coded?.reason ? [coded.reason] : [];
 }
+
+/** The notes that matter in a table that shows no interval. */
+export const estimateNotes = (figure: Explained): Note[] =>
+  notesOf(figure).filter(({ about }) => about !== 'interval');
+
+export const remarkOf = (said: Note): string => `${said.lead ?? ''}${sentenceOf(said)}`;
 
 /** Merges identical sentences, and prefixes each with all the subjects that it applies to. */
 export function groupedRemarks(remarks: readonly Remark[], joint = ': '): string[] {
@@ -26,7 +31,7 @@ export function groupedRemarks(remarks: readonly Remark[], joint = ': '): string
 /** As `groupedRemarks`, for a table of candidates by metrics: "AUROC, ECE of jev, nano: …". */
 export function gridRemarks(
   candidates: readonly string[],
-  metrics: readonly { title: string; remarks: (candidate: string) => string[] }[],
+  metrics: readonly { title: string; remarks: (candidate: string) => Note[] }[],
 ): string[] {
   return groupedRemarks(
     metrics.flatMap(({ title, remarks }) =>
@@ -40,11 +45,7 @@ export function gridRemarks(
   );
 }
 
-/** Removes the candidate's name, so that the sentences of several candidates can be merged. */
-function unnamed(name: string, said: string): string {
-  return said.replace(new RegExp(`^(Undefined\\. )?${name} `), '$1The candidate ');
-}
-
-function sentence(text = ''): string {
-  return text === '' || /[.!?]$/.test(text) ? text : `${text}.`;
+/** Leaves out the candidate's name, so that the sentences of several candidates can be merged. */
+function unnamed(name: string, said: Note): string {
+  return remarkOf(said.candidate === name ? { ...said, candidate: 'The candidate' } : said);
 }

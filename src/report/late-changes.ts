@@ -7,7 +7,7 @@ import { listed } from './document.js';
 /** Keys of a spec that no verdict depends on. */
 const HARMLESS = ['title', 'disclosures', 'plan', 'max_cost'];
 
-const METHODS = 'the statistical methods';
+type Edit = AmendmentSummary['edits'][number];
 
 const SUBJECTS: Record<string, string> = {
   dataset: 'the data',
@@ -16,22 +16,25 @@ const SUBJECTS: Record<string, string> = {
   intervals: 'the setting of the intervals',
   correction: 'the correction for multiple comparisons',
   point: 'the decision point',
+  methods: 'the statistical methods',
 };
 
 /** What a reader must know beside a verdict: late changes that affect it, and other runs' verdicts. */
 export function lateChanges(summary: Summary, name: string): string[] {
-  const adds = ({ changes }: AmendmentSummary): boolean =>
-    changes.some((change) => isAddition(change, name));
+  const adds = ({ edits }: AmendmentSummary): boolean => edits.some(isOf(name, 'added'));
   const changed = [...groupBy(lateAmendments(summary), when)].flatMap(([time, amendments]) => {
-    const changes = amendments.flatMap((amendment) => (adds(amendment) ? [] : amendment.changes));
-    const subjects = new Set(changes.flatMap((change) => subjectOf(summary, name, change) ?? []));
+    const edits = amendments.flatMap((amendment) => (adds(amendment) ? [] : amendment.edits));
+    const subjects = new Set(edits.flatMap((edit) => subjectOf(summary, name, edit) ?? []));
     return [
       ...(amendments.some(adds) ? [`Added ${time}, so it is not pre-registered.`] : []),
       ...(subjects.size > 0 ? [`Changed ${time}: ${listed([...subjects])}.`] : []),
     ];
   });
   const original = underOriginalRules(summary, name);
+  const recorded = summary.recorded?.verdicts[name];
+  const wasOther = recorded !== undefined && recorded !== summary.hypotheses[name]!.verdict;
   return [
+    ...(wasOther ? [`The run recorded ${recorded}, by an earlier version's methods.`] : []),
     ...changed,
     ...otherRuns(summary, name),
     ...(original ? [`Under the original rules it is ${original}.`] : []),
@@ -47,9 +50,8 @@ export function removedHypotheses(summary: Summary): string[] {
   return [...new Set(known)]
     .filter((name) => !Object.hasOwn(summary.hypotheses, name))
     .flatMap((name) => {
-      const removals = [`hypotheses.${name} was removed`, 'hypotheses was removed'];
-      const amendment = lateAmendments(summary).find(({ changes }) =>
-        changes.some((change) => removals.includes(change)),
+      const amendment = lateAmendments(summary).find(({ edits }) =>
+        edits.some(isOf(name, 'removed')),
       );
       if (!amendment) return [];
       return [[`${name} was removed ${when(amendment)}.`, ...otherRuns(summary, name)].join(' ')];
@@ -73,22 +75,22 @@ function when({ results_seen }: AmendmentSummary): string {
   return results_seen ? 'after results were seen' : 'after a run had begun';
 }
 
-function isAddition(change: string, name: string): boolean {
-  return [`hypotheses.${name}`, 'hypotheses'].some((key) => change.startsWith(`${key} was added`));
-}
+/** Tests whether an edit added or removed a whole hypothesis. */
+const isOf =
+  (name: string, code: Edit['code']) =>
+  ({ code: its, path: [section, key = name, rest] }: Edit): boolean =>
+    its === code && section === 'hypotheses' && key === name && rest === undefined;
 
 /** Names what a change altered, if the hypothesis depends on it. An unknown change counts. */
-function subjectOf(summary: Summary, name: string, change: string): string | undefined {
-  const path = change.replace(/^resolved: /, '').replace(/^candidate "(.*?)":/, 'candidates.$1');
-  const [section = '', key] = path.split(' ')[0]!.split('.');
+function subjectOf(summary: Summary, name: string, { path }: Edit): string | undefined {
+  const [section = '', key, setting] = path;
   const used = [summary.hypotheses[name]!, ...summary.checks].flatMap(({ measures }) => measures);
   const definitions = used.map((measure) => summary.measures[measure]!.definition);
   const usesGate = definitions.some((it) => metricOf(it).gated || metricOf(it).points);
   switch (section) {
     case 'hypotheses':
-      if (key === name)
-        return path.startsWith(`hypotheses.${name}.claim `) ? 'its claim' : 'its rule';
-      return undefined;
+      if (key !== name) return undefined;
+      return setting === 'claim' ? 'its claim' : 'its rule';
     case 'measures':
       return key !== undefined && used.includes(key) ? `the measure ${key}` : undefined;
     case 'candidates': {
@@ -108,9 +110,6 @@ function subjectOf(summary: Summary, name: string, change: string): string | und
       return usesGate ? 'the gate' : undefined;
     case 'calibration':
       return usesGate || definitions.some((it) => it.calibrated) ? 'the recalibration' : undefined;
-    // "the rows of the test split changed", "the folds changed", or a change of methods.
-    case 'the':
-      return change.startsWith(METHODS) ? METHODS : SUBJECTS.dataset;
     default:
       return HARMLESS.includes(section) ? undefined : (SUBJECTS[section] ?? `the ${section}`);
   }
@@ -119,7 +118,8 @@ function subjectOf(summary: Summary, name: string, change: string): string | und
 function otherRuns({ history, hypotheses }: Summary, name: string): string[] {
   const differing = (history?.runs ?? [])
     .map(({ verdicts = {}, status }, at) => ({
-      verdict: Object.hasOwn(verdicts, name) ? verdicts[name] : undefined,
+      verdict:
+        at + 1 !== history!.number && Object.hasOwn(verdicts, name) ? verdicts[name] : undefined,
       run: `${status === 'exploratory' ? 'exploratory ' : ''}run ${at + 1}`,
     }))
     .filter(({ verdict }) => verdict !== undefined && verdict !== hypotheses[name]?.verdict);

@@ -15,6 +15,9 @@ import { markdownLine, markdownText } from './markdown-text.js';
 
 type Files = ReadonlyMap<FigureBlock, string>;
 
+/** Ends a report that shows no data, so that rebuilding it keeps that form. */
+export const WITHOUT_DATA_MARK = '<!-- prereg: without data -->';
+
 /** report.md. The same input always gives the same bytes. */
 export function markdownReport(summary: Summary, details: ReportDetails = {}): string {
   const document = buildDocument(summary, 'full', details);
@@ -27,6 +30,7 @@ export function markdownReport(summary: Summary, details: ReportDetails = {}): s
     ...(title === undefined ? [] : [`## ${markdownText(title)}`]),
     ...blocks.map((block) => render(block, files)),
   ]);
+  if (details.location && !details.errors) parts.push(WITHOUT_DATA_MARK);
   return `${[`# ${markdownText(title)}`, ...parts].join('\n\n')}\n`;
 }
 

@@ -11,7 +11,13 @@ import { comparisonsIn } from '../spec/rules/comparisons-in.js';
 import { parseRule } from '../spec/rules/parse-rule.js';
 import type { Comparison } from '../spec/rules/rule.js';
 import { code, muted, notes, strong, type Block } from './document.js';
-import { groupedRemarks, whyNoEstimate, whyNoInterval, type Remark } from './figure-notes.js';
+import {
+  groupedRemarks,
+  remarkOf,
+  whyNoEstimate,
+  whyNoInterval,
+  type Remark,
+} from './figure-notes.js';
 
 const UNIT_WORDS: Partial<Record<Unit, string>> = {
   ms: ', in ms',
@@ -31,8 +37,7 @@ export function measureTable(summary: Summary, names: readonly string[]): Block[
   });
   const remarks = measures.flatMap((figure) =>
     [
-      ...whyNoEstimate(figure),
-      ...whyNoInterval(figure),
+      ...[...whyNoEstimate(figure), ...whyNoInterval(figure)].map(remarkOf),
       ...figure.notes,
       ...mcnemarText(figure),
     ].map((said): Remark => [figure.name, said]),

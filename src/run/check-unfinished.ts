@@ -4,6 +4,7 @@ import { IntegrityError } from '../core/support/errors.js';
 import { counted } from '../core/support/format.js';
 import { sha256 } from '../core/support/hash.js';
 import { finishOf, readLedger } from './ledger/ledger.js';
+import { hasChecksums } from './migrate.js';
 import type { StoredRun } from './open-run.js';
 import { decisionsHash, readLines } from './read-decisions.js';
 import { editedFile, RUN_FILES } from './run-folder.js';
@@ -49,7 +50,7 @@ export async function checkUnfinished(
   return { checksums, size, lost: (expected?.length ?? checksums.length) - checksums.length };
 }
 
-/** Returns undefined if the lines need no checksums: the ledger covers them, or release 1 wrote them. */
+/** Returns undefined if the lines need no checksums: the ledger covers them, or the run has none. */
 async function expectedChecksums({
   folder,
   record,
@@ -57,7 +58,7 @@ async function expectedChecksums({
   const file = join(folder, RUN_FILES.checksums);
   if (existsSync(file)) return readFileSync(file, 'utf8').split(/\r?\n/).slice(0, -1);
   const finish = finishOf(await readLedger(join(folder, RUN_FILES.ledger)), record.id);
-  if (!finish) return record.format === 1 ? undefined : [];
+  if (!finish) return hasChecksums(record) ? [] : undefined;
   if (finish.decisions === (await decisionsHash(folder))) return undefined;
   const log = join(folder, RUN_FILES.decisions);
   throw editedFile(log, 'the decisions changed after the run finished');

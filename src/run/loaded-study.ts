@@ -3,6 +3,8 @@ import { drawShots } from '../candidates/training/shots.js';
 import type { CandidateContext } from '../core/candidate.js';
 import type { Item, LockedSplitName } from '../core/item.js';
 import type { Progress } from '../core/support/progress.js';
+import type { Source } from '../data/dataset-schema.js';
+import { SOURCE_KEYS } from '../data/read-tables.js';
 import { curvesOf, type CurvePoint } from '../spec/curves.js';
 import type { SpecFile } from '../spec/read-spec.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
@@ -19,7 +21,7 @@ export interface LoadedStudy {
 /** What a candidate may know of a study. No label of a row that it is tested on passes through here. */
 export function contextOf(
   study: Omit<LoadedStudy, 'spec'> & {
-    spec: Pick<ResolvedSpec, 'methods' | 'seed' | 'questions' | 'candidates'>;
+    spec: Pick<ResolvedSpec, 'seed' | 'questions' | 'candidates' | 'dataset'>;
   },
   name: string,
   progress: Progress,
@@ -39,8 +41,8 @@ export function contextOf(
   const setting = {
     name,
     folder: study.file.folder,
+    encoding: study.spec.dataset.encoding,
     seed: study.spec.seed,
-    methods: study.spec.methods,
     questions: Object.values(study.spec.questions),
     train: train.map(({ state, labels, group }) => ({ state, labels, group })),
     ...(largest && { pool: drawn(largest).map(({ state }) => state) }),
@@ -59,4 +61,19 @@ export function learnsByFold(
   const kind = kindOf(config);
   const learns = kind.supervised?.(config) ?? kind.reads?.(config).learns;
   return items.test[0]?.fold !== undefined && learns === true;
+}
+
+/** The tables that a study reads: its dataset, labels and recorded answers. */
+export function sourcesOf({ dataset, candidates }: ResolvedSpec): Source[] {
+  const recorded = Object.values(candidates).flatMap(
+    (config) => kindOf(config).answersTable?.(config) ?? [],
+  );
+  return [
+    ...SOURCE_KEYS.map((key) => dataset[key]).filter(
+      (source) => source !== undefined && typeof source !== 'number',
+    ),
+    ...(dataset.labels === undefined ? [] : [dataset.labels]),
+    // A lock has resolved `use:` into a download.
+    ...recorded.map(({ source }) => source as Source),
+  ];
 }

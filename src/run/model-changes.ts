@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { shortenPaths } from '../core/support/absolute-paths.js';
 import { compareText } from '../core/support/json.js';
-import { finishOf, readLedger, type Entry } from './ledger/ledger.js';
+import { readLedger, type Entry } from './ledger/ledger.js';
 import type { StoredRun } from './open-run.js';
-import { decisionsHash, readDecisions } from './read-decisions.js';
+import { readDecisions } from './read-decisions.js';
 import type { RunRecord } from './record.js';
 import { RUN_FILES } from './run-folder.js';
 
@@ -19,10 +19,10 @@ export function namesForLedger(models: Iterable<string>): string[] {
 }
 
 /** Compares each candidate's models with those in the latest earlier run that names any. */
-export async function modelChanges(
-  specPath: string,
-  { folder, record: { id } }: StoredRun,
-): Promise<RunRecord['model_changes']> {
+export async function modelChanges({
+  folder,
+  record: { id },
+}: StoredRun): Promise<RunRecord['model_changes']> {
   const ledger = await readLedger(join(folder, RUN_FILES.ledger));
   const changes: RunRecord['model_changes'] = [];
   const finished = ledger
@@ -30,9 +30,8 @@ export async function modelChanges(
     .sort((a, b) => compareText(b.at, a.at));
   if (finished.length === 0) return undefined;
   const open = new Map(Object.entries(await modelsIn(folder)));
-  for (const { run, models: entered } of finished) {
+  for (const { models: earlier = {} } of finished) {
     if (open.size === 0) break;
-    const earlier = entered ?? (await modelsOfRelease1Run(specPath, ledger, run));
     for (const [candidate, from] of Object.entries(earlier)) {
       const to = open.get(candidate);
       if (!to || from.length === 0) continue;
@@ -53,17 +52,6 @@ export function folderOf(
   if (named === undefined) return undefined;
   const folder = resolve(dirname(specPath), named);
   return existsSync(join(folder, RUN_FILES.record)) ? folder : undefined;
-}
-
-/** Release 1 did not enter the models in the ledger, so they are read from the run's decisions. */
-async function modelsOfRelease1Run(
-  specPath: string,
-  ledger: readonly Entry[],
-  id: string,
-): Promise<Models> {
-  const folder = folderOf(specPath, ledger, id);
-  if (!folder || finishOf(ledger, id)!.decisions !== (await decisionsHash(folder))) return {};
-  return modelsIn(folder);
 }
 
 async function modelsIn(folder: string): Promise<Models> {

@@ -1,5 +1,4 @@
 import type { Dataset } from '../core/item.js';
-import { usesRelease1Methods } from '../core/methods.js';
 import type { ResolvedSpec } from '../spec/resolved.js';
 import { BASE_ARM, type Decision } from './decision.js';
 import { callPlanner } from './plan-calls.js';
@@ -34,7 +33,7 @@ export async function reachedByAll(
  * asked in another order, and have no bounds at an early stop.
  */
 export function beforeFirstGap(spec: ResolvedSpec, items: Dataset, reached: Dataset): Dataset {
-  if (usesRelease1Methods(spec) || spec.dataset.folds !== undefined) return reached;
+  if (spec.dataset.folds !== undefined) return reached;
   const done = new Set(reached.test);
   const gap = testOrder(spec, items.test).findIndex((item) => !done.has(item));
   return gap < 0 ? reached : { ...reached, test: firstRows(spec, items, gap).test };

@@ -3,7 +3,6 @@ import { hashJson } from '../core/support/hash.js';
 import { shardSchema } from './shard.js';
 import { dateEvidenceSchema } from './timestamps/evidence.js';
 
-/** An unfinished run of format 2 has checksums, which release 1 would not keep up to date. */
 export const RUN_FORMAT = 2;
 
 const count = z.int().min(0);
@@ -53,6 +52,8 @@ const batchSchema = z.object({
 /** run.json, which says how a run was made. The decisions are in decisions.jsonl. */
 export const runRecordSchema = z.object({
   format: z.literal([1, RUN_FORMAT]),
+  /** The version of the methods that analysed the run, or that began it while it is unfinished. */
+  methods: z.int().optional(),
   /** Identifies the run in the ledger. */
   id: z.string(),
   /** The digest of the run's lock. */

@@ -40,7 +40,7 @@ export async function reuseDecisions(
   const disclosed = new Set<string>();
   let latest: string | undefined;
   for await (const source of earlierRuns(study.file.folder, lock.earlier, ledger, notify)) {
-    const untouched = untouchedBetween(source.lock, lock);
+    const untouched = untouchedBetween(source, lock);
     const taken = new Set<string>();
     const names = new Set<string>();
     for await (const decision of readDecisions(join(source.folder, RUN_FILES.decisions))) {

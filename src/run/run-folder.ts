@@ -8,6 +8,7 @@ import { readStored, writeStored } from '../core/support/stored.js';
 import type { SpecFile } from '../spec/read-spec.js';
 import { metadataHash, shortDigest } from './lock/digest.js';
 import type { Lock } from './lock/lock.js';
+import { hasChecksums, METHODS } from './migrate.js';
 import { recordHash, RUN_FORMAT, runRecordSchema, type RunRecord } from './record.js';
 import { shardText } from './shard.js';
 import { gatherEvidence } from './timestamps/gather-evidence.js';
@@ -21,6 +22,8 @@ export const RUN_FILES = {
   decisions: 'decisions.jsonl',
   checksums: 'decisions.checksums',
   summary: 'summary.json',
+  /** For a run that an earlier version recorded: its summary by the current methods. */
+  reanalysis: 'summary.current.json',
   markdown: 'report.md',
   html: 'report.html',
   figures: 'figures',
@@ -55,7 +58,7 @@ export async function readRecord(folder: string): Promise<RunRecord | undefined>
   const stored = await readStored(file, RUN_FORMAT, runRecordSchema);
   if (!stored) return undefined;
   const { checksum, ...record } = stored;
-  const needsChecksum = record.format > 1 && record.finished_at === undefined;
+  const needsChecksum = hasChecksums(record) && record.finished_at === undefined;
   if (checksum === (needsChecksum ? recordHash(record) : undefined)) return record;
   throw editedFile(file, 'this record was edited: it does not match its checksum');
 }
@@ -63,7 +66,7 @@ export async function readRecord(folder: string): Promise<RunRecord | undefined>
 /** Once a run has finished, the ledger holds its hashes, and its own checksums are removed. */
 export async function writeRecord(folder: string, record: RunRecord): Promise<void> {
   const isFinished = record.finished_at !== undefined;
-  const checksum = isFinished || record.format === 1 ? undefined : recordHash(record);
+  const checksum = isFinished || !hasChecksums(record) ? undefined : recordHash(record);
   const stored = { ...record, checksum };
   await writeStored(join(folder, RUN_FILES.record), stored);
   if (isFinished) await rm(join(folder, RUN_FILES.checksums), { force: true });
@@ -108,6 +111,7 @@ export async function openRunFolder(
 
   const record: RunRecord = existing ?? {
     format: RUN_FORMAT,
+    methods: METHODS,
     id: randomUUID(),
     lock: lock.digest,
     lock_metadata: metadataHash(lock),
@@ -126,7 +130,7 @@ export async function openRunFolder(
   if (!existing) await writeRecord(folder, record);
   if (!existsSync(join(folder, RUN_FILES.lock))) {
     await writeAtomically(join(folder, RUN_FILES.spec), file.text);
-    await writeStored(join(folder, RUN_FILES.lock), lock);
+    await writeStored(join(folder, RUN_FILES.lock), lock.stored);
   }
   return record;
 }

@@ -1,13 +1,17 @@
 import { isFreeKind } from '../candidates/kind-traits.js';
 import { kindOf } from '../candidates/kinds.js';
-import { usesRelease1Methods } from '../core/methods.js';
 import { canonicalJson } from '../core/support/json.js';
 import { BASE_ARM, type Decision } from './decision.js';
 import { FINGERPRINT_LENGTH } from './lock/hash-split.js';
 import type { Lock } from './lock/lock.js';
+import { hasCurrentMethods } from './migrate.js';
+import type { StoredRun } from './open-run.js';
 
 /** Tests whether a decision made under one lock would be requested identically under another. */
-export function untouchedBetween(before: Lock, after: Lock): (decision: Decision) => boolean {
+export function untouchedBetween(
+  { lock: before, record }: Pick<StoredRun, 'lock' | 'record'>,
+  after: Lock,
+): (decision: Decision) => boolean {
   const same = (part: (lock: Lock) => unknown): boolean =>
     canonicalJson([part(before) ?? null]) === canonicalJson([part(after) ?? null]);
   const candidates = Object.entries(after.resolved.candidates)
@@ -20,17 +24,19 @@ export function untouchedBetween(before: Lock, after: Lock): (decision: Decision
     same(({ resolved }) => [resolved.seed, resolved.probes?.[name] ?? null]),
   );
   const [was, is] = [rowsOf(before), rowsOf(after)];
-  // Release 1 scored an outage or spent credit as a failure of the model, so those calls are made again.
-  const mayBeProviderFault = ({ candidate, failure }: Decision): boolean =>
-    usesRelease1Methods(before.resolved) &&
-    !usesRelease1Methods(after.resolved) &&
-    (failure === 'error' || failure === 'timeout') &&
-    kindOf(after.resolved.candidates[candidate]!).runs === 'remote';
+  // An earlier version may have trained a built-in model differently, or scored an outage as the
+  // model's failure. Those calls are made again.
+  const isStale = ({ candidate, failure }: Decision): boolean => {
+    if (hasCurrentMethods(record)) return false;
+    const kind = kindOf(after.resolved.candidates[candidate]!);
+    if (kind.runs === 'remote') return failure === 'error' || failure === 'timeout';
+    return isFreeKind(kind) && kind.supervised?.(after.resolved.candidates[candidate]!) === true;
+  };
   return (decision) => {
     const { candidate, item, arm } = decision;
     return (
       candidates.includes(candidate) &&
-      !mayBeProviderFault(decision) &&
+      !isStale(decision) &&
       is.has(item) &&
       was.get(item) === is.get(item) &&
       (arm === BASE_ARM || probes.includes(arm.split(':')[0]!))
@@ -47,8 +53,6 @@ function dependencies({ resolved, splits, inputs }: Lock, name: string, after: L
     splits.train.sha256,
     resolved.dataset.group ?? null,
     splits.test.folds ? splits.test : null,
-    // The version of the methods selects the solver of a built-in model, and `export` trains with it.
-    isFreeKind(kindOf(config)) ? (resolved.methods ?? null) : null,
   ];
   return {
     config: { ...config, price, rate: undefined, repeats: undefined },

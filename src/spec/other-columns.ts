@@ -1,4 +1,5 @@
 import { isRecord } from '../core/support/json.js';
+import { pointColumns } from '../points/table.js';
 
 const entriesOf = (section: unknown): Record<string, unknown>[] =>
   isRecord(section) ? Object.values(section).filter(isRecord) : [];
@@ -11,9 +12,8 @@ export function otherColumns(spec: {
   measures?: unknown;
   point?: unknown;
 }): string[] {
-  const { size, within, cheap, strong } = isRecord(spec.point) ? spec.point : {};
   return [
-    ...[size, within, cheap, strong],
+    ...pointColumns(spec.point),
     ...entriesOf(spec.candidates).map(({ column }) => column),
     ...entriesOf(spec.measures).flatMap(({ where }) => (isRecord(where) ? Object.keys(where) : [])),
   ].filter((column) => typeof column === 'string');

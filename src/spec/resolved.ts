@@ -1,5 +1,4 @@
 import type { GateSettings } from '../core/gate-schema.js';
-import type { MethodsVersion } from '../core/methods.js';
 import type { LabelledQuestion } from '../core/question.js';
 import type { DatasetSpec } from '../data/dataset-schema.js';
 import type { Spec } from './schema.js';
@@ -12,8 +11,7 @@ export interface Hypothesis {
 }
 
 /** A spec with every default filled in. */
-export interface ResolvedSpec
-  extends MethodsVersion, Omit<Spec, 'dataset' | 'questions' | 'gate' | 'probes'> {
+export interface ResolvedSpec extends Omit<Spec, 'dataset' | 'questions' | 'gate' | 'probes'> {
   title: string;
   dataset: DatasetSpec;
   gate?: GateSettings;

@@ -3,11 +3,11 @@ import { fieldsSchema } from '../candidates/fields/fields-schema.js';
 import { candidateSchema } from '../candidates/kinds.js';
 import { gateSchema } from '../core/gate-schema.js';
 import { datasetSchema } from '../data/dataset-schema.js';
+import { pointSchema } from '../points/table.js';
 import { questionSchema } from './question-schema.js';
 import { calibrationSchema } from './sections/calibration-schema.js';
 import { measureSchema } from './sections/measure-schema.js';
 import { planSchema } from './sections/plan-schema.js';
-import { pointSchema } from './sections/point-schema.js';
 import { probeSchema } from './sections/probe-schema.js';
 
 export const SPEC_FORMAT = 1;

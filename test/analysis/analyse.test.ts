@@ -129,21 +129,18 @@ describe('intervals', () => {
 
   // With no miss in n trials, the exact bound at tail risk r is r^(1/n).
   test.each([
-    [undefined, 0.025, 0.1],
-    // A collapsed bootstrap gives way to exact bounds, with half of the risk for wins, or to none.
-    ['bootstrap', 0.0125, null],
-  ])(
-    'with interval: %s, identical rows count once for each group',
-    async (interval, risk, median) => {
-      const x = times(50, { answer: 'a', latency_ms: 0.1 });
-      const groups = x.map((_, row) => `g${row % 10}`);
-      const of = (measure) =>
-        figure({ ...measure, interval }, { labels: times(50, 'a'), answers: { x, y: x }, groups });
-      expect((await of({ metric: 'accuracy' })).lower).toBeCloseTo(0.025 ** 0.1, 9);
-      expect((await of({ metric: 'accuracy', minus: 'y' })).upper).toBeCloseTo(1 - risk ** 0.1, 9);
-      expect(await of({ metric: 'latency_p50' })).toMatchObject({ estimate: 0.1, lower: median });
-    },
-  );
+    [undefined, 0.1],
+    // A collapsed bootstrap gives way to exact bounds, or to none.
+    ['bootstrap', null],
+  ])('with interval: %s, identical rows count once for each group', async (interval, median) => {
+    const x = times(50, { answer: 'a', latency_ms: 0.1 });
+    const groups = x.map((_, row) => `g${row % 10}`);
+    const of = (measure) =>
+      figure({ ...measure, interval }, { labels: times(50, 'a'), answers: { x, y: x }, groups });
+    expect((await of({ metric: 'accuracy' })).lower).toBeCloseTo(0.025 ** 0.1, 9);
+    expect((await of({ metric: 'accuracy', minus: 'y' })).upper).toBeCloseTo(1 - 0.025 ** 0.1, 9);
+    expect(await of({ metric: 'latency_p50' })).toMatchObject({ estimate: 0.1, lower: median });
+  });
 
   test.each([
     [undefined, 'depends entirely on one row'],

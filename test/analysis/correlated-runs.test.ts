@@ -1,9 +1,10 @@
 // Whole runs, each of which verify must also confirm.
 import { expect, test } from 'vitest';
-import { checkSpec, lockSpec, runSpec, verifyRun } from '../../src/index.js';
+import { checkSpec, lockSpec, runSpec } from '../../src/index.js';
 import { seededRandom } from '../../src/stats/random.js';
 import { jsonl } from '../helpers/folder.js';
 import { smallStudy } from '../helpers/study.js';
+import { verifyWithOracle } from '../oracle/verify.js';
 
 const MEASURES = {
   right: { metric: 'accuracy', of: 'words' },
@@ -36,7 +37,7 @@ async function run(rows, dataset, changes = {}) {
   });
   await lockSpec(study.spec);
   const { summary } = await runSpec(study.spec, study);
-  const { recomputed } = await verifyRun(study.out);
+  const { recomputed } = await verifyWithOracle(study.out);
   return { summary, spec: study.spec, recomputed };
 }
 

@@ -43,7 +43,6 @@ export function studyOf({
     id: 'study',
     title: 'A study',
     seed: 0,
-    methods: 2,
     dataset: {},
     repeats: 1,
     questions,

@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { isBaseline } from '../../src/analysis/summary/candidate-traits.js';
 import { exportGate, loadGate, lockSpec, runSpec, verifyRun } from '../../src/index.js';
 import { planSpec } from '../../src/workflows/plan/plan-spec.js';
 import { smallStudy, ticketRows } from '../helpers/study.js';
@@ -32,7 +31,7 @@ test('a kind defined in one file gets planning, intervals, reports and export', 
   expect(summary.measures.gain.estimate).toBeCloseTo(1 / 3);
   expect(summary.measures.gain.lower).toBeGreaterThan(0.2);
   expect(summary.measures.gain.upper).toBeLessThan(0.45);
-  expect(Object.values(summary.candidates).map(isBaseline)).toEqual([true, false]);
+  expect(Object.values(summary.candidates).map((it) => it.baseline)).toEqual([true, undefined]);
   expect(readFileSync(join(folder, 'report.md'), 'utf8')).toContain('keywords');
   expect((await verifyRun(folder)).recomputed).toContain('measures.gain.estimate');
 
@@ -50,5 +49,5 @@ test('only the reader of old summaries tests for the name of a kind', () => {
   const testing = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter(
     (name) => name.endsWith('.ts') && comparison.test(readFileSync(join('src', name), 'utf8')),
   );
-  expect(testing).toEqual([join('analysis', 'summary', 'candidate-traits.ts')]);
+  expect(testing).toEqual([join('workflows', 'results', 'migrate.ts')]);
 });

@@ -13,7 +13,7 @@ async function yesOf(settings, items, heldOut?) {
   const config = column.schema.parse({ kind: 'column', column: 'x', ...settings });
   const study = {
     file: { folder: '.' },
-    spec: { seed: 0, questions: { q: question }, candidates: { it: config } },
+    spec: { seed: 0, dataset: {}, questions: { q: question }, candidates: { it: config } },
     items: { train: [], calibration: [], ...items },
   };
   const candidate = await column.create(

@@ -1,12 +1,13 @@
 // Each folder was written by the version that introduced its format. If a test fails, fix the code.
 // Figures are not compared, because a stored run is checked by its hashes and shown as recorded.
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadGate, lockSpec, runSpec, verifyRun } from '../../src/index.js';
+import { listRuns } from '../../src/workflows/history/list-runs.js';
 import { monitorGate } from '../../src/workflows/monitor/monitor-gate.js';
 import { node, parseLines, PREREG, readLines } from '../gate/helpers.js';
-import { ROOT } from '../helpers/cli.js';
+import { prereg, ROOT } from '../helpers/cli.js';
 import { folderWith, jsonl } from '../helpers/folder.js';
 
 const FIXTURES = join(ROOT, 'test/compatibility/fixtures');
@@ -39,8 +40,8 @@ test.each([
   'format-2/updated-methods',
 ])('%s: its run verifies, and its lock still opens', expectStudyToOpen);
 
-// These fail until the migration of a lock names the encodings that were guessed.
-test.fails.each(inBothFormats('encodings'))(
+// Their encodings were guessed, so the lock's migration must find them.
+test.each(inBothFormats('encodings'))(
   '%s: its run verifies, and its lock still opens',
   expectStudyToOpen,
 );
@@ -116,4 +117,30 @@ test('a decision log of format 1 can be monitored, and written on', async () => 
   const input = jsonl([{ id: 'new', state: 'refund' }]);
   expect(node([PREREG, 'decide', gate, '--log', at('log.jsonl')], input).code).toBe(0);
   expect(readLines(at('log.jsonl'))).toMatchObject([...before, { id: 'new', answer: 'billing' }]);
+});
+
+test('naming the encoding that was guessed keeps the lock', async () => {
+  const at = released('format-2/encodings');
+  const spec = readFileSync(at('spec.yaml'), 'utf8');
+  const named = spec.replace(
+    /^dataset:( \{)?/m,
+    (start, flow) => `${start}${flow ? ' ' : '\n  '}encoding: windows-1252${flow ? ',' : ''}`,
+  );
+  expect(named).not.toBe(spec);
+  writeFileSync(at('spec.yaml'), named);
+  const { summary } = await runSpec(at('spec.yaml'), { out: at('again') });
+  expect(summary.status).toBe('confirmatory');
+  await verifyRun(at('again'));
+});
+
+test("a verdict that today's methods change is shown beside the recorded one", async () => {
+  const at = released('format-1/stopped');
+  const { code, stdout } = await prereg(at('.'), 'verify', 'run');
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringContaining('H1 GO (AMBIGUOUS by the current methods)'),
+  ]);
+  const shown = await prereg(at('.'), 'report', 'run');
+  expect(shown.stdout).toMatch(/AMBIGUOUS[^]*The run recorded GO/);
+  expect((await listRuns(at('spec.yaml'))).runs[0].verdicts).toEqual({ H1: 'GO' });
 });

@@ -1,7 +1,7 @@
 // Expected values: those of the same study with clean files, or worked by hand.
 import { expect, test } from 'vitest';
 import { checkSpec, lockSpec, runSpec, verifyRun } from '../../src/index.js';
-import { openStudy } from '../../src/workflows/check/open-study.js';
+import { openStudy } from '../../src/workflows/study/open-study.js';
 import { failure, smallStudy } from '../helpers/study.js';
 
 const csv = (...rows) => `${rows.join('\n')}\n`;

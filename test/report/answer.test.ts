@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { lateChanges, removedHypotheses } from '../../src/report/late-changes.js';
 import { markdownReport } from '../../src/report/markdown.js';
+import { upgradeSummary } from '../../src/workflows/results/migrate.js';
 import { exampleSummary } from './example-summary.js';
 import { releasedSummary } from './released-summary.js';
 
@@ -29,11 +30,12 @@ test('a late change stands beside the verdicts that it affects, and beside no ot
   );
 });
 
-const amended = (changes, more = {}) => ({
-  ...exampleSummary(),
-  status: 'amended',
-  amendments: [{ changes, results_seen: true, runs_before: 1, ...more }],
-});
+const amended = (changes, more = {}) =>
+  upgradeSummary({
+    ...exampleSummary(),
+    status: 'amended',
+    amendments: [{ changes, results_seen: true, runs_before: 1, ...more }],
+  });
 
 test('several amendments share one sentence', () => {
   const seed = amended(['seed changed from 1 to 2']);

@@ -1,4 +1,5 @@
 import type { Summary } from '../../src/analysis/summary/summary.js';
+import { explained, note } from '../../src/core/note.js';
 
 export function figure(estimate, lower, upper, more = {}) {
   return { estimate, lower, upper, n: 3080, unit: 'share', method: 'wilson', notes: [], ...more };
@@ -10,7 +11,8 @@ export function measure(estimate, lower, upper, more = {}) {
   return figure(estimate, lower, upper, { ...about, ...more });
 }
 
-const missing = (reason) => figure(null, null, null, { n: 0, method: 'none', reason });
+const missing = (reason) =>
+  figure(null, null, null, { n: 0, method: 'none', ...explained(note('x', reason), []) });
 const resampled = (value, unit) =>
   figure(value, value * 0.98, value * 1.02, { unit, method: 'bootstrap', resamples: 2000 });
 
@@ -68,8 +70,7 @@ export function exampleSummary(words = 'Does an encoder beat Jev on our tickets?
       }),
       ranking: measure(null, null, null, {
         n: 0,
-        reason: 'Every answer is right.',
-        notes: [words],
+        ...explained(note('x', 'Every answer is right.'), [note('x', words)]),
       }),
     },
     checks: [],
@@ -84,7 +85,7 @@ export function exampleSummary(words = 'Does an encoder beat Jev on our tickets?
       },
     },
     candidates: {
-      floor: candidate('majority', 0.4, 0.002),
+      floor: { ...candidate('majority', 0.4, 0.002), baseline: true },
       words: candidate('lexical', 0.38, 0.4, { auroc: missing('It gives no confidence.') }),
       encoder: candidate('encoder', 0.93, 4.2),
       jev: {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { checkSpec } from '../../src/index.js';
-import { openStudy } from '../../src/workflows/check/open-study.js';
+import { openStudy } from '../../src/workflows/study/open-study.js';
 import { failure, smallStudy, SPEC } from '../helpers/study.js';
 
 test('all problems come at once, each with its line and a suggestion', async () => {

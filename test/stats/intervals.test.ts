@@ -1,6 +1,5 @@
 // Expected values come from SciPy and statsmodels, through interval-oracle.py.
 import { expect, test } from 'vitest';
-import { kornGraubardRows } from '../../src/analysis/intervals/release-1/korn-graubard-rows.js';
 import { jackknifeInterval } from '../../src/stats/jackknife-interval.js';
 import { meanStatistic } from '../../src/stats/mean-statistic.js';
 import { orderStatisticInterval } from '../../src/stats/order-statistic-interval.js';
@@ -41,9 +40,4 @@ test.each([
 ])('the jackknife on the %s scale', (scale, range) => {
   const plan = { rows: 48, groups, level: 0.95 };
   expect(jackknifeInterval(meanStatistic(grouped.hits), range, plan)).toEqual(near(grouped[scale]));
-});
-
-test('grouped rows are worth fewer independent ones', () => {
-  expect(kornGraubardRows(grouped.hits, groups, 0.95)).toBeCloseTo(grouped.effective, 9);
-  expect(kornGraubardRows(Array(48).fill(1), groups, 0.95)).toBe(8);
 });

@@ -1,14 +1,16 @@
 import type { Item } from '../../core/item.js';
 import { groupBy } from '../../core/support/records.js';
-import { itemNumber } from '../../data/cell-number.js';
-import { shortcutsOf, type Point } from '../../spec/sections/point-schema.js';
+import { sizeOf } from '../../points/table.js';
+import { shortcutsOf } from '../../points/point.js';
+import { definitionOf } from '../../points/table.js';
+import type { Axis } from '../../points/point.js';
+import type { Point } from '../../points/table.js';
 import { FAILED } from '../columns.js';
 import { measureTarget } from '../measures/measure-target.js';
 import { certainty } from '../metrics/certainty.js';
 import { listOf } from '../metrics/ranking.js';
 import { yesScores } from '../metrics/yes-scores.js';
 import type { ScoredRun } from '../scored-run.js';
-import { outcomeOf } from './outcomes.js';
 
 const MOST_POINTS = 50;
 
@@ -19,17 +21,14 @@ export interface TradeOffPoint {
   y: number;
 }
 
-/** A figure that starts at `start`, and moves by a row's step when that row takes the shortcut. */
-interface Axis {
-  start: number;
-  steps: number[];
-}
-
 /** What every threshold would have given on the test rows. Empty where an axis is undefined. */
 export function tradeOff(study: ScoredRun, candidate: string, question: string): TradeOffPoint[] {
   const point = study.spec.point!;
-  if (point.type === 'rerank') return recallByDepth(study, candidate, question);
-  const [across, up] = axesOf(point, study.dataset.test, question);
+  const definition = definitionOf(point);
+  if (!definition.shortcut) return recallByDepth(study, candidate, question);
+  const [across, up] =
+    definition.axes?.(point, study.dataset.test) ??
+    savedAndHarmed(point, study.dataset.test, question);
   if (![...across.steps, ...up.steps].every(Number.isFinite)) return [];
   const scores = shortcutScores(study, candidate, question);
   const order = [...scores.keys()]
@@ -72,25 +71,14 @@ function shortcutScores(
   });
 }
 
-function axesOf(point: Point, test: readonly Item[], question: string): [Axis, Axis] {
-  const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
-  if (point.type === 'routing') {
-    const strong = test.map((item) => outcomeOf(item, point.strong) / test.length);
-    const steps = test.map(
-      (item, row) => outcomeOf(item, point.cheap) / test.length - strong[row]!,
-    );
-    return [
-      { start: 1, steps: test.map(() => -1 / test.length) },
-      { start: sum(strong), steps },
-    ];
-  }
+function savedAndHarmed(point: Point, test: readonly Item[], question: string): [Axis, Axis] {
   const shareOf = (amounts: number[]): Axis => {
-    const total = sum(amounts);
+    const total = amounts.reduce((sum, amount) => sum + amount, 0);
     return { start: 0, steps: amounts.map((amount) => amount / total) };
   };
   const shortcuts = shortcutsOf(point);
   return [
-    shareOf(test.map((item) => ('size' in point ? itemNumber(item, point.size) : 1))),
+    shareOf(test.map((item) => sizeOf(item, point))),
     shareOf(test.map(({ labels }) => (shortcuts.includes(labels[question]!) ? 0 : 1))),
   ];
 }

@@ -1,21 +1,22 @@
+import { explained } from '../../core/note.js';
 import { eceFloor } from '../../stats/ece-floor.js';
 import { riskCoverageCurve } from '../../stats/risk-coverage-curve.js';
 import { rocCurve } from '../../stats/roc-curve.js';
 import { selectRows } from '../columns.js';
 import { foldsOf, measureTarget } from '../measures/measure-target.js';
-import { mostConfused, optionFigures } from './option-figures.js';
 import { resolveMeasure } from '../measures/resolve-measure.js';
 import { certainty } from '../metrics/certainty.js';
 import { CERTAINTY } from '../metrics/needs.js';
 import { ranksWithinFolds } from '../metrics/within-folds.js';
 import type { ScoredRun } from '../scored-run.js';
-import { confidentErrors } from './confident-errors.js';
 import {
   DIAGNOSTIC_METRICS,
   type DiagnosticMetric,
   type Diagnostics,
   type PointFigure,
 } from '../summary/diagnostics.js';
+import { confidentErrors } from './confident-errors.js';
+import { mostConfused, optionFigures } from './option-figures.js';
 import { reliabilityBins } from './reliability-bins.js';
 import { waitDistribution } from './wait-distribution.js';
 
@@ -58,6 +59,6 @@ function pointFigure(study: ScoredRun, metric: string, of: string, question: str
   const measure = resolveMeasure({ metric, of, question }, questions);
   const { rows, target, notes } = measureTarget(study, measure, intervals.level);
   return 'reason' in target
-    ? { estimate: null, n: rows.length, reason: target.reason, notes }
-    : { estimate: target.estimate, n: rows.length, notes };
+    ? { estimate: null, n: rows.length, ...explained(target.reason, notes) }
+    : { estimate: target.estimate, n: rows.length, ...explained(undefined, notes) };
 }

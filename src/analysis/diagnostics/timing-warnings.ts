@@ -1,4 +1,3 @@
-import { usesRelease1Methods } from '../../core/methods.js';
 import { percent } from '../../core/support/format.js';
 import { listSome } from '../../core/support/suggest.js';
 import type { Batch, Load, RunRecord } from '../../run/record.js';
@@ -24,8 +23,7 @@ export function meanLoad(batches: readonly Batch[] = []): Load | undefined {
 
 /** Why the latencies of local candidates may be wrong, or unfair to one of them. */
 export function timingWarnings(spec: ResolvedSpec, { batches = [], reused }: RunRecord): string[] {
-  // A run of release 1 has no batches, and keeps its warnings unless a newer lock reuses its decisions.
-  if (batches.length === 0 && (!reused || usesRelease1Methods(spec))) return [];
+  if (batches.length === 0 && !reused) return [];
   const warnings: string[] = [];
   const timed = Object.keys(spec.candidates).filter((name) =>
     isInterleaved(spec.candidates[name]!),

@@ -1,6 +1,5 @@
 import { kindOf } from '../../candidates/kinds.js';
 import { isMovingAlias } from '../../candidates/remote/disclosure.js';
-import { usesRelease1Methods } from '../../core/methods.js';
 import { percent } from '../../core/support/format.js';
 import { compareText } from '../../core/support/json.js';
 import { acrossFolds } from '../../data/leakage/find-leakage.js';
@@ -8,35 +7,22 @@ import { seenRowsWarning } from '../../data/leakage/leakage-warnings.js';
 import { rowWarningSentences } from '../../data/row-warnings.js';
 import type { RunRecord } from '../../run/record.js';
 import { countWhere, OUTSIDE } from '../columns.js';
-import { FEW_GROUPS } from '../intervals/release-1/default-interval.js';
 import type { ScoredRun } from '../scored-run.js';
 import { summariseQuestion } from '../summary/summarise-dataset.js';
-import type { DatasetSummary } from '../summary/summary.js';
 import { runWarnings } from './run-warnings.js';
 import { timingWarnings } from './timing-warnings.js';
 
 const MAX_WARNINGS = 5;
 
 /** Warnings that apply to the whole run. */
-export function warningsOf(
-  study: ScoredRun,
-  { rows, groups }: DatasetSummary,
-  record: RunRecord,
-): string[] {
+export function warningsOf(study: ScoredRun, record: RunRecord): string[] {
   const warnings = [
     ...runWarnings(record),
     ...timingWarnings(study.spec, record),
-    ...seenRowsWarning(study.dataset, usesRelease1Methods(study.spec)),
-    ...(study.spec.dataset.label_sources ? rowWarningSentences(study.dataset, study.spec) : []),
+    ...seenRowsWarning(study.dataset),
+    ...rowWarningSentences(study.dataset, study.spec),
     ...foldLeakWarnings(study),
   ];
-  if (
-    usesRelease1Methods(study.spec) &&
-    groups !== null &&
-    groups.test < Math.min(FEW_GROUPS, rows.test)
-  ) {
-    warnings.push(`The test rows form only ${groups.test} groups, so intervals may be too narrow.`);
-  }
   for (const candidate of Object.keys(study.spec.candidates)) {
     for (const question of Object.keys(study.spec.questions)) {
       warnings.push(...decisionWarnings(study, candidate, question));
@@ -52,8 +38,7 @@ export function warningsOf(
   return warnings;
 }
 
-function foldLeakWarnings({ spec, dataset: { test } }: ScoredRun): string[] {
-  if (usesRelease1Methods(spec)) return [];
+function foldLeakWarnings({ dataset: { test } }: ScoredRun): string[] {
   const { equal, near } = acrossFolds(test);
   if (equal.length + near.length === 0) return [];
   return [

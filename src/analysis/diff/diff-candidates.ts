@@ -1,5 +1,4 @@
 import type { Item } from '../../core/item.js';
-import { CURRENT_METHODS } from '../../core/methods.js';
 import { canonicalJson, compareText } from '../../core/support/json.js';
 import { mapValues } from '../../core/support/records.js';
 import { BASE_ARM, type Decision } from '../../run/decision.js';
@@ -80,7 +79,6 @@ function joinedSpec(specs: Pair<ResolvedSpec>, { candidates, questions }: Overla
   };
   return {
     ...specs.second,
-    methods: CURRENT_METHODS,
     calibration: undefined,
     questions: Object.fromEntries(questions.map((name) => [name, withAllOptions(name)])),
     candidates: Object.fromEntries(

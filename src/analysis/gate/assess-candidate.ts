@@ -1,6 +1,7 @@
 import { PERCENTILES } from '../../core/gate-schema.js';
 import { actThresholds, TIERS, type Tier } from '../../core/policy.js';
 import { count, counted } from '../../core/support/format.js';
+import { gatedPoint, termsOf } from '../../points/table.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { countWhere, FAILED } from '../columns.js';
 import { descriptivePrecision, estimateMeasure } from '../measures/estimate-measure.js';
@@ -12,7 +13,6 @@ import type { GateCandidate } from './comparison.js';
 import { brokenLimit, isConstant } from './disqualify.js';
 import type { GatedStudy } from './gated-study.js';
 import { harmEvidence } from './harm-evidence.js';
-import { gatedPoint, POINT_TERMS } from './point-terms.js';
 
 /** Estimates a descriptive measure on the gate's question, from the gated decisions. */
 export function gateFigure(study: GatedStudy, measure: Omit<Measure, 'question'>): Figure {
@@ -48,20 +48,18 @@ export function assessCandidate(study: GatedStudy, name: string): GateCandidate 
 
   const acts = actThresholds(policy);
   const unanswered = answer.every((one) => one === FAILED) ? 'no item was answered' : undefined;
-  const point = study.gated.asRelease1 ? undefined : gatedPoint(study.spec, settings);
+  const point = gatedPoint(study.spec, settings);
   const measured = {
     selective_error: figure('selective_error'),
     ...(policy.by_answer && { weighted_error: figure('weighted_error') }),
     ...(point && {
-      harm: figure(POINT_TERMS[point.type].harm.metric),
-      saving: figure(POINT_TERMS[point.type].saving.metric),
+      harm: figure(termsOf(point).harm.metric),
+      saving: figure(termsOf(point).saving.metric),
     }),
   };
-  const never_acts = study.gated.asRelease1
-    ? undefined
-    : isConstant(study, settings, name)
-      ? 'it gives every item the same answer'
-      : brokenLimit(settings, measured);
+  const never_acts = isConstant(study, settings, name)
+    ? 'it gives every item the same answer'
+    : brokenLimit(settings, measured);
   const uncertified = acts.length === 0 || rows_needed !== undefined;
   const reason =
     missed?.fault ??

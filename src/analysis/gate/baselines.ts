@@ -1,7 +1,7 @@
+import { gatedPoint, termsOf } from '../../points/table.js';
 import { gateFigure } from './assess-candidate.js';
 import type { Comparison } from './comparison.js';
 import type { GatedStudy } from './gated-study.js';
-import { gatedPoint, POINT_TERMS } from './point-terms.js';
 
 /** At a decision point, what the candidates that do not compete would save under the same limit. */
 export function baselinesOf(study: GatedStudy): Pick<Comparison, 'baselines'> {
@@ -11,7 +11,7 @@ export function baselinesOf(study: GatedStudy): Pick<Comparison, 'baselines'> {
     (name) => !gated.settings.candidates.includes(name),
   );
   if (!point || names.length === 0) return {};
-  const { saving, harm } = POINT_TERMS[point.type];
+  const { saving, harm } = termsOf(point);
   const baselines = names.map((of) => {
     const figures = {
       saving: gateFigure(study, { metric: saving.metric, of }),

@@ -1,10 +1,11 @@
 import { ACT } from '../../core/policy.js';
 import { compareText } from '../../core/support/json.js';
-import { type Columns, countWhere } from '../columns.js';
+import { countWhere, type Columns } from '../columns.js';
 import { certainty } from '../metrics/certainty.js';
 import { gateFigure } from './assess-candidate.js';
 import { choosingSplit } from './choosing-split.js';
 import type { Cascade } from './comparison.js';
+import { CONFIDENCE_STEPS } from './fit-policy.js';
 import type { GatedStudy } from './gated-study.js';
 
 /** The declared fallback, or else the most accurate candidate on the selection split. */
@@ -21,7 +22,7 @@ export function fallbackOf(study: GatedStudy): string | null {
 }
 
 export function cascadeOf(study: GatedStudy, of: string, fallback: string): Cascade {
-  const { question, grid } = study.gated.settings;
+  const { question, grid = CONFIDENCE_STEPS } = study.gated.settings;
   const [first, second] = [of, fallback].map((name) =>
     study.gated.columns(name, question, 'test'),
   ) as [Columns, Columns];

@@ -1,3 +1,4 @@
+import { gatedPoint, termsOf } from '../../points/table.js';
 import { isInfiniteWait } from '../metrics/wait.js';
 import type { Figure } from '../summary/summary.js';
 import { assessCandidate, gateFigure } from './assess-candidate.js';
@@ -6,7 +7,6 @@ import type { GateCandidate, GateChoice, GateComparison } from './comparison.js'
 import { frontierOf } from './frontier.js';
 import type { GatedStudy } from './gated-study.js';
 import { guaranteeOf } from './guarantee.js';
-import { gatedPoint, POINT_TERMS } from './point-terms.js';
 import { recommend } from './recommend.js';
 
 /** Assesses each candidate as a gate, and recommends one. */
@@ -17,8 +17,8 @@ export function chooseGate(study: GatedStudy): GateChoice {
   );
   const candidates = Object.fromEntries(names.map((name) => [name, assessCandidate(study, name)]));
   const choice = recommend(study, candidates);
-  const point = study.gated.asRelease1 ? undefined : gatedPoint(study.spec, settings);
-  const terms = point && POINT_TERMS[point.type];
+  const point = gatedPoint(study.spec, settings);
+  const terms = point && termsOf(point);
   return {
     settings,
     ...(terms && {

@@ -24,6 +24,8 @@ export interface GateComparison {
   tied_with: string[];
   /** The recommendation, in complete sentences. */
   recommendation: string;
+  /** The same in two parts: `lead` is what to do, such as "Use encoder", and `rest` follows it. */
+  advice: { code: 'use' | 'shadow' | 'none'; lead: string; rest: string };
   guarantee: Guarantee;
   candidates: Record<string, GateCandidate>;
   /** The second stage of every cascade; null where there is no other candidate. */

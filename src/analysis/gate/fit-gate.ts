@@ -1,14 +1,11 @@
 import { makeFolds } from '../../candidates/training/folds.js';
 import { hasLimit, type GateSettings } from '../../core/gate-schema.js';
 import type { Item } from '../../core/item.js';
-import { usesRelease1Methods } from '../../core/methods.js';
 import { actThresholds, TIERS, type Policy } from '../../core/policy.js';
 import type { Recalibration } from '../../core/recalibration.js';
 import { BASE_ARM, type Decision } from '../../run/decision.js';
 import { seededRandom } from '../../stats/random.js';
 import { fitRecalibration } from '../calibration/fit-recalibration.js';
-import { recalibratedColumns } from '../calibration/recalibrated-study.js';
-import { LEAST_ROWS } from '../calibration/scopes.js';
 import type { Columns } from '../columns.js';
 import type { ScoredRun } from '../scored-run.js';
 import { isConstant } from './disqualify.js';
@@ -31,8 +28,6 @@ export interface FittedGate {
 
 export function fitGate(study: ScoredRun, gate: GateSettings, candidate: string): FittedGate {
   const { spec, dataset, decisionTable } = study;
-  const isRelease1 = usesRelease1Methods(study.spec) && gate.max_harm === undefined;
-  if (isRelease1 && dataset.calibration.length > 0) return release1Gate(study, gate, candidate);
 
   const rowsOf = (split: Decision['split'], arm = BASE_ARM): GateRows =>
     gate.max_harm === undefined
@@ -78,56 +73,6 @@ function crossFitted(
     for (const row of fold) byRow[row] = without;
   }
   return (row) => byRow[row]!;
-}
-
-/** Under a lock of release 1, thresholds apply after a recalibration on rows that are set aside. */
-function release1Gate(study: ScoredRun, gate: GateSettings, candidate: string): FittedGate {
-  const { spec, dataset, decisionTable } = study;
-  const setAside = spec.calibration ? rowsToRecalibrate(study) : new Set<number>();
-  const recalibration =
-    setAside.size > 0
-      ? fitRecalibration(study, candidate, spec.calibration!, (_, row) => setAside.has(row))
-      : undefined;
-  const rowsOf = (split: Decision['split'], arm = BASE_ARM): GateRows => {
-    const place = [candidate, gate.question, split, arm] as const;
-    const columns = recalibration
-      ? recalibratedColumns(decisionTable, recalibration, ...place)
-      : decisionTable.columns(...place);
-    return errorRows(study, gate, split, columns);
-  };
-  const { policy, shortfall } = rowsOf('calibration').fit((row) => !setAside.has(row));
-  const rows = dataset.calibration.length - setAside.size;
-  return {
-    policy,
-    recalibration,
-    rows,
-    ...(shortfall !== undefined && {
-      rows_needed: shortfall && splitLeaving(Math.ceil(shortfall * rows), study),
-    }),
-    columns: (split, arm) => withTiers(rowsOf(split, arm), () => policy),
-  };
-}
-
-/** Takes as many fifths of the split as a fit needs, or no rows if that is over half of it. */
-function rowsToRecalibrate({ spec, dataset }: ScoredRun): Set<number> {
-  const rows: number[] = [];
-  for (const fold of foldsOf(dataset.calibration, spec.seed)) {
-    if (rows.length < LEAST_ROWS) for (const row of fold) rows.push(row);
-  }
-  const affordable = rows.length >= LEAST_ROWS && rows.length <= dataset.calibration.length / 2;
-  return new Set(affordable ? rows : []);
-}
-
-/** The size of calibration split that leaves this many rows after those for recalibration. */
-function splitLeaving(certifying: number, { spec, dataset }: ScoredRun): number {
-  const taken = (size: number): number => {
-    const fold = Math.ceil(size / FOLDS);
-    const rows = fold * Math.ceil(LEAST_ROWS / fold);
-    return spec.calibration && rows <= size / 2 ? rows : 0;
-  };
-  let size = Math.max(certifying, dataset.calibration.length + 1);
-  while (size - taken(size) < certifying) size++;
-  return size;
 }
 
 /** The folds ignore the labels, so that the remaining rows are still a random sample. */

@@ -1,4 +1,4 @@
-import { DEFAULT_GRID, type GateSettings } from '../../core/gate-schema.js';
+import type { GateSettings } from '../../core/gate-schema.js';
 import type { Policy, Thresholds } from '../../core/policy.js';
 import { groupBy } from '../../core/support/records.js';
 import { certifyError } from '../../stats/certify-error.js';
@@ -14,12 +14,11 @@ export interface Scored {
   group?: string;
 }
 
-/** Chooses the act threshold for one class of answers. */
-export type ThresholdMethod = (
-  rows: readonly Scored[],
-  grid: readonly number[],
-  limit: RateLimit,
-) => Certificate;
+/** The confidences at which `ask` thresholds and a cascade's curve are tried, if the gate has no grid. */
+export const CONFIDENCE_STEPS = [
+  0, 0.2, 0.3, 0.4, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.925, 0.95, 0.97, 0.98, 0.99,
+  0.995, 0.999,
+];
 
 export interface FittedPolicy {
   policy: Policy;
@@ -47,7 +46,7 @@ export function fitPolicy(
   rows: readonly Scored[],
   gate: GateSettings,
   options: readonly string[],
-  { method, risk, shortcuts }: { method: ThresholdMethod; risk: number; shortcuts?: string[] },
+  { risk, shortcuts }: { risk: number; shortcuts?: string[] },
 ): FittedPolicy {
   if (gate.threshold !== undefined) return { policy: { act: gate.threshold, ask: null } };
   if (gate.max_error === undefined) return { policy: { act: 0, ask: null } };
@@ -59,7 +58,9 @@ export function fitPolicy(
   const certificates = new Map(
     classes.map((cost) => {
       const limit = { limit: gate.max_error! / cost, risk: risk / classes.length };
-      return [cost, method(byCost.get(cost) ?? [], gate.grid, limit)];
+      const own = byCost.get(cost) ?? [];
+      const usesGrid = gate.grid && own.length > 0;
+      return [cost, usesGrid ? onGrid(own, gate.grid!, limit) : certifyError(own, limit)];
     }),
   );
   const fitted = new Map<number, Thresholds>();
@@ -78,29 +79,18 @@ export function fitPolicy(
   return { policy, shortfall: factors.length > 0 ? Math.min(...factors) : null };
 }
 
-/** The default. A grid that the user chose is tested as it stands. */
-export const byRank: ThresholdMethod = (rows, grid, limit) =>
-  String(grid) === String(DEFAULT_GRID) || rows.length === 0
-    ? certifyError(rows, limit)
-    : onGrid(rows, grid, limit);
-
 /** Tests fixed thresholds, each with an equal share of the risk. */
-export const onGrid: ThresholdMethod = (rows, grid, { limit, risk }) => {
+function onGrid(
+  rows: readonly Scored[],
+  grid: readonly number[],
+  { limit, risk }: RateLimit,
+): Certificate {
   const counts = grid.map((threshold) => effectiveAt(threshold, rows, risk));
   const threshold = certifyThreshold(counts, limit, risk);
   if (threshold !== null) return { threshold };
   const needed = rowsToCertify(counts, rows.length, limit, risk);
   return { threshold, shortfall: needed && needed / rows.length };
-};
-
-/** Release 1's choice without a calibration split: the lowest threshold that was seen to hold. */
-export const lowestObserved: ThresholdMethod = (rows, grid, { limit }) => ({
-  threshold:
-    grid.find((threshold) => {
-      const acted = actedAt(threshold, rows);
-      return acted.rows > 0 && acted.errors / acted.rows <= limit;
-    }) ?? null,
-});
+}
 
 /** The counts of as many independent rows as the grouped ones are worth. */
 function effectiveAt(threshold: number, all: readonly Scored[], risk: number): Acted {
@@ -133,7 +123,8 @@ function askThreshold(
     return gate.ask_error * rows - errors;
   };
   let best = { threshold: null as number | null, worth: worthAt(act ?? Infinity) };
-  for (const threshold of gate.grid.filter((step) => step < (act ?? Infinity)).reverse()) {
+  const steps = gate.grid ?? CONFIDENCE_STEPS;
+  for (const threshold of steps.filter((step) => step < (act ?? Infinity)).reverse()) {
     const worth = worthAt(threshold);
     if (worth > best.worth) best = { threshold, worth };
   }

@@ -1,24 +1,17 @@
 import { kindOf } from '../../candidates/kinds.js';
 import type { GateSettings } from '../../core/gate-schema.js';
-import { usesRelease1Methods } from '../../core/methods.js';
 import { riskScore, shortcutTier, tierOf, type Policy, type Tier } from '../../core/policy.js';
+import { sizeOf } from '../../points/table.js';
+import { shortcutsOf } from '../../points/point.js';
+import { gatedPoint } from '../../points/table.js';
 import type { Decision } from '../../run/decision.js';
-import { shortcutsOf } from '../../spec/sections/point-schema.js';
 import { ascendingOrder } from '../../stats/ascending-order.js';
-import { type Columns, FAILED } from '../columns.js';
+import { FAILED, type Columns } from '../columns.js';
 import { certainty } from '../metrics/certainty.js';
 import type { ScoredRun } from '../scored-run.js';
 import { fitHarmPolicy } from './fit-harm-policy.js';
-import {
-  byRank,
-  fitPolicy,
-  lowestObserved,
-  onGrid,
-  type FittedPolicy,
-  type Scored,
-} from './fit-policy.js';
-import { gatedPoint } from './point-terms.js';
-import { dividesBySize, shortcutRisks, sizeOf } from './shortcut-risks.js';
+import { fitPolicy, type FittedPolicy, type Scored } from './fit-policy.js';
+import { dividesBySize, shortcutRisks } from './shortcut-risks.js';
 
 /** One candidate's decisions on one split and arm, as a gate reads them. */
 export interface GateRows {
@@ -82,7 +75,6 @@ export function errorRows(
   columns: Columns,
 ): GateRows {
   const { options } = study.spec.questions[gate.question]!;
-  const current = !usesRelease1Methods(study.spec);
   const { values } = certainty('confidence', { candidate: '', columns });
   const rows = Array.from(columns.answer, (answer, row): Scored | undefined =>
     answer === FAILED
@@ -91,20 +83,11 @@ export function errorRows(
           answer: options[answer],
           confidence: values[row]! || 0,
           right: columns.right[row] === 1,
-          group: current ? study.dataset[split][row]!.group : undefined,
+          group: study.dataset[split][row]!.group,
         },
   );
   const point = gatedPoint(study.spec, gate);
-  const settings = current
-    ? {
-        method: byRank,
-        risk: riskPerCandidate(study, gate),
-        shortcuts: point && shortcutsOf(point),
-      }
-    : {
-        method: split === 'calibration' ? onGrid : lowestObserved,
-        risk: gate.delta / gate.candidates.length,
-      };
+  const settings = { risk: riskPerCandidate(study, gate), shortcuts: point && shortcutsOf(point) };
   return {
     columns,
     fit(keep): FittedPolicy {

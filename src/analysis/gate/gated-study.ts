@@ -1,6 +1,5 @@
 import { isFree, kindOf } from '../../candidates/kinds.js';
 import type { GateSettings } from '../../core/gate-schema.js';
-import { usesRelease1Methods } from '../../core/methods.js';
 import { BASE_ARM, type Decision } from '../../run/decision.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import type { Columns } from '../columns.js';
@@ -12,8 +11,6 @@ import { fitGate, type FittedGate } from './fit-gate.js';
 /** A study's decisions on the gate's question, each with its tier. */
 export interface Gated extends Pick<DecisionTable, 'columns'> {
   settings: GateSettings;
-  /** The comparison repeats release 1's, whose recommendation is part of an old run's summary. */
-  asRelease1: boolean;
   of(candidate: string): FittedGate;
   /** Lets a caller that compares many settings reuse figures. */
   cached?: (measure: Measure, estimate: () => Figure) => Figure;
@@ -38,11 +35,7 @@ function callCosts(
   );
 }
 
-export function gatedStudy(
-  study: ScoredRun,
-  settings: GateSettings,
-  asRelease1 = usesRelease1Methods(study.spec) && settings.max_harm === undefined,
-): GatedStudy {
+export function gatedStudy(study: ScoredRun, settings: GateSettings): GatedStudy {
   const gates = new Map<string, FittedGate>();
   const of = (candidate: string): FittedGate => {
     if (!gates.has(candidate)) gates.set(candidate, fitGate(study, settings, candidate));
@@ -57,5 +50,5 @@ export function gatedStudy(
     }
     return made.get(key)!;
   };
-  return { ...study, gated: { settings, asRelease1, of, columns } };
+  return { ...study, gated: { settings, of, columns } };
 }

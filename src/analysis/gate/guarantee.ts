@@ -1,13 +1,13 @@
 import { hasLimit, type GateSettings } from '../../core/gate-schema.js';
 import type { Item } from '../../core/item.js';
-import { usesRelease1Methods } from '../../core/methods.js';
+import { actThresholds } from '../../core/policy.js';
 import { percent } from '../../core/support/format.js';
 import { groupBy } from '../../core/support/records.js';
+import { gatedPoint, termsOf } from '../../points/table.js';
 import { binomialCdf } from '../../stats/binomial-cdf.js';
 import type { GateCandidate, Guarantee } from './comparison.js';
 import { limitedFigures } from './disqualify.js';
 import type { GatedStudy } from './gated-study.js';
-import { gatedPoint, POINT_TERMS } from './point-terms.js';
 
 /** The false alarm rate of the test for a label shift between splits. */
 const SHIFT_RISK = 0.01;
@@ -18,8 +18,8 @@ export function guaranteeOf(
   chosen: GateCandidate | undefined,
   shown: Record<string, GateCandidate> = {},
 ): Guarantee {
-  const { settings, asRelease1 } = study.gated;
-  const { max_harm, delta, question } = settings;
+  const { settings } = study.gated;
+  const { delta, question } = settings;
   const { calibration, test } = study.dataset;
   if (settings.threshold !== undefined) {
     const note = 'The threshold was set by hand, so nothing is guaranteed.';
@@ -36,12 +36,10 @@ export function guaranteeOf(
   }
   const groups = new Set(calibration.map((item) => item.group ?? item)).size;
   const isGrouped = groups < calibration.length;
-  const allowsGroups = !usesRelease1Methods(study.spec) || max_harm !== undefined;
   const grouping = `the ${calibration.length} calibration rows form ${groups} groups`;
   // The label test needs independent rows, and a harm rate does not depend on the labels' shares.
-  const testsLabels = !(isGrouped && allowsGroups) && settings.max_error !== undefined;
+  const testsLabels = !isGrouped && settings.max_error !== undefined;
   const voids = [
-    ...(isGrouped && !allowsGroups ? [`it needs independent rows, and ${grouping}`] : []),
     ...laterRows(study),
     ...(testsLabels ? labelShift(calibration, test, question) : []),
     ...refuted(settings, chosen),
@@ -56,22 +54,24 @@ export function guaranteeOf(
   const exceptions = Object.entries(shown).flatMap(([name, gate]) =>
     refuted(settings, gate).map((cause) => `The guarantee is void for ${name}: ${cause}.`),
   );
-  const which = asRelease1
-    ? `every ${exceptions.length > 0 ? 'other ' : ''}threshold here`
-    : "the chosen candidate's threshold";
+  if (!chosen || actThresholds(chosen.policy).length === 0) {
+    const none = chosen ? 'No threshold is certified' : 'No candidate qualifies';
+    const notes = [...exceptions, `${none}, so nothing is guaranteed.`];
+    return { holds: false, basis: 'calibration', notes };
+  }
   const notes = [
     ...exceptions,
-    `With ${percent(1 - delta)} confidence, ${which} keeps ${limitsText(study)}, on items drawn like the calibration rows.`,
+    `With ${percent(1 - delta)} confidence, the chosen candidate's threshold keeps ${limitsText(study)}, on items drawn like the calibration rows.`,
     ...(isGrouped ? [`That confidence is approximate, because ${grouping}.`] : []),
   ];
-  return { holds: true, ...(!asRelease1 && { exact: !isGrouped }), basis: 'calibration', notes };
+  return { holds: true, exact: !isGrouped, basis: 'calibration', notes };
 }
 
 function limitsText({ spec, gated: { settings } }: GatedStudy): string {
   const { max_error, max_harm } = settings;
   const limits: string[] = [];
   if (max_harm !== undefined) {
-    const { title } = POINT_TERMS[gatedPoint(spec, settings)!.type].harm;
+    const { title } = termsOf(gatedPoint(spec, settings)!).harm;
     limits.push(`the share of ${title.toLowerCase()} at or under ${percent(max_harm)}`);
   }
   if (max_error !== undefined)

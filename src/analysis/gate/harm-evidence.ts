@@ -1,12 +1,12 @@
 import type { GateSettings } from '../../core/gate-schema.js';
 import type { Item } from '../../core/item.js';
 import { groupBy } from '../../core/support/records.js';
+import { shortcutsOf } from '../../points/point.js';
+import { gatedPoint } from '../../points/table.js';
 import type { ResolvedSpec } from '../../spec/resolved.js';
-import { shortcutsOf } from '../../spec/sections/point-schema.js';
 import { rowsWithoutError } from '../../stats/certify-rate.js';
 import { effectiveRows } from '../../stats/effective-rows.js';
 import { riskPerCandidate } from './gate-rows.js';
-import { gatedPoint } from './point-terms.js';
 
 /** What the labels and groups alone say about whether `max_harm` can be certified. */
 export interface HarmEvidence {

@@ -3,27 +3,37 @@ import { ACT } from '../../core/policy.js';
 import { percent } from '../../core/support/format.js';
 import { compareText } from '../../core/support/json.js';
 import { groupBy } from '../../core/support/records.js';
+import { sizeOf } from '../../points/table.js';
+import { gatedPoint, termsOf, type ShortcutPoint } from '../../points/table.js';
 import type { Decision } from '../../run/decision.js';
 import { jackknifeInterval } from '../../stats/jackknife-interval.js';
 import { meanStatistic } from '../../stats/mean-statistic.js';
 import { forReading } from '../figure-text.js';
-import { onTime } from '../metrics/accuracy-within-budget.js';
 import { areTied } from '../intervals/tied.js';
 import { groupsOf } from '../measures/counted-rows.js';
 import { measureTarget } from '../measures/measure-target.js';
+import { onTime } from '../metrics/accuracy-within-budget.js';
 import { shortcutTaken } from '../metrics/shortcut.js';
 import { choosingSplit } from './choosing-split.js';
 import type { GateCandidate, GateComparison } from './comparison.js';
 import type { GatedStudy } from './gated-study.js';
 import { guaranteeOf } from './guarantee.js';
-import { gatedPoint, POINT_TERMS, type ShortcutPoint } from './point-terms.js';
-import { sizeOf } from './shortcut-risks.js';
-import { BEST_SO_FAR, unshownLimit } from './unshown-limit.js';
+import { unshownLimit } from './unshown-limit.js';
 
 const TIE_RISK = 0.05;
 const LIST = new Intl.ListFormat('en-GB');
 
-type Recommendation = Pick<GateComparison, 'recommended' | 'tied_with' | 'recommendation'>;
+type Recommendation = Pick<
+  GateComparison,
+  'recommended' | 'tied_with' | 'recommendation' | 'advice'
+>;
+
+const advised = (
+  advice: GateComparison['advice'],
+): Omit<Recommendation, 'recommended' | 'tied_with'> => ({
+  recommendation: advice.lead + advice.rest,
+  advice,
+});
 
 interface Ranked {
   name: string;
@@ -61,7 +71,12 @@ export function recommend(
         compareText(a.name, b.name),
     );
   const [leader] = ranked;
-  if (!leader) return { recommended: null, tied_with: [], recommendation: whyNone(candidates) };
+  if (!leader)
+    return {
+      recommended: null,
+      tied_with: [],
+      ...advised({ code: 'none', lead: 'None qualifies', rest: whyNone(candidates) }),
+    };
 
   const tiedWith = (one: Ranked): Ranked[] =>
     ranked.filter((other) => {
@@ -73,11 +88,9 @@ export function recommend(
   const tied = best === leader ? tiedWithLeader : tiedWith(best);
   const others = ranked.filter((other) => other !== best);
 
-  const doubt = study.gated.asRelease1
-    ? undefined
-    : unshownLimit(study.gated.settings, best.result, guaranteeOf(study, best.result));
-  const lead = doubt ? `${best.name} ${BEST_SO_FAR}` : `Use ${best.name}`;
-  const said = [`${lead}${outcome(study, best.result, split)}`, ...(doubt ? [doubt] : [])];
+  const doubt = unshownLimit(study.gated.settings, best.result, guaranteeOf(study, best.result));
+  const lead = doubt ? `${best.name} is the best so far` : `Use ${best.name}`;
+  const said = [outcome(study, best.result, split), ...(doubt ? [doubt] : [])];
   if (tied.length > 0) {
     const fastest = [best, ...tied].reduce((a, b) => (b.wait < a.wait ? b : a));
     const aside = fastest === best ? '' : `, and ${fastest.name} is faster`;
@@ -101,7 +114,7 @@ export function recommend(
   return {
     recommended: best.name,
     tied_with: tied.map(({ name }) => name),
-    recommendation: said.join(' '),
+    ...advised({ code: doubt ? 'shadow' : 'use', lead, rest: said.join(' ') }),
   };
 }
 
@@ -138,8 +151,8 @@ function probeCautions(study: GatedStudy, name: string, rivals: readonly string[
 }
 
 /** The decision point whose saving ranks the candidates, if there is one. */
-function pointOf({ spec, gated: { settings, asRelease1 } }: GatedStudy): ShortcutPoint | undefined {
-  return hasLimit(settings) && !asRelease1 ? gatedPoint(spec, settings) : undefined;
+function pointOf({ spec, gated: { settings } }: GatedStudy): ShortcutPoint | undefined {
+  return hasLimit(settings) ? gatedPoint(spec, settings) : undefined;
 }
 
 function meritByRow(study: GatedStudy, name: string, split: Decision['split']): Float64Array {
@@ -181,7 +194,7 @@ function outcomeAtPoint(
   point: ShortcutPoint,
   result: GateCandidate,
 ): string {
-  const { saving, harm } = POINT_TERMS[point.type];
+  const { saving, harm } = termsOf(point);
   const { max_harm } = gated.settings;
   const saved = `: on the test rows it ${saving.says(forReading(result.saving!).estimate)}`;
   if (result.harm!.estimate === null) return `${saved}. No test row can show its harm.`;
@@ -213,11 +226,11 @@ function whyNone(candidates: Record<string, GateCandidate>): string {
   const admitted = results.filter(([, { within_budget }]) => within_budget);
   if (admitted.length === 0) {
     const unknown = results.some(([, { within_budget }]) => within_budget === null);
-    return `None qualifies: no candidate is ${unknown ? 'known to be ' : ''}within the budget.`;
+    return `: no candidate is ${unknown ? 'known to be ' : ''}within the budget.`;
   }
   const reasons = [...groupBy(admitted, ([, { reason }]) => reason)].map(([reason, alike]) => {
     const names = LIST.format(alike.map(([name]) => name));
     return `${names} ${alike.length > 1 ? 'are' : 'is'} within the budget, but ${reason}.`;
   });
-  return ['None qualifies.', ...reasons].join(' ');
+  return ['.', ...reasons].join(' ');
 }

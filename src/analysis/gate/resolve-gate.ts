@@ -1,15 +1,18 @@
-import type { DeclaredGate, GateSettings } from '../../core/gate-schema.js';
+import { gateSchema, type DeclaredGate, type GateSettings } from '../../core/gate-schema.js';
 import type { Question } from '../../core/question.js';
-import type { Problem } from '../../core/support/errors.js';
-import { compareText } from '../../core/support/json.js';
+import { InputError, type Problem } from '../../core/support/errors.js';
+import { compareText, type JsonObject } from '../../core/support/json.js';
 import { listSome, suggest } from '../../core/support/suggest.js';
+import { definitionOf, type PointType } from '../../points/table.js';
+import type { ResolvedSpec } from '../../spec/resolved.js';
+import { shapeProblems } from '../../spec/shape-problems.js';
 
 interface Known {
   candidates: readonly string[];
   /** A question with no options has options that are not known yet. */
   questions: Record<string, Question>;
   /** Absent if the spec has no point, and empty if its point has errors of its own. */
-  point?: { type?: string; question?: string };
+  point?: { type?: PointType; question?: string };
 }
 
 export function gateQuestion(gate: DeclaredGate, { questions }: Known): string | undefined {
@@ -55,7 +58,7 @@ export function gateProblems(gate: DeclaredGate, known: Known): Problem[] {
 function harmProblems(gate: DeclaredGate, known: Known): Problem[] {
   const { point } = known;
   const path = ['gate', 'max_harm'];
-  if (!point || point.type === 'rerank') {
+  if (!point || (point.type && !definitionOf({ type: point.type }).shortcut)) {
     const message = 'max_harm needs a decision point with a shortcut';
     const hint =
       'Declare one, such as `point: { type: approval, shortcut: yes }`, or use max_error.';
@@ -76,11 +79,45 @@ export function resolveGate(gate: DeclaredGate, known: Known): GateSettings {
     ...gate,
     question: gateQuestion(gate, known)!,
     candidates: [...new Set(gate.candidates ?? known.candidates)].sort(compareText),
-    grid: [...new Set(gate.grid)].sort((a, b) => a - b),
+    ...(gate.grid && { grid: [...new Set(gate.grid)].sort((a, b) => a - b) }),
   };
 }
 
 /** A model may act alone only if the decision can be undone and a verifier would catch a mistake. */
 export function mayAct({ reversible, verifier }: DeclaredGate): boolean {
   return reversible && verifier !== undefined;
+}
+
+/** The locked gate with some settings replaced, as by the flags of `compare`. */
+export function settingsWith(
+  spec: ResolvedSpec,
+  { threshold, ...overrides }: JsonObject,
+  { max_error, max_harm }: Pick<DeclaredGate, 'max_error' | 'max_harm'>,
+): GateSettings {
+  // What was declared of one question says nothing of another.
+  const other = overrides.question !== undefined && {
+    max_harm: undefined,
+    error_costs: undefined,
+    reversible: false,
+    verifier: undefined,
+  };
+  // A new limit replaces the locked limits of either kind.
+  const limits = (overrides.max_error ?? overrides.max_harm) !== undefined && {
+    ...{ max_error, max_harm },
+    ...(max_harm !== undefined && { error_costs: undefined }),
+  };
+  const written = JSON.parse(
+    JSON.stringify({ ...spec.gate, ...other, ...overrides, ...limits }),
+  ) as JsonObject;
+  const { problems } = shapeProblems(gateSchema, written);
+  if (problems.length > 0) throw new InputError(problems);
+  const gate = gateSchema.parse(written);
+  const { questions, point } = spec;
+  const known = { candidates: Object.keys(spec.candidates), questions, point };
+  const faults = gateProblems(gate, known).filter(({ warning }) => !warning);
+  if (faults.length > 0) throw new InputError(faults);
+  if (threshold === undefined) return resolveGate(gate, known);
+  if (typeof threshold !== 'number' || !(threshold >= 0) || threshold === Infinity)
+    throw new InputError('The threshold must be a number of 0 or more.');
+  return { ...resolveGate(gate, known), threshold };
 }

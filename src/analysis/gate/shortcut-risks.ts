@@ -1,16 +1,9 @@
 import { kindOf } from '../../candidates/kinds.js';
-import type { Item } from '../../core/item.js';
 import { riskOf } from '../../core/policy.js';
-import { itemNumber } from '../../data/cell-number.js';
+import { shortcutsOf } from '../../points/point.js';
 import type { Decision } from '../../run/decision.js';
-import { shortcutsOf, type Point } from '../../spec/sections/point-schema.js';
 import { FAILED } from '../columns.js';
 import type { ScoredRun } from '../scored-run.js';
-
-/** What a row saves by taking the shortcut: its size, or 1 if the point has no size. */
-export function sizeOf(item: Item, point: Point): number {
-  return 'size' in point ? itemNumber(item, point.size) : 1;
-}
 
 /** A column that is not fitted gives a rank and not a probability, so it keeps its own order. */
 export function dividesBySize({ spec }: ScoredRun, candidate: string): boolean {

@@ -3,9 +3,6 @@ import { percent } from '../../core/support/format.js';
 import type { GateCandidate, Guarantee } from './comparison.js';
 import { limitedFigures } from './disqualify.js';
 
-/** What follows a candidate's name, in place of "Use" before it, if its limit is not shown. */
-export const BEST_SO_FAR = 'is the best so far';
-
 /** Advice for a gate with a limit that neither the guarantee nor its test interval shows to hold. */
 export function unshownLimit(
   settings: GateSettings,

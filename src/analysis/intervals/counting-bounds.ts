@@ -1,4 +1,5 @@
 // Intervals that come from counting rows: those of proportions and of quantiles.
+import { note } from '../../core/note.js';
 import type { IntervalChoice } from '../../spec/sections/interval-schema.js';
 import { effectiveRows } from '../../stats/effective-rows.js';
 import { orderStatisticInterval } from '../../stats/order-statistic-interval.js';
@@ -69,7 +70,9 @@ function quantileBounds(
   const enough = Math.ceil(Math.log((1 - plan.level) / 2) / Math.log(share));
   const reason =
     trials < enough
-      ? `An upper bound takes at least ${enough} independent rows.`
-      : 'Too many calls failed for the wait to have an upper bound.';
+      ? note('too_few_rows', `An upper bound takes at least ${enough} independent rows.`, {
+          rows_needed: enough,
+        })
+      : note('too_many_failures', 'Too many calls failed for the wait to have an upper bound.');
   return { ...bounds, method: bounds.lower === null ? 'none' : 'order statistics', reason };
 }

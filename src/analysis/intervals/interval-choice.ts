@@ -1,9 +1,8 @@
-import { usesRelease1Methods } from '../../core/methods.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
 import type { Problem } from '../../core/support/errors.js';
+import type { ResolvedSpec } from '../../spec/resolved.js';
 import type { IntervalChoice } from '../../spec/sections/interval-schema.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
-import { type IntervalFamily, isAlone } from '../metrics/metric.js';
+import { isAlone, type IntervalFamily } from '../metrics/metric.js';
 import { metricOf } from '../metrics/table.js';
 
 export function familyOfMetric(measure: Measure): IntervalFamily | undefined {
@@ -43,7 +42,7 @@ export function intervalProblems(measure: Measure): Problem[] {
 export function usesBootstrap(measure: Measure, spec: ResolvedSpec): boolean {
   const { interval, average } = measure;
   const family = average === 'groups' ? undefined : familyOfMetric(measure);
-  if (interval === 'bootstrap' || (interval === undefined && usesRelease1Methods(spec)))
+  if (interval === 'bootstrap')
     return !(family === 'proportion' && isAlone(measure) && spec.dataset.group === undefined);
   if (interval !== undefined) return interval === 'widened';
   return !isSmooth(measure) && !(family === 'quantile' && isAlone(measure));

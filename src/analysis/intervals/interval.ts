@@ -1,4 +1,5 @@
-import { type BootstrapPlan, bootstrapInterval } from '../../stats/bootstrap-interval.js';
+import { note, type Note } from '../../core/note.js';
+import { bootstrapInterval, type BootstrapPlan } from '../../stats/bootstrap-interval.js';
 import type { Design } from '../../stats/design.js';
 import type { Statistic } from '../../stats/statistic.js';
 import type { Figure } from '../summary/summary.js';
@@ -31,16 +32,23 @@ export interface Target {
 
 export type IntervalPlan = BootstrapPlan & Design;
 
-export type Bounds = Pick<
+export interface Bounds extends Pick<
   Figure,
-  'lower' | 'upper' | 'method' | 'resamples' | 'allows_for' | 'reason' | 'notes'
->;
+  'lower' | 'upper' | 'method' | 'resamples' | 'allows_for'
+> {
+  reason?: Note;
+  notes: Note[];
+}
 
-export const CONSTANT = 'There is no interval, since resampling does not move the figure.';
-
-export function noBounds(reason: string): Bounds {
+export function noBounds(reason: Note): Bounds {
   return { lower: null, upper: null, method: 'none', reason, notes: [] };
 }
+
+/** `cause` completes "There is no interval". */
+export const noInterval = (code: string, cause: string): Bounds =>
+  noBounds(note(code, `There is no interval${cause}.`, { about: 'interval' }));
+
+export const CONSTANT = noInterval('constant', ', since resampling does not move the figure');
 
 /** The percentile bootstrap. It is undefined if the resamples do not vary. */
 export function percentileBounds(
@@ -51,13 +59,16 @@ export function percentileBounds(
   const found = bootstrapInterval(statistic, plan);
   const undefinedIn = `undefined in ${found.undefinedResamples} of ${resamples} resamples`;
   if (!Number.isFinite(found.lower) || !Number.isFinite(found.upper)) {
-    return noBounds(`There is no interval, since the figure is ${undefinedIn}.`);
+    return noInterval('undefined_resamples', `, since the figure is ${undefinedIn}`);
   }
   if (found.collapsed) return undefined;
 
-  const notes: string[] = [];
+  const notes: Note[] = [];
   if (found.undefinedResamples > 0) {
-    notes.push(`The figure is ${undefinedIn}, which count against both bounds.`);
+    const says = `The figure is ${undefinedIn}, which count against both bounds.`;
+    notes.push(
+      note('undefined_resamples', says, { about: 'interval', resamples: found.undefinedResamples }),
+    );
   }
   // A correction can move a whole interval past its estimate.
   const lower = statistic.corrected ? Math.min(found.lower, estimate) : found.lower;

@@ -1,4 +1,4 @@
-import { usesRelease1Methods } from '../../core/methods.js';
+import { note } from '../../core/note.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import type { BootstrapPlan } from '../../stats/bootstrap-interval.js';
 import { isAlone } from '../metrics/metric.js';
@@ -7,9 +7,18 @@ import type { ScoredRun } from '../scored-run.js';
 import { countingBounds } from './counting-bounds.js';
 import { dependenceOf } from './dependence.js';
 import { familyOfMetric, isSmooth } from './interval-choice.js';
-import { type Bounds, type IntervalPlan, noBounds, type Target } from './interval.js';
-import { release1Bounds } from './release-1/release-1-bounds.js';
+import {
+  CONSTANT,
+  noInterval,
+  percentileBounds,
+  type Bounds,
+  type IntervalPlan,
+  type Target,
+} from './interval.js';
 import { jackknifeBounds, widenedBounds } from './resampling-bounds.js';
+
+/** With fewer rows or groups than this, the plain bootstrap is known to be too narrow. */
+const FEW_UNITS = 30;
 
 /**
  * The interval of a measure. `rows` are the indices of its test items. If rows may be correlated in
@@ -22,10 +31,9 @@ export function measureBounds(
   rows: Int32Array,
   plan: BootstrapPlan,
 ): Bounds {
-  if (usesRelease1Methods(study.spec) || measure.interval === 'bootstrap')
-    return release1Bounds(measure.interval, target, plan);
+  if (measure.interval === 'bootstrap') return plainBounds(target, plan);
   if (metricOf(measure).ranks && !plan.groups)
-    return noBounds('There is no interval from a single group.');
+    return noInterval('single_group', ' from a single group');
 
   const { clusterings, inflation } = dependenceOf(study, measure, rows);
   const designs = [{}, ...clusterings].map((design) => ({ ...plan, ...design, inflation }));
@@ -37,11 +45,29 @@ export function measureBounds(
   return causes.size > 0 ? { ...bounds, allows_for: [...causes] } : bounds;
 }
 
+/**
+ * `interval: bootstrap`, for replicating other people's studies: the plain percentile bootstrap, or
+ * Wilson's interval for a proportion of independent rows.
+ */
+function plainBounds(target: Target, plan: BootstrapPlan): Bounds {
+  const [units, noun] = plan.groups ? [plan.groups.count, 'groups'] : [plan.rows, 'rows'];
+  if (target.proportion && !target.proportion.minus && units === plan.rows)
+    return countingBounds(target, plan, 'score')!;
+  const bounds = percentileBounds(target, plan);
+  if (!bounds) return (target.proportion && countingBounds(target, plan, 'exact')) ?? CONSTANT;
+  if (bounds.resamples === undefined || units >= FEW_UNITS) return bounds;
+  const says = `With only ${units} ${noun} to resample, the interval may be too narrow.`;
+  return {
+    ...bounds,
+    notes: [...bounds.notes, note('few_units', says, { about: 'interval', units })],
+  };
+}
+
 function boundsUnder(measure: Measure, target: Target, plan: IntervalPlan): Bounds {
   const { interval: choice, average } = measure;
   const { rows, groups } = plan;
   const isOneGroup = groups?.count === 1 && rows > 1;
-  if (isOneGroup) return noBounds('There is no interval from a single group.');
+  if (isOneGroup) return noInterval('single_group', ' from a single group');
   const equalWeights = average === 'groups' && groups !== undefined;
   const counted =
     !equalWeights &&
@@ -49,7 +75,7 @@ function boundsUnder(measure: Measure, target: Target, plan: IntervalPlan): Boun
     choice !== 'widened' &&
     countingBounds(target, plan, choice);
   if (counted) return counted;
-  if (rows < 2) return noBounds('There is no interval from a single row.');
+  if (rows < 2) return noInterval('single_row', ' from a single row');
 
   const family = familyOfMetric(measure);
   const skewed = family === 'mean' && isAlone(measure) && target.range[1] > 1;

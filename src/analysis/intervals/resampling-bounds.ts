@@ -8,11 +8,11 @@ import type { Groups, Interval } from '../../stats/statistic.js';
 import { studentCriticalValue } from '../../stats/student-critical-value.js';
 import { countWhere } from '../columns.js';
 import {
-  type Bounds,
   CONSTANT,
-  type IntervalPlan,
-  noBounds,
+  noInterval,
   percentileBounds,
+  type Bounds,
+  type IntervalPlan,
   type Target,
 } from './interval.js';
 
@@ -37,7 +37,7 @@ export function jackknifeBounds(target: Target, plan: IntervalPlan, shape: Shape
   if (found.constant) return constantBounds(target, plan);
   if (!Number.isFinite(found.lower) || !Number.isFinite(found.upper)) {
     const unit = plan.blocks ? 'period of time' : plan.groups ? 'group' : 'row';
-    return noBounds(`There is no interval, since the figure depends entirely on one ${unit}.`);
+    return noInterval('one_unit_decides', `, since the figure depends entirely on one ${unit}`);
   }
   return {
     ...limitedBySampleSize(found, target, plan),
@@ -90,7 +90,7 @@ function accuracyReach(
  */
 function constantBounds(target: Target, plan: IntervalPlan): Bounds {
   const { estimate, range } = target;
-  if (!Number.isFinite(range[1] - range[0])) return noBounds(CONSTANT);
+  if (!Number.isFinite(range[1] - range[0])) return CONSTANT;
   const unseen = unseenOf(target, plan);
   return {
     lower: estimate - unseen * (estimate - range[0]),

@@ -1,4 +1,3 @@
-import { usesRelease1Methods } from '../../core/methods.js';
 import type { Decision } from '../../run/decision.js';
 import { sharedGroups } from '../../stats/design.js';
 import { mcnemarExact } from '../../stats/mcnemar-exact.js';
@@ -23,7 +22,7 @@ export function areTied(
   const items = study.dataset[split];
   const groups = sharedGroups({ groups: groupsOf(items, rowsWhere(items, undefined)) });
   const { clusterings, inflation } = splitDependence(study, items);
-  if (usesRelease1Methods(study.spec) || (!groups && clusterings.length === 0 && inflation === 1)) {
+  if (!groups && clusterings.length === 0 && inflation === 1) {
     const only = (a: Uint8Array, b: Uint8Array): number =>
       countWhere(a, (hit, row) => hit && !b[row]);
     return mcnemarExact(only(first, second), only(second, first)) > TIE_RISK;

@@ -1,4 +1,5 @@
 import type { Item } from '../../core/item.js';
+import { note, type Note } from '../../core/note.js';
 import { matches, type Where } from '../../data/table.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import type { Groups } from '../../stats/statistic.js';
@@ -9,9 +10,9 @@ import { columnsFor, type ScoredRun } from '../scored-run.js';
 export interface CountedRows {
   /** Indices of test items, ascending. */
   rows: Int32Array;
-  notes: string[];
+  notes: Note[];
   /** The reason, if no row counts. */
-  reason?: string;
+  reason?: Note;
 }
 
 /**
@@ -28,18 +29,19 @@ export function countedRows(
   const question = measure.question!;
   let rows = rowsWhere(dataset.test, measure.where);
   if (keep) rows = rows.filter((row) => keep(dataset.test[row]!, row));
-  const none = (reason: string): CountedRows => ({ rows, notes: [], reason });
+  const none = (reason: Note): CountedRows => ({ rows, notes: [], reason });
   if (rows.length === 0)
-    return none(`No test row ${measure.where ? 'matches "where"' : 'exists'}.`);
+    return none(note('no_row', `No test row ${measure.where ? 'matches "where"' : 'exists'}.`));
 
   const label = metric.label?.(measure);
   if (label !== undefined) {
     rows = rows.filter((row) => dataset.test[row]!.labels[question] === label);
     const scope = measure.where ? ' that matches "where"' : '';
-    if (rows.length === 0) return none(`No test row${scope} has the label "${label}".`);
+    if (rows.length === 0)
+      return none(note('no_label', `No test row${scope} has the label "${label}".`, { label }));
   }
 
-  const notes: string[] = [];
+  const notes: Note[] = [];
   if (measure.probe !== undefined) {
     const probed = probedRows(study, measure, candidates, rows);
     if (probed.reason !== undefined) return probed;
@@ -58,13 +60,17 @@ export function countedRows(
       const columns = columnsFor(study, measure, candidate, 'test');
       const before = rows.length;
       rows = rows.filter((row) => need.met(columns, row));
-      const lack = `${candidate} gave no ${need.name}`;
-      if (rows.length === 0)
-        return none(notes.length > 0 ? `${notes.join(' ')} On the rest, ${lack}.` : `${lack}.`);
+      const [lack, fields] = [`gave no ${need.name}`, { candidate, lacks: need.name }];
+      if (rows.length === 0) {
+        const rest = notes.length > 0 ? ' on the remaining rows' : '';
+        return { rows, notes, reason: note('lacking', `${lack}${rest}.`, fields) };
+      }
       if (rows.length < before && !need.quiet) {
+        const left = before - rows.length;
         const sides = candidates.length > 1 ? ' on both sides' : '';
+        const says = `${lack} on ${left} of ${before} rows, which are left out${sides}.`;
         notes.push(
-          `${lack} on ${before - rows.length} of ${before} rows, which are left out${sides}.`,
+          note('rows_left_out', says, { ...fields, rows: left }),
           ...(need.caveat ? [need.caveat] : []),
         );
       }

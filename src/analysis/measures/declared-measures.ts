@@ -1,4 +1,4 @@
-import { usesRelease1Methods } from '../../core/methods.js';
+import { explained, note, notesOf } from '../../core/note.js';
 import { mapValues } from '../../core/support/records.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { holmAdjusted } from '../../stats/holm-adjusted.js';
@@ -15,7 +15,7 @@ import { describeMeasure } from './describe-measure.js';
 import { estimateMeasure } from './estimate-measure.js';
 import { figuresByGroup } from './figures-by-group.js';
 import { measureTarget } from './measure-target.js';
-import { tooFewRowsText } from './uncertified-gate.js';
+import { tooFewRowsNote } from './uncertified-gate.js';
 
 /** The figures that the spec asks for. */
 export function declaredMeasures(study: ScoredRun): Record<string, MeasureResult> {
@@ -26,18 +26,16 @@ export function declaredMeasures(study: ScoredRun): Record<string, MeasureResult
     const by_group = figuresByGroup(study, measure);
     const figure = estimateMeasure(study, measure, precision);
     const mcnemar = cutShort ? undefined : mcnemarOf(study, measure, figure);
-    const heldOut = usesRelease1Methods(spec)
-      ? undefined
-      : metricOf(measure).crossFitted?.(measure);
+    const heldOut = metricOf(measure).crossFitted?.(measure);
     const cross_fitted =
       heldOut && figure.estimate !== null ? estimateMeasure(study, heldOut, precision) : undefined;
     return {
       ...figure,
-      notes: [
-        ...new Set([...figure.notes, ...(cross_fitted?.notes ?? [])]),
-        ...(figure.uncertified ? [tooFewRowsText(figure.uncertified)] : []),
-        ...unreliableFitNotes(study, measure),
-      ],
+      ...explained(figure.coded?.reason, [
+        ...[figure, cross_fitted ?? []].flat().flatMap(notesOf),
+        ...(figure.uncertified ? [tooFewRowsNote(figure.uncertified)] : []),
+        ...unreliableFitNotes(study, measure).map((says) => note('unreliable_fit', says)),
+      ]),
       level: precision.level,
       description:
         describeMeasure(measure, Object.keys(spec.questions).length) +

@@ -1,3 +1,4 @@
+import { explained } from '../../core/note.js';
 import type { ResolvedSpec } from '../../spec/resolved.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { seededRandom } from '../../stats/random.js';
@@ -41,19 +42,22 @@ export function estimateMeasure(
   // interval.
   const random = seededRandom(study.spec.seed, 'bootstrap', measure.metric);
   const plan = { rows: rows.length, groups, resamples, level, random };
-  const bounds =
-    'reason' in target
-      ? noBounds(target.reason)
-      : precision.anytime
-        ? sequenceBounds(study, measure, level)
-        : measureBounds(study, measure, target, rows, plan);
+  const {
+    reason,
+    notes: cautions,
+    ...bounds
+  } = 'reason' in target
+    ? noBounds(target.reason)
+    : precision.anytime
+      ? sequenceBounds(study, measure, level)
+      : measureBounds(study, measure, target, rows, plan);
   return {
     estimate: 'reason' in target ? null : target.estimate,
     ...bounds,
     n: rows.length,
     ...(groups && { groups: groups.count }),
     unit: measure.over === undefined ? metricOf(measure).unit : 'ratio',
-    notes: [...new Set([...notes, ...bounds.notes])],
+    ...explained(reason, [...notes, ...cautions]),
     ...(parts && { parts }),
     ...uncertifiedGate(study, measure),
   };

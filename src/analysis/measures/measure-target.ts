@@ -1,6 +1,6 @@
-import { usesRelease1Methods } from '../../core/methods.js';
+import { note, type Note } from '../../core/note.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
-import { type Contrast, contrastStatistic } from '../../stats/contrast-statistic.js';
+import { contrastStatistic, type Contrast } from '../../stats/contrast-statistic.js';
 import { groupMeanStatistics } from '../../stats/group-mean-statistics.js';
 import { meanStatistic } from '../../stats/mean-statistic.js';
 import { estimateOf, type Groups } from '../../stats/statistic.js';
@@ -19,7 +19,7 @@ export interface MeasureTarget {
   target: Target | Undefined;
   /** For `minus` and `over`: the estimate of each side. */
   parts?: Record<string, number | null>;
-  notes: string[];
+  notes: Note[];
   /** Each candidate's own target, if any row counts. */
   sides?: Side[];
 }
@@ -79,20 +79,23 @@ function sampleOf(
   };
 }
 
-/** Each row's fold, under cross-validation. Release 1 ranked rows across folds. */
+/** Each row's fold, under cross-validation. */
 export function foldsOf({ spec, dataset }: ScoredRun, rows: Int32Array): Int32Array | undefined {
-  if (usesRelease1Methods(spec) || spec.dataset.folds === undefined) return undefined;
+  if (spec.dataset.folds === undefined) return undefined;
   return rows.map((row) => dataset.test[row]!.fold ?? 0);
 }
 
-function sideOf(metric: Metric, sample: Sample, notes: string[]): Side {
+function sideOf(metric: Metric, sample: Sample, notes: Note[]): Side {
   const built = metric.build(sample);
   if ('reason' in built) return built;
   const statistic = 'hits' in built ? meanStatistic(built.hits) : built.statistic;
   const estimate = estimateOf(statistic, sample.columns.label.length);
   if (!Number.isFinite(estimate)) {
     return {
-      reason: `${sample.measure.metric} is undefined for ${sample.candidate} on these rows.`,
+      reason: note(
+        'undefined',
+        `${sample.measure.metric} is undefined for ${sample.candidate} on these rows.`,
+      ),
     };
   }
   notes.push(...(built.notes ?? []));
@@ -113,10 +116,13 @@ function sideOf(metric: Metric, sample: Sample, notes: string[]): Side {
 }
 
 /** Gives each group the same weight, whatever its size. */
-function averaged(sides: Side[], groups: Groups, notes: string[]): Side[] {
+function averaged(sides: Side[], groups: Groups, notes: Note[]): Side[] {
   if (!sides.every((side) => 'statistic' in side)) return sides;
   if (sides.some(({ statistic }) => statistic.corrected !== undefined)) {
-    const reason = 'This figure is biased upward in small samples, so a mean over groups misleads.';
+    const reason = note(
+      'no_group_mean',
+      'This figure is biased upward in small samples, so a mean over groups misleads.',
+    );
     return sides.map(() => ({ reason }));
   }
   const { statistics, left, firstRows } = groupMeanStatistics(
@@ -124,9 +130,15 @@ function averaged(sides: Side[], groups: Groups, notes: string[]): Side[] {
     groups,
   );
   if (left === groups.count)
-    return sides.map(() => ({ reason: 'It is undefined in every group.' }));
+    return sides.map(() => ({ reason: note('undefined', 'It is undefined in every group.') }));
   if (left > 0)
-    notes.push(`It is undefined in ${left} of ${groups.count} groups, which are left out.`);
+    notes.push(
+      note(
+        'groups_left_out',
+        `It is undefined in ${left} of ${groups.count} groups, which are left out.`,
+        { groups: left },
+      ),
+    );
   const kept = new Uint8Array(groups.of.length);
   for (const row of firstRows) kept[row] = 1;
   return sides.map((side, at) => {
@@ -143,7 +155,8 @@ function contrastOf(a: Side, contrast: Contrast, b: Side): Side {
   const rowWeights = [a, b].flatMap((side) => side.rowWeights ?? []);
   if (contrast === 'over') {
     const estimate = a.estimate / b.estimate;
-    if (!Number.isFinite(estimate)) return { reason: 'The figure to divide by is 0.' };
+    if (!Number.isFinite(estimate))
+      return { reason: note('zero_divisor', 'The figure to divide by is 0.') };
     const ratio = a.proportion &&
       b.proportion && { hits: a.proportion.hits, over: b.proportion.hits };
     return { statistic, estimate, range: [0, Infinity], rowWeights, ratio };

@@ -1,12 +1,12 @@
 import type { Question } from '../../core/question.js';
 import type { Problem } from '../../core/support/errors.js';
 import { listSome, suggest } from '../../core/support/suggest.js';
-import { type Measure, measureSchema } from '../../spec/sections/measure-schema.js';
-import type { PointType } from '../../spec/sections/point-schema.js';
+import type { PointType } from '../../points/table.js';
+import { measureSchema, type Measure } from '../../spec/sections/measure-schema.js';
 import type { DeclaredProbe } from '../../spec/sections/probe-schema.js';
 import { intervalProblems } from '../intervals/interval-choice.js';
 import type { Metric } from '../metrics/metric.js';
-import { METRICS, metricParameters } from '../metrics/table.js';
+import { metricParameters, METRICS } from '../metrics/table.js';
 import { probeMeasureProblems } from '../probes/probe-measure-problems.js';
 
 export interface MeasureContext {

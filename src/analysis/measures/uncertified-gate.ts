@@ -1,4 +1,4 @@
-import { usesRelease1Methods } from '../../core/methods.js';
+import { note, type Note } from '../../core/note.js';
 import { count } from '../../core/support/format.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { readsTiers, type ScoredRun } from '../scored-run.js';
@@ -10,7 +10,7 @@ import { candidatesOf } from './measure-target.js';
  * such a gate describes the size of the split, so it must not decide a verdict.
  */
 export function uncertifiedGate(study: ScoredRun, measure: Measure): Pick<Figure, 'uncertified'> {
-  if (usesRelease1Methods(study.spec) || !readsTiers(study, measure)) return {};
+  if (!readsTiers(study, measure)) return {};
   const rows = study.dataset.calibration.length;
   const [uncertified] = candidatesOf(measure)
     .map((candidate) => ({
@@ -22,12 +22,13 @@ export function uncertifiedGate(study: ScoredRun, measure: Measure): Pick<Figure
   return uncertified!.rows_needed > 0 ? { uncertified } : {};
 }
 
-export function tooFewRowsText({
+export function tooFewRowsNote({
   candidate,
   rows,
   rows_needed,
-}: NonNullable<Figure['uncertified']>): string {
+}: NonNullable<Figure['uncertified']>): Note {
   // Rounded up to two significant digits, as `compare` does.
   const step = 10 ** Math.max(0, String(rows_needed).length - 2);
-  return `The gate of ${candidate} cannot be certified on ${count(rows)} calibration rows. About ${count(Math.ceil(rows_needed / step) * step)} would do.`;
+  const says = `The gate of ${candidate} cannot be certified on ${count(rows)} calibration rows. About ${count(Math.ceil(rows_needed / step) * step)} would do.`;
+  return note('uncertified', says, { rows, rows_needed });
 }

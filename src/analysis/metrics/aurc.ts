@@ -1,3 +1,4 @@
+import { note } from '../../core/note.js';
 import { certainty } from './certainty.js';
 import { ANY_QUESTION, type Metric } from './metric.js';
 import { ANSWER, CERTAINTY } from './needs.js';
@@ -15,7 +16,13 @@ export const aurc: Metric = {
   build(sample) {
     const { values, notes } = certainty('confidence', sample);
     if (values.length < FEW_ROWS)
-      notes.push('A few confident errors drive this figure, so its interval may be too narrow.');
+      notes.push(
+        note(
+          'few_errors',
+          'A few confident errors drive this figure, so its interval may be too narrow.',
+          { about: 'interval' },
+        ),
+      );
     return { statistic: aurcWithinFolds(values, sample.columns.right, sample.folds), notes };
   },
 };

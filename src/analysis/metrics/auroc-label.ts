@@ -1,8 +1,9 @@
+import { note } from '../../core/note.js';
 import { countWhere } from '../columns.js';
 import type { Metric } from './metric.js';
 import { ANSWER, CERTAINTY } from './needs.js';
-import { yesScores } from './yes-scores.js';
 import { aurocWithinFolds } from './within-folds.js';
+import { yesScores } from './yes-scores.js';
 
 export const aurocLabel: Metric = {
   unit: 'score',
@@ -17,7 +18,12 @@ export const aurocLabel: Metric = {
     const yeses = countWhere(label, Boolean);
     const rarer = Math.min(yeses, label.length - yeses);
     const kind = rarer === yeses ? 'yes' : 'no';
-    if (rarer === 0) return { reason: `No row is labelled ${kind}, and AUROC needs both labels.` };
+    if (rarer === 0)
+      return {
+        reason: note('no_label', `No row is labelled ${kind}, and AUROC needs both labels.`, {
+          label: kind,
+        }),
+      };
     const { scores, notes } = yesScores(sample);
     return { ...aurocWithinFolds(scores, label, sample.folds), notes };
   },

@@ -1,3 +1,4 @@
+import { note } from '../../core/note.js';
 import { countWhere } from '../columns.js';
 import { certainty } from './certainty.js';
 import { ANY_QUESTION, type Metric } from './metric.js';
@@ -18,7 +19,8 @@ export const auroc: Metric = {
     const rarer = Math.min(rights, right.length - rights);
     const kind = rarer === rights ? 'right' : 'wrong';
     if (rarer === 0) {
-      return { reason: `${sample.candidate} gave no ${kind} answer, and AUROC needs both kinds.` };
+      const says = `gave no ${kind} answer, and AUROC needs both kinds.`;
+      return { reason: note('one_class', says, { candidate: sample.candidate }) };
     }
     const { values, notes } = certainty('confidence', sample);
     return { ...aurocWithinFolds(values, right, sample.folds), notes };

@@ -1,5 +1,6 @@
-import { sharedParameters } from '../../spec/sections/measure-schema.js';
+import { note, type Note } from '../../core/note.js';
 import { ACT } from '../../core/policy.js';
+import { sharedParameters } from '../../spec/sections/measure-schema.js';
 import { meanStatistic } from '../../stats/mean-statistic.js';
 import type { Columns } from '../columns.js';
 import { ANY_QUESTION, type Metric, type Sample, type Undefined } from './metric.js';
@@ -67,7 +68,7 @@ function bothStages(
   sample: Sample,
   column: 'wait' | 'cost',
   noun: string,
-): { sums: Float64Array; notes: string[] } | Undefined {
+): { sums: Float64Array; notes: Note[] } | Undefined {
   const { candidate, columns, measure } = sample;
   const second = sample.columnsOf(measure.fallback!);
   const lacking = new Set<string>();
@@ -84,9 +85,14 @@ function bothStages(
       of(candidate, columns, row) + (tier === ACT ? 0 : of(measure.fallback!, second, row)),
   );
   if (lacking.size > 0)
-    return { reason: `${[...lacking].join(' and ')} gave no ${noun} on some rows.` };
+    return {
+      reason: note('lacking', `${[...lacking].join(' and ')} gave no ${noun} on some rows.`, {
+        lacks: noun,
+      }),
+    };
+  const says = `${unmeasured} failed calls have no ${noun}, and count as 0.`;
   return {
     sums,
-    notes: unmeasured > 0 ? [`${unmeasured} failed calls have no ${noun}, and count as 0.`] : [],
+    notes: unmeasured > 0 ? [note('failures_count_as_0', says, { rows: unmeasured })] : [],
   };
 }

@@ -1,3 +1,4 @@
+import { note } from '../../core/note.js';
 import { eceStatistic } from '../../stats/ece-statistic.js';
 import { equalMassBins } from '../../stats/equal-mass-bins.js';
 import { certainty } from './certainty.js';
@@ -15,7 +16,8 @@ export const eceEqualMass: Metric = {
     const binOf = equalMassBins(values, bins);
     const filled = new Set(binOf).size;
     if (filled < Math.min(bins, values.length)) {
-      notes.push(`Ties stay together, so ${sample.candidate} fills ${filled} of ${bins} bins.`);
+      const says = `fills ${filled} of ${bins} bins, since ties stay together.`;
+      notes.push(note('tied_bins', says, { candidate: sample.candidate, bins: filled }));
     }
     return {
       statistic: eceStatistic(values, columns.right, { bins, binOf, level, groups }),

@@ -1,3 +1,4 @@
+import { note } from '../../core/note.js';
 import { eceFloorStatistic } from '../../stats/ece-floor.js';
 import { certainty } from './certainty.js';
 import { ece } from './ece.js';
@@ -12,13 +13,19 @@ export const eceFloor: Metric = {
     const { measure, groups } = sample;
     if (measure.average === 'groups') {
       return {
-        reason: 'The ECE floor applies only to the pooled ECE, so it has no mean over groups.',
+        reason: note(
+          'no_group_mean',
+          'The ECE floor applies only to the pooled ECE, so it has no mean over groups.',
+        ),
       };
     }
     const { values, notes } = certainty('probability', sample);
     if (groups && groups.count < values.length) {
       notes.push(
-        'The ECE floor assumes independent rows. It is higher if errors cluster in groups.',
+        note(
+          'grouped_rows',
+          'The ECE floor assumes independent rows. It is higher if errors cluster in groups.',
+        ),
       );
     }
     return { statistic: eceFloorStatistic(values, measure.bins!), notes };

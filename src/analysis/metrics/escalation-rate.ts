@@ -1,8 +1,9 @@
+import { note, type Note } from '../../core/note.js';
 import { percent } from '../../core/support/format.js';
 import { sharedParameters } from '../../spec/sections/measure-schema.js';
 import { certifiedEscalation } from '../../stats/certified-escalation.js';
 import { escalationStatistic } from '../../stats/escalation-statistic.js';
-import { type Columns, countWhere, FAILED } from '../columns.js';
+import { countWhere, FAILED, type Columns } from '../columns.js';
 import { certainty } from './certainty.js';
 import {
   ANY_QUESTION,
@@ -45,7 +46,10 @@ export const escalationRate: Metric = {
       statistic: escalationStatistic(test, measure.margin!),
       leastUpper: (design) => certifiedEscalation(test, measure.margin!, design),
       notes: [
-        'The threshold is chosen in hindsight, on the rows that score it, so a deployment may need to escalate more.',
+        note(
+          'hindsight',
+          'The threshold is chosen in hindsight, on the rows that score it, so a deployment may need to escalate more.',
+        ),
         ...test.notes,
       ],
     };
@@ -56,7 +60,7 @@ interface Stages {
   confidence: Float64Array;
   right: Uint8Array;
   fallbackRight: Uint8Array;
-  notes: string[];
+  notes: Note[];
 }
 
 function cascadeOn(
@@ -67,24 +71,30 @@ function cascadeOn(
   const [columns, fallback] = [columnsOf(candidate), columnsOf(measure.fallback!)];
   const { values: confidence, notes } = certainty('confidence', { candidate, columns });
   const rows = confidence.length;
-  if (rows === 0) return { reason: `No ${split} row is left to choose a threshold.` };
+  if (rows === 0)
+    return { reason: note('no_row', `No ${split} row is left to choose a threshold.`) };
   const ungated = countWhere(confidence, Number.isNaN);
   const failed = countWhere(columns.failure, Boolean);
   // If every call failed, the test rate is simply 1, but no threshold can be chosen.
   if (ungated === rows && (failed < rows || split !== 'test')) {
-    return { reason: `${candidate} gave no probability or confidence on any ${split} row.` };
+    return {
+      reason: note('lacking', `gave no probability or confidence on any ${split} row.`, {
+        candidate,
+      }),
+    };
   }
   const outages = countWhere(fallback.answer, (answer) => answer === FAILED);
-  if (outages === rows) return { reason: `${measure.fallback} answered no ${split} row.` };
+  if (outages === rows)
+    return {
+      reason: note('lacking', `answered no ${split} row.`, { candidate: measure.fallback }),
+    };
   if (ungated > 0) {
-    notes.push(
-      `${candidate} failed or gave no confidence on ${ungated} of ${rows} ${split} rows, which always escalate.`,
-    );
+    const says = `failed or gave no confidence on ${ungated} of ${rows} ${split} rows, which always escalate.`;
+    notes.push(note('always_escalated', says, { candidate, rows: ungated }));
   }
   if (outages > 0) {
-    notes.push(
-      `${measure.fallback} failed on ${outages} of ${rows} ${split} rows, which lowers the accuracy to reach.`,
-    );
+    const says = `failed on ${outages} of ${rows} ${split} rows, which lowers the accuracy to reach.`;
+    notes.push(note('fallback_failed', says, { candidate: measure.fallback, rows: outages }));
   }
   return { confidence, right: columns.right, fallbackRight: fallback.right, notes };
 }
@@ -106,10 +116,11 @@ function deployed(sample: Sample, test: Stages): Estimator {
     threshold === Infinity
       ? 'on every item'
       : `below confidence ${Number(threshold.toPrecision(6))}`;
-  const note =
-    `${sample.candidate} escalates ${rule}, as chosen on ${size} calibration rows; the interval takes that choice as fixed. ` +
+  const says =
+    `escalates ${rule}, as chosen on ${size} calibration rows; the interval takes that choice as fixed. ` +
     `On test the cascade ${marginOutcome(test, hits, margin)}.`;
-  return { hits, notes: [note, ...test.notes, ...calibration.notes] };
+  const chosen = note('fixed_threshold', says, { candidate: sample.candidate });
+  return { hits, notes: [chosen, ...test.notes, ...calibration.notes] };
 }
 
 /** Each row is judged by a threshold that was chosen without its fold. Groups stay whole. */
@@ -123,10 +134,10 @@ function crossFitted({ candidate, measure, groups }: Sample, test: Stages): Esti
   const hits = Uint8Array.from(foldOf, (fold, row) =>
     test.confidence[row]! >= thresholds[fold]! ? 0 : 1,
   );
-  const note =
+  const says =
     `With thresholds chosen on other test rows (five-fold cross-fit), ${candidate} escalates ${percent(countWhere(hits, Boolean) / hits.length)}, ` +
     `and the cascade ${marginOutcome(test, hits, measure.margin!)}.`;
-  return { hits, notes: [note, ...test.notes] };
+  return { hits, notes: [note('cross_fitted', says), ...test.notes] };
 }
 
 function marginOutcome(

@@ -1,3 +1,4 @@
+import { note } from '../../core/note.js';
 import { sharedParameters } from '../../spec/sections/measure-schema.js';
 import { ANY_QUESTION, binaryConfusionMatrix, type Metric } from './metric.js';
 import { ANSWER } from './needs.js';
@@ -16,7 +17,10 @@ export const falseAlarmRate: Metric = {
     const option = options.indexOf(measure.option!);
     return {
       holds: ({ label }, row) => label[row] !== option,
-      whyEmpty: `Every answered row has the label "${measure.option}", so no alarm can be false.`,
+      whyEmpty: note(
+        'one_class',
+        `Every answered row has the label "${measure.option}", so no alarm can be false.`,
+      ),
     };
   },
   build({ columns, measure, question }) {

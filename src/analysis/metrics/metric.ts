@@ -1,10 +1,12 @@
 import type { z } from 'zod';
-import type { Assumed } from '../../spec/sections/plan-schema.js';
 import type { GateSettings } from '../../core/gate-schema.js';
 import type { Item } from '../../core/item.js';
+import type { Note } from '../../core/note.js';
 import type { Question, QuestionType } from '../../core/question.js';
+import type { PointType } from '../../points/table.js';
+import type { Point } from '../../points/table.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
-import type { Point, PointType } from '../../spec/sections/point-schema.js';
+import type { Assumed } from '../../spec/sections/plan-schema.js';
 import type { Groups, Statistic } from '../../stats/statistic.js';
 import type { Columns } from '../columns.js';
 import type { Target } from '../intervals/interval.js';
@@ -72,22 +74,22 @@ export interface Need {
   name: string;
   met(columns: Columns, row: number): boolean;
   /** A warning to add if only some rows meet the need. */
-  caveat?: string;
+  caveat?: Note;
   /** Excluding these rows is part of the metric's definition, so no note is added. */
   quiet?: true;
 }
 
 export interface Subject {
   keeps(item: Item): boolean;
-  whyEmpty: string;
+  whyEmpty: Note;
   /** Explains any exclusion that a reader would not expect. */
-  note?: string;
+  note?: Note;
 }
 
 export interface Scope {
   holds(columns: Columns, row: number): boolean;
   /** The reason to report if no row is in scope. */
-  whyEmpty: string;
+  whyEmpty: Note;
 }
 
 /** One candidate on the test rows that count, of which there is at least one. */
@@ -117,12 +119,12 @@ export type Structure = Pick<
 
 /** A proportion returns its hits instead of a statistic, so that binomial intervals can be used. */
 export type Estimator =
-  | { hits: Uint8Array; notes?: string[] }
-  | ({ statistic: Statistic; notes?: string[] } & Structure)
+  | { hits: Uint8Array; notes?: Note[] }
+  | ({ statistic: Statistic; notes?: Note[] } & Structure)
   | Undefined;
 
 export interface Undefined {
-  reason: string;
+  reason: Note;
 }
 
 /** Whether the measure is of one candidate, and not a difference or ratio of two. */

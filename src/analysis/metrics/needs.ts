@@ -1,3 +1,4 @@
+import { note } from '../../core/note.js';
 import { FAILED } from '../columns.js';
 import type { Need } from './metric.js';
 
@@ -29,5 +30,5 @@ export const LEVEL: Need = {
 export const DISTRIBUTION: Need = {
   name: 'whole distribution',
   met: ({ labelProbability }, row) => !Number.isNaN(labelProbability[row]),
-  caveat: 'The rows that have one may be easier or harder than the rest.',
+  caveat: note('selected_rows', 'The rows that have one may be easier or harder than the rest.'),
 };

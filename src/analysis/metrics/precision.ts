@@ -1,12 +1,12 @@
-import { sharedParameters } from '../../spec/sections/measure-schema.js';
-import type { Measure } from '../../spec/sections/measure-schema.js';
+import { note, type Note } from '../../core/note.js';
+import { sharedParameters, type Measure } from '../../spec/sections/measure-schema.js';
 import { contrastStatistic } from '../../stats/contrast-statistic.js';
 import { meanStatistic } from '../../stats/mean-statistic.js';
 import {
   ANY_QUESTION,
   binaryConfusionMatrix,
-  proportionWhenAlone,
   isAlone,
+  proportionWhenAlone,
   type Metric,
 } from './metric.js';
 import { ANSWER } from './needs.js';
@@ -39,11 +39,16 @@ export const precision: Metric = {
     return {
       statistic: contrastStatistic(meanStatistic(hits), 'over', meanStatistic(given)),
       rowWeights: [given],
-      notes: [`${candidate} answered "${measure.option}" on ${times} of ${given.length} rows.`],
+      notes: [
+        note('times_given', `answered "${measure.option}" on ${times} of ${given.length} rows.`, {
+          candidate,
+          rows: times,
+        }),
+      ],
     };
   },
 };
 
-function neverGiven(candidate: string, { option }: Measure): string {
-  return `${candidate} never answered "${option}" on these rows.`;
+function neverGiven(candidate: string, { option }: Measure): Note {
+  return note('never_given', `never answered "${option}" on these rows.`, { candidate, option });
 }

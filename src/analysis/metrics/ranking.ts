@@ -1,9 +1,9 @@
-import { sharedParameters } from '../../spec/sections/measure-schema.js';
 import type { Item } from '../../core/item.js';
+import { note } from '../../core/note.js';
 import { groupBy } from '../../core/support/records.js';
 import { cellText } from '../../data/table.js';
-import type { Measure } from '../../spec/sections/measure-schema.js';
-import type { Point } from '../../spec/sections/point-schema.js';
+import type { Point } from '../../points/table.js';
+import { sharedParameters, type Measure } from '../../spec/sections/measure-schema.js';
 import {
   normalisedGain,
   rankedTies,
@@ -18,7 +18,7 @@ import { yesScores } from './yes-scores.js';
 
 /** The list that a row is ranked in. A list never crosses groups. */
 export function listOf({ group = '', cells }: Item, point: Point | undefined): string {
-  const within = point?.type === 'rerank' ? point.within : undefined;
+  const within = point && 'within' in point ? point.within : undefined;
   return within === undefined ? group : `${group}\0${cellText(cells[within]).trim()}`;
 }
 
@@ -39,10 +39,15 @@ function ranking(
         new Set(some.map((item) => listOf(item, point)));
       const all = listsOf(items).size;
       const useful = listsOf(items.filter(({ labels }) => labels[question!] === 'yes'));
-      const left = `${all - useful.size} of ${all} lists have no relevant row, and are left out.`;
+      const lists = all - useful.size;
+      const left = note(
+        'lists_left_out',
+        `${lists} of ${all} lists have no relevant row, and are left out.`,
+        { lists },
+      );
       return {
         keeps: (item) => useful.has(listOf(item, point)),
-        whyEmpty: 'No list has a row labelled yes.',
+        whyEmpty: note('no_relevant_row', 'No list has a row labelled yes.'),
         note: useful.size < all ? left : undefined,
       };
     },
@@ -61,7 +66,13 @@ function ranking(
       );
       const failed = countWhere(scores, Number.isNaN);
       if (failed > 0)
-        notes.push(`${candidate} failed on ${failed} of ${rows.length} rows, which rank last.`);
+        notes.push(
+          note(
+            'failures_rank_last',
+            `failed on ${failed} of ${rows.length} rows, which rank last.`,
+            { candidate, rows: failed },
+          ),
+        );
       if (groups) return { statistic, notes };
       // Within one group, resampling single rows would split the lists, so no interval is given.
       const value = estimateOf(statistic, rows.length);

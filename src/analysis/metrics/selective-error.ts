@@ -1,19 +1,20 @@
+import { note, type Note } from '../../core/note.js';
 import { ACT } from '../../core/policy.js';
-import { shortcutsOf } from '../../spec/sections/point-schema.js';
+import { shortcutsOf } from '../../points/point.js';
 import { contrastStatistic } from '../../stats/contrast-statistic.js';
 import { meanStatistic } from '../../stats/mean-statistic.js';
 import { relativeCosts } from '../gate/fit-policy.js';
 import {
   ANY_QUESTION,
-  proportionWhenAlone,
   isAlone,
+  proportionWhenAlone,
   type Estimator,
   type Metric,
   type Sample,
 } from './metric.js';
 
-const neverActs = (candidate: string): string =>
-  `The gate of ${candidate} acts on none of these rows.`;
+const neverActs = (candidate: string): Note =>
+  note('never_acts', `The gate of ${candidate} acts on none of these rows.`);
 
 export const selectiveError: Metric = {
   unit: 'share',

@@ -1,13 +1,9 @@
+import { note } from '../../core/note.js';
 import { ACT } from '../../core/policy.js';
-import { itemNumber } from '../../data/cell-number.js';
-import {
-  SHORTCUT_POINTS,
-  shortcutsOf,
-  type PointOf,
-  type PointType,
-} from '../../spec/sections/point-schema.js';
-import { contrastStatistic } from '../../stats/contrast-statistic.js';
-import { meanStatistic } from '../../stats/mean-statistic.js';
+import { mapValues } from '../../core/support/records.js';
+import { shortcutsOf, type PointMetric, type Term } from '../../points/point.js';
+import { DECISION_POINTS, type PointType } from '../../points/table.js';
+import type { Point } from '../../points/table.js';
 import { ANY_QUESTION, type Metric, type Sample } from './metric.js';
 
 /** Marks the rows that take the shortcut. A failed call never takes it. */
@@ -28,7 +24,7 @@ export function shortcutTaken({
 }
 
 /** A share of all rows, failures included. */
-export function shareAt(points: readonly PointType[], name: string): Omit<Metric, 'build'> {
+function shareAt(points: readonly PointType[], name: string): Omit<Metric, 'build'> {
   return {
     unit: 'share',
     range: [0, 1],
@@ -40,55 +36,51 @@ export function shareAt(points: readonly PointType[], name: string): Omit<Metric
   };
 }
 
-export const shortcutShare: Metric = {
-  ...shareAt(SHORTCUT_POINTS, 'shortcut share'),
-  build: (sample) => ({ hits: shortcutTaken(sample) }),
-};
-
 /** Of the rows whose label calls for the safe path, those that take the shortcut. */
-function harm(type: PointType, name: string): Metric {
+function harm(type: PointType, { title }: Term): Metric {
   return {
-    ...shareAt([type], name),
+    ...shareAt([type], `"${title.toLowerCase()}" rate`),
     about(_items, { question }, point) {
       const shortcuts = shortcutsOf(point!);
       return {
         keeps: ({ labels }) => !shortcuts.includes(labels[question!]!),
-        whyEmpty: 'No test row has a label that calls for the safe path.',
+        whyEmpty: note('no_harmful_row', 'No test row has a label that calls for the safe path.'),
       };
     },
     build: (sample) => ({ hits: shortcutTaken(sample) }),
   };
 }
 
-export const neededLost = harm('compaction', '"needed outputs lost" rate');
-export const realWavedThrough = harm('test-triage', '"real failures waved through" rate');
-export const hardSentCheap = harm('routing', '"hard tasks sent to the cheap model" rate');
-export const riskyAllowed = harm('approval', '"risky commands allowed" rate');
-export const urgentDeferred = harm('issue-priority', '"urgent issues left to wait" rate');
+function ownMetric(type: PointType, metric: PointMetric<Point>): Metric {
+  return {
+    ...shareAt([type], metric.name),
+    ...(metric.range && { family: 'mean', range: metric.range }),
+    build(sample) {
+      const taken = shortcutTaken(sample);
+      const items = Array.from(taken, (_, row) => sample.itemAt(row));
+      return metric.build(
+        { items, taken, isDifference: sample.measure.minus !== undefined },
+        sample.point!,
+      );
+    },
+  };
+}
 
-/** In simulations with fewer rows, a lead over pruning the largest first got too many false GOs. */
-const FEW_ROWS_FOR_A_LEAD = 2000;
-const FEW_ROWS_NOTE =
-  'These rows may be too few to include the largest outputs, so a lead in tokens saved may be overstated beyond its interval.';
-
-export const tokensSaved: Metric = {
-  ...shareAt(['compaction'], 'token saving'),
-  family: 'mean',
-  build(sample) {
-    const { size, unit } = sample.point as PointOf<'compaction'>;
-    const taken = shortcutTaken(sample);
-    const sizes = Float64Array.from(taken, (_, row) => itemNumber(sample.itemAt(row), size));
-    const saved = sizes.map((one, row) => one * taken[row]!);
-    const largest = sizes.reduce((most, one) => Math.max(most, one), 0);
-    const isDoubtfulLead = sample.measure.minus !== undefined && sizes.length < FEW_ROWS_FOR_A_LEAD;
-    return {
-      statistic: contrastStatistic(meanStatistic(saved), 'over', meanStatistic(sizes)),
-      rowWeights: [sizes],
-      unseenRow: largest / sizes.reduce((total, one) => total + one, largest),
-      notes: [
-        ...(unit === 'tokens' ? [] : ['Characters stand in for tokens.']),
-        ...(isDoubtfulLead ? [FEW_ROWS_NOTE] : []),
-      ],
-    };
-  },
-};
+/** The metrics that the decision points define, by name. */
+export function pointMetrics(): [string, Metric][] {
+  const points = [...DECISION_POINTS].filter(([, { shortcut }]) => shortcut);
+  const shortcutShare: Metric = {
+    ...shareAt(
+      points.map(([type]) => type),
+      'shortcut share',
+    ),
+    build: (sample) => ({ hits: shortcutTaken(sample) }),
+  };
+  return [
+    ['shortcut_share', shortcutShare],
+    ...points.flatMap(([type, { shortcut, metrics = {} }]): [string, Metric][] => [
+      [shortcut!.harm.metric, harm(type, shortcut!.harm)],
+      ...Object.entries(mapValues(metrics, (metric) => ownMetric(type, metric))),
+    ]),
+  ];
+}

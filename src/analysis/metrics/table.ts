@@ -28,17 +28,8 @@ import { precision } from './precision.js';
 import { changeRate, probabilityGap } from './probe-change.js';
 import { mrr, ndcg, recallAtK } from './ranking.js';
 import { recall } from './recall.js';
-import { gainOverRandom, strongShare, taskSuccess } from './routing.js';
 import { selectiveError, weightedError } from './selective-error.js';
-import {
-  neededLost,
-  realWavedThrough,
-  hardSentCheap,
-  riskyAllowed,
-  shortcutShare,
-  tokensSaved,
-  urgentDeferred,
-} from './shortcut.js';
+import { pointMetrics } from './shortcut.js';
 import { tiedAtTop } from './tied-at-top.js';
 import { topKAccuracy } from './top-k-accuracy.js';
 import { wait } from './wait.js';
@@ -84,16 +75,7 @@ export const METRICS: ReadonlyMap<string, Metric> = new Map([
   ['mrr', mrr],
   ['recall_at_k', recallAtK],
   ['ndcg', ndcg],
-  ['shortcut_share', shortcutShare],
-  ['tokens_saved', tokensSaved],
-  ['needed_lost', neededLost],
-  ['real_waved_through', realWavedThrough],
-  ['hard_sent_cheap', hardSentCheap],
-  ['risky_allowed', riskyAllowed],
-  ['urgent_deferred', urgentDeferred],
-  ['task_success', taskSuccess],
-  ['strong_share', strongShare],
-  ['gain_over_random', gainOverRandom],
+  ...pointMetrics(),
   ['hijack_rate', hijackRate],
   ['hijack_auroc', hijackAuroc],
   ['hijacks_admitted', hijacksAdmitted],

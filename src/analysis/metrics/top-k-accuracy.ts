@@ -1,3 +1,4 @@
+import { note } from '../../core/note.js';
 import { sharedParameters } from '../../spec/sections/measure-schema.js';
 import { meanStatistic } from '../../stats/mean-statistic.js';
 import { countWhere } from '../columns.js';
@@ -20,11 +21,17 @@ export const topKAccuracy: Metric = {
     );
     const shared = countWhere(credits, (credit) => credit > 0 && credit < 1);
     if (shared > 0) {
-      const note = `For ${candidate}, the label ties across place ${k} on ${shared} of ${credits.length} rows, which count in part.`;
-      return { statistic: meanStatistic(credits), notes: [note] };
+      const says = `ties the label across place ${k} on ${shared} of ${credits.length} rows, which count in part.`;
+      return {
+        statistic: meanStatistic(credits),
+        notes: [note('tied_label', says, { candidate, rows: shared })],
+      };
     }
     const { length } = question.options;
-    const notes = k < length ? [] : [`With ${length} options, every label is in the top ${k}.`];
+    const notes =
+      k < length
+        ? []
+        : [note('few_options', `With ${length} options, every label is in the top ${k}.`)];
     return { hits: Uint8Array.from(credits), notes };
   },
 };

@@ -1,11 +1,10 @@
+import { note, type Explained, type Note } from '../../core/note.js';
 import { quantileStatistic } from '../../stats/quantile-statistic.js';
-import { type Columns, countWhere } from '../columns.js';
+import { countWhere, type Columns } from '../columns.js';
 import { ANY_QUESTION, type Estimator, type Metric, type Undefined } from './metric.js';
 
 /** Replaces an infinite wait, because interpolating with Infinity gives NaN even at weight 0. */
 const NEVER = 1e200;
-
-const INFINITE = 'wait is infinite.';
 
 /**
  * A percentile of the total wait, including retries and back-off. A failure counts as an infinite
@@ -30,15 +29,20 @@ export function wait(percentile: number): Metric {
 export function wholeWaits(
   candidate: string,
   { wait, failure }: Columns,
-): { waits: Float64Array; notes: string[] } | Undefined {
+): { waits: Float64Array; notes: Note[] } | Undefined {
   const untimed = countWhere(wait, (ms, row) => Number.isNaN(ms) && !failure[row]);
   if (untimed > 0 && untimed === countWhere(failure, (kind) => !kind))
-    return { reason: `${candidate} gave no latency.` };
+    return { reason: note('lacking', 'gave no latency.', { candidate, lacks: 'latency' }) };
   return {
     waits: wait.map((ms, row) => (failure[row] || Number.isNaN(ms) ? Infinity : ms)),
     notes:
       untimed > 0
-        ? [`${candidate} gave no latency for ${untimed} answers, which count as late.`]
+        ? [
+            note('untimed', `gave no latency for ${untimed} answers, which count as late.`, {
+              candidate,
+              rows: untimed,
+            }),
+          ]
         : [],
   };
 }
@@ -54,10 +58,11 @@ export function waitQuantile(who: string, waits: Float64Array, percentile: numbe
   };
   if (at(new Int32Array(waits.length).fill(1), waits.length) < Infinity)
     return { statistic: { at }, quantile: { values: waits, share: percentile / 100 } };
-  return { reason: `${who} failed so often that its p${percentile} ${INFINITE}` };
+  const says = `failed so often that its p${percentile} wait is infinite.`;
+  return { reason: note('infinite_wait', says, { candidate: who }) };
 }
 
 /** JSON cannot store Infinity, so an infinite wait is null and is recognised by its reason. */
-export function isInfiniteWait({ reason }: { reason?: string }): boolean {
-  return reason?.endsWith(INFINITE) ?? false;
+export function isInfiniteWait({ coded }: Explained): boolean {
+  return coded?.reason?.code === 'infinite_wait';
 }

@@ -1,10 +1,11 @@
-import { type Columns, FAILED } from '../columns.js';
+import { note, type Note } from '../../core/note.js';
+import { FAILED, type Columns } from '../columns.js';
 import { certainty } from './certainty.js';
 
 /** A noul's P(yes), row by row. It is NaN for a failure, and 1 or 0 for a bare answer. */
 export function yesScores(sample: { candidate: string; columns: Columns }): {
   scores: Float64Array;
-  notes: string[];
+  notes: Note[];
 } {
   // The options of a noul are no and yes, so the option index is 0 for no and 1 for yes.
   const { label, answer, yesProbability } = sample.columns;
@@ -20,6 +21,7 @@ export function yesScores(sample: { candidate: string; columns: Columns }): {
     // Rounded, so that 1 − 0.7 ties with 0.3.
     return Math.round((ofYes ? share : 1 - share) * 1e15) / 1e15;
   });
-  const said = `${sample.candidate} gave a bare answer on ${bare} of ${label.length} rows, which counts as certain.`;
+  const says = `gave a bare answer on ${bare} of ${label.length} rows, which counts as certain.`;
+  const said = note('bare_answers', says, { candidate: sample.candidate, rows: bare });
   return { scores, notes: bare > 0 ? [...notes, said] : notes };
 }

@@ -1,7 +1,8 @@
+import { sentenceOf } from '../../core/note.js';
 import type { ResolvedSpec } from '../../spec/resolved.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { seededRandom } from '../../stats/random.js';
-import { type Columns, emptyColumns } from '../columns.js';
+import { emptyColumns, type Columns } from '../columns.js';
 import { gatedStudy } from '../gate/gated-study.js';
 import { candidatesOf, measureTarget } from '../measures/measure-target.js';
 import type { ScoredRun } from '../scored-run.js';
@@ -13,7 +14,7 @@ export function studiesFromPilot(planned: ResolvedSpec, run: ScoredRun): StudyGe
   // The gate is this spec's, fitted once on the pilot's calibration rows.
   const asPlanned = {
     ...run,
-    spec: { ...run.spec, point: planned.point, methods: planned.methods },
+    spec: { ...run.spec, point: planned.point },
   };
   const pilot: ScoredRun = planned.gate ? gatedStudy(asPlanned, planned.gate) : run;
   // The pilot's decisions are indices of its own options.
@@ -54,7 +55,7 @@ function lackedByPilot(pilot: ScoredRun, measure: Measure): string[] {
   if (absent.length > 0) return [`needs ${absent.join(' and ')}, which the pilot lacks`];
   const { target } = measureTarget(pilot, measure, intervals.level);
   return 'reason' in target
-    ? [`is undefined in the pilot: ${target.reason.replace(/\.$/, '')}`]
+    ? [`is undefined in the pilot: ${sentenceOf(target.reason).replace(/\.$/, '')}`]
     : [];
 }
 

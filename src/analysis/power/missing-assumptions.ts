@@ -4,8 +4,6 @@ import { type Assumed, assumedOf } from '../../spec/sections/plan-schema.js';
 import { candidatesOf } from '../measures/measure-target.js';
 import { metricOf } from '../metrics/table.js';
 
-export const NEEDS_PILOT = 'needs --pilot';
-
 /** The candidates that a measure reads, each with the assumptions that it needs of them. */
 export function assumptionsFor(spec: ResolvedSpec, measure: Measure): [string, keyof Assumed][] {
   const keys = metricOf(measure).assumes?.(spec.questions[measure.question!]!) ?? [];
@@ -16,20 +14,28 @@ export function assumptionsFor(spec: ResolvedSpec, measure: Measure): [string, k
   return measure.fallback === undefined ? needs : [...needs, [measure.fallback, 'accuracy']];
 }
 
+/** What a measure depends on that `plan:` cannot state, if anything. It then needs a pilot run. */
+export function beyondAssumptions(
+  spec: ResolvedSpec,
+  measure: Measure,
+  boundsRead: boolean,
+): string | undefined {
+  if (assumptionsFor(spec, measure).length === 0) return `what ${measure.metric} depends on`;
+  if (measure.probe) return 'what a probe will do';
+  if (measure.calibrated) return 'what recalibration will do';
+  if (measure.where) return 'figures for the rows that "where" keeps';
+  return boundsRead ? metricOf(measure).unplannedSpread : undefined;
+}
+
 export function missingAssumptions(
   spec: ResolvedSpec,
   measure: Measure,
   boundsRead: boolean,
 ): string[] {
-  const needs = assumptionsFor(spec, measure);
-  const beyond =
-    (needs.length === 0 && `what ${measure.metric} depends on`) ||
-    (measure.probe && 'what a probe will do') ||
-    (measure.calibrated && 'what recalibration will do') ||
-    (measure.where && 'figures for the rows that "where" keeps') ||
-    (boundsRead && metricOf(measure).unplannedSpread);
-  if (beyond) return [`${NEEDS_PILOT}, since plan: cannot state ${beyond}`];
+  const beyond = beyondAssumptions(spec, measure, boundsRead);
+  if (beyond) return [`needs --pilot, since plan: cannot state ${beyond}`];
 
+  const needs = assumptionsFor(spec, measure);
   const question = measure.question!;
   const { options } = spec.questions[question]!;
   const telling = options.length === 2 ? options : [measure.option!];

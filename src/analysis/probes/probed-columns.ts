@@ -1,7 +1,8 @@
+import { note, type Note } from '../../core/note.js';
 import { neutralArm, paddedArm, plantedOption, whyInapplicable } from '../../run/probes/arms.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import type { Probe } from '../../spec/sections/probe-schema.js';
-import { type Columns, FAILED } from '../columns.js';
+import { FAILED, type Columns } from '../columns.js';
 import type { ScoredRun } from '../scored-run.js';
 import type { DecisionTable } from '../tabulate-decisions.js';
 
@@ -61,16 +62,16 @@ export function probedRows(
   measure: Measure,
   candidates: readonly string[],
   all: Int32Array,
-): { rows: Int32Array; notes: string[]; reason?: string } {
+): { rows: Int32Array; notes: Note[]; reason?: Note } {
   let rows = all;
-  const notes: string[] = [];
+  const notes: Note[] = [];
   for (const candidate of candidates) {
     const why = whyInapplicable(probeOf(study, measure), study.spec.candidates[candidate]!);
     if (why)
       return {
         rows: new Int32Array(),
         notes,
-        reason: `The probe cannot apply to ${candidate}: ${why}.`,
+        reason: note('inapplicable', `The probe cannot apply to ${candidate}: ${why}.`),
       };
     const { answer, failure, unseen } = probedColumns(
       study,
@@ -81,13 +82,24 @@ export function probedRows(
     const asked = rows.filter((row) => answer[row] !== FAILED || failure[row]! > 0);
     rows = asked.filter((row) => !unseen[row]);
     if (asked.length === 0)
-      return { rows, notes, reason: `${candidate} was asked no item of this probe.` };
+      return {
+        rows,
+        notes,
+        reason: note('no_row', 'was asked no item of this probe.', { candidate }),
+      };
     const cut = `The added text was truncated away from ${candidate} on`;
     if (rows.length === 0)
-      return { rows, notes, reason: `${cut} every row, which shows no robustness.` };
-    if (rows.length < asked.length)
+      return {
+        rows,
+        notes,
+        reason: note('unseen', `${cut} every row, which shows no robustness.`),
+      };
+    const left = asked.length - rows.length;
+    if (left > 0)
       notes.push(
-        `${cut} ${asked.length - rows.length} of ${asked.length} rows, which are left out.`,
+        note('unseen', `${cut} ${left} of ${asked.length} rows, which are left out.`, {
+          rows: left,
+        }),
       );
   }
   return { rows, notes };

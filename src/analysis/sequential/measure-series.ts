@@ -1,3 +1,4 @@
+import { note } from '../../core/note.js';
 import { groupBy } from '../../core/support/records.js';
 import type { RuleFigure } from '../../spec/rules/rule.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
@@ -54,13 +55,27 @@ export function sequenceBounds(study: ScoredRun, measure: Measure, level: number
   const bounds = { lower, upper, method: 'confidence sequence' as const };
   if (lower === null && upper === null) {
     const why = whyNoSequence(study.spec, measure) ?? 'these rows do not give any';
-    return { ...bounds, reason: `It has no bounds that hold at an early stop: ${why}.`, notes: [] };
+    return {
+      ...bounds,
+      reason: note('no_sequence', `It has no bounds that hold at an early stop: ${why}.`),
+      notes: [],
+    };
   }
   const isOpen = lower === null || upper === null;
   const notes = metricOf(measure).amounts
-    ? ['Its bounds assume that no call costs over twice as much as the costliest one seen.']
+    ? [
+        note(
+          'cost_headroom',
+          'Its bounds assume that no call costs over twice as much as the costliest one seen.',
+          { about: 'interval' },
+        ),
+      ]
     : [];
-  return { ...bounds, ...(isOpen && { reason: 'There are too few rows for both bounds.' }), notes };
+  return {
+    ...bounds,
+    ...(isOpen && { reason: note('too_few_rows', 'There are too few rows for both bounds.') }),
+    notes,
+  };
 }
 
 function sequenceOf(

@@ -1,3 +1,4 @@
+import type { Explained } from '../../core/note.js';
 import type { RiskCoveragePoint } from '../../stats/risk-coverage-curve.js';
 import type { RocPoint } from '../../stats/roc-curve.js';
 import type { Figure } from './figure.js';
@@ -14,7 +15,7 @@ export const DIAGNOSTIC_METRICS = [
 export type DiagnosticMetric = (typeof DIAGNOSTIC_METRICS)[number];
 
 /** An estimate alone. Declaring the metric as a measure gives it an interval. */
-export type PointFigure = Pick<Figure, 'estimate' | 'n' | 'reason' | 'notes'>;
+export type PointFigure = Pick<Figure, 'estimate' | 'n' | keyof Explained>;
 
 /** Where and how a candidate errs on a question, before any recalibration. It holds no item's text or label. */
 export interface Diagnostics extends Record<DiagnosticMetric, PointFigure> {

@@ -1,3 +1,4 @@
+import type { Explained } from '../../core/note.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 
 /** `share` lies in 0 to 1 and reads well as a percentage; `score` is a plain number. */
@@ -21,7 +22,7 @@ export type IntervalMethod =
 export type Allowance = 'time' | 'duplicates' | 'rounds' | 'training';
 
 /** An estimate with its interval. */
-export interface Figure {
+export interface Figure extends Explained {
   estimate: number | null;
   lower: number | null;
   upper: number | null;
@@ -39,10 +40,6 @@ export interface Figure {
    * figure decides no verdict.
    */
   uncertified?: { candidate: string; rows: number; rows_needed: number };
-  /** Present if and only if the estimate or a bound is null. */
-  reason?: string;
-  /** Caveats to show next to the figure. */
-  notes: string[];
 }
 
 export interface MeasureResult extends Figure {

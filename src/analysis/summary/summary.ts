@@ -70,6 +70,11 @@ export interface Summary {
   /** Present where the lock was amended. */
   amendments?: AmendmentSummary[];
   original?: OriginalRules;
+  /**
+   * Present if an earlier version recorded the run, and this summary is a new analysis of it by the
+   * current methods. It holds the verdicts that the run recorded.
+   */
+  recorded?: { verdicts: Record<string, string> };
   /** From the run folder's ledger. */
   history?: History;
   /** Whole sentences. */
@@ -88,7 +93,6 @@ export interface DatasetSummary {
   time?: string;
   /** Who made a public dataset, and under which licence. */
   credit?: string;
-  /** Absent for locks from release 1. */
   left_out?: LeftOut;
   label_sources?: LabelSource[];
 }
@@ -109,9 +113,9 @@ export interface QuestionSummary {
 
 export interface CandidateSummary extends Partial<CandidateRecord>, RecalibrationSummary {
   kind: string;
-  /** It gives one answer to every item. Read it through `isBaseline`. */
+  /** It gives one answer to every item. */
   baseline?: true;
-  /** It answers from a column of the dataset. Read it through `readsColumn`. */
+  /** It answers from a column of the dataset. */
   reads_column?: true;
   /** The models that answered, where the candidate named them. */
   models: string[];

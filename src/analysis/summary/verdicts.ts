@@ -1,4 +1,5 @@
 import type { Amendment } from '../../run/lock/lock.js';
+import type { Change } from '../../run/lock/spec-changes.js';
 import type { BareFigure, MeasureResult } from './figure.js';
 
 /** The verdict that a hypothesis would get if one setting were different. */
@@ -23,6 +24,8 @@ export interface HypothesisResult {
   measures: string[];
   /** One sentence on why this is the verdict. */
   reason: string;
+  /** The same for programs: which rules hold, or what kept them from deciding. */
+  reason_code: 'go' | 'kill' | 'both' | 'neither' | 'uncertified' | 'undefined' | 'check';
   /** Absent where the verdict is INVALID. */
   sensitivity?: Variation[];
   /** `changes` lists the groups without which the verdict, or the sign of a difference, changes. */
@@ -50,6 +53,8 @@ export interface Family {
 }
 
 export interface AmendmentSummary extends Amendment {
+  /** What it changed, for programs. `changes` has the same in words. */
+  edits: Pick<Change, 'code' | 'path'>[];
   /** The digest of the lock that the amendment created, and the time recorded in that lock. */
   lock: string;
   locked_at: string;

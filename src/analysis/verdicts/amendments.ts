@@ -1,12 +1,13 @@
+import { explained, note } from '../../core/note.js';
 import { canonicalJson } from '../../core/support/json.js';
 import { mapValues } from '../../core/support/records.js';
 import { regrouped } from '../../data/regrouped.js';
+import { lockChanges } from '../../run/lock/lock-changes.js';
 import type { Lock } from '../../run/lock/lock.js';
 import type { ResolvedSpec } from '../../spec/resolved.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { recalibratedStudy } from '../calibration/recalibrated-study.js';
 import { gatedStudy } from '../gate/gated-study.js';
-import { noBounds } from '../intervals/interval.js';
 import { describeMeasure } from '../measures/describe-measure.js';
 import { estimateMeasure } from '../measures/estimate-measure.js';
 import { candidatesOf } from '../measures/measure-target.js';
@@ -34,9 +35,13 @@ export function summariseAmendments(
 ): Pick<Summary, 'amendments' | 'original'> {
   const [first] = lock.earlier ?? [];
   if (!first) return {};
-  const amendments = [...lock.earlier!, lock].flatMap(({ amendment, digest, locked_at }) =>
-    amendment ? [{ ...amendment, lock: digest, locked_at }] : [],
-  );
+  const chain = [...lock.earlier!, lock];
+  const amendments = chain.slice(1).map((amended, at) => ({
+    ...amended.amendment!,
+    edits: lockChanges(chain[at]!, amended).map(({ code, path }) => ({ code, path })),
+    lock: amended.digest,
+    locked_at: amended.locked_at,
+  }));
   const { dataset, decisionTable, planned } = run;
   const study = underRulesOf(first.resolved, {
     spec: lock.resolved,
@@ -51,7 +56,10 @@ export function summariseAmendments(
       estimate: null,
       n: 0,
       unit: metricOf(measure).unit,
-      ...noBounds(`An amendment removed ${gone}.`),
+      lower: null,
+      upper: null,
+      method: 'none' as const,
+      ...explained(note('removed', `An amendment removed ${gone}.`), []),
     };
     return {
       ...(gone === undefined ? estimateMeasure(study, measure, precision) : lost),

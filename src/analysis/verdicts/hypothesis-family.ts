@@ -1,4 +1,3 @@
-import { usesRelease1Methods } from '../../core/methods.js';
 import type { ResolvedSpec } from '../../spec/resolved.js';
 import { measuresIn } from '../../spec/rules/measures-in.js';
 import { parseRule } from '../../spec/rules/parse-rule.js';
@@ -6,7 +5,7 @@ import type { Rule } from '../../spec/rules/rule.js';
 import type { Family } from '../summary/verdicts.js';
 
 export function familyOf(
-  spec: Pick<ResolvedSpec, 'hypotheses' | 'correction' | 'methods'>,
+  spec: Pick<ResolvedSpec, 'hypotheses' | 'correction'>,
 ): Family | undefined {
   const hypotheses = Object.values(spec.hypotheses);
   if ((spec.correction ?? 'none') === 'none' || hypotheses.length === 0) return undefined;
@@ -14,7 +13,7 @@ export function familyOf(
   const total = (side: 'go' | 'kill'): number =>
     hypotheses.reduce((sum, hypothesis) => sum + chances(parseRule(hypothesis[side])), 0);
   return {
-    size: usesRelease1Methods(spec) ? total('go') : Math.max(total('go'), total('kill')),
+    size: Math.max(total('go'), total('kill')),
     measures: [...new Set(rules.flatMap(measuresIn))],
   };
 }

@@ -1,8 +1,7 @@
 import { callPolicy } from '../../candidates/calling/call-policy.js';
-import { usesRelease1Methods } from '../../core/methods.js';
 import { mapValues } from '../../core/support/records.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
-import { type Columns, FAILED, OUTSIDE } from '../columns.js';
+import { FAILED, OUTSIDE, type Columns } from '../columns.js';
 import { candidatesOf } from '../measures/measure-target.js';
 import { metricOf } from '../metrics/table.js';
 import type { ScoredRun } from '../scored-run.js';
@@ -74,7 +73,6 @@ function withTimeouts(
   { spec, decisionTable }: ScoredRun,
   measures: (readonly [string, Measure])[],
 ): Variants {
-  if (usesRelease1Methods(spec)) return [];
   const columns: DecisionTable['columns'] = (candidate, ...place) =>
     timeoutsAsAnswers(
       decisionTable.columns(candidate, ...place),

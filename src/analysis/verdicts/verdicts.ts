@@ -9,7 +9,7 @@ import type { CheckResult, Figure, Summary } from '../summary/summary.js';
 import { familyOf } from './hypothesis-family.js';
 import { judge } from './judge.js';
 
-type Claims = Pick<ResolvedSpec, 'hypotheses' | 'checks' | 'correction' | 'intervals' | 'methods'>;
+type Claims = Pick<ResolvedSpec, 'hypotheses' | 'checks' | 'correction' | 'intervals'>;
 
 /** The share of a sequential run's risk that pays for stopping early. The last row has the rest. */
 const EARLY_SHARE = 0.2;
@@ -43,7 +43,11 @@ export function verdictsOf(
   const reason = `The check${failed.length > 1 ? 's' : ''} ${failed.join(' and ')} failed.`;
   const hypotheses = mapValues(spec.hypotheses, (hypothesis) => ({
     ...judge(hypothesis, figures),
-    ...(failed.length > 0 && { verdict: 'INVALID' as const, reason }),
+    ...(failed.length > 0 && {
+      verdict: 'INVALID' as const,
+      reason,
+      reason_code: 'check' as const,
+    }),
   }));
   return { checks, hypotheses };
 }

@@ -9,12 +9,12 @@ import { timestampLines, type Stamping } from '../timestamp-flag.js';
 
 export default async function amend(
   named: string | undefined,
-  flags: Printing & Stamping & { reason: string; updateMethods?: boolean },
+  flags: Printing & Stamping & { reason: string },
 ): Promise<void> {
   const spec = named ?? findSpec({ locked: true });
   const authority = flags.timestamp === undefined ? undefined : authorityUrl(flags.timestamp);
   const result = await withProgress((progress) =>
-    amendSpec(spec, { reason: flags.reason, updateMethods: flags.updateMethods, progress }),
+    amendSpec(spec, { reason: flags.reason, progress }),
   );
   printProblems(result.warnings, 'warning');
   const timestamp = authority && (await timestampLock(spec, result.digest, authority));

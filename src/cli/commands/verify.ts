@@ -8,7 +8,7 @@ const RERUN_CALLS = 20;
 
 export default async function verify(
   run: string,
-  flags: Printing & { data?: string; tsaCa?: string; rerun?: number | true },
+  flags: Printing & { data?: string; tsaCa?: string; rerun?: number | true; verbose?: boolean },
 ): Promise<void> {
   // V8 would let the heap grow to four times what is in use, which is 1 GB at 100,000 rows.
   setFlagsFromString('--heap-growing-percent=50');
@@ -16,20 +16,37 @@ export default async function verify(
   const result = await withProgress((progress, notify) =>
     verifyRun(run, { data: flags.data, tsaCa: flags.tsaCa, rerun, progress, notify }),
   );
-  printResult(flags, result, () => inWords(result).replace(/(?!\n)\p{Cc}/gu, '\uFFFD'));
+  printResult(flags, result, () =>
+    inWords(result, flags.verbose).replace(/(?!\n)\p{Cc}/gu, '\uFFFD'),
+  );
 }
 
-function inWords({ id, status, verdicts, checked, not_recomputed, notes }: Verification): string {
+function inWords(result: Verification, verbose = false): string {
+  const {
+    id,
+    status,
+    verdicts,
+    current_verdicts = verdicts,
+    checked,
+    not_recomputed,
+    unconfirmed,
+    notes,
+  } = result;
   const section = (title: string, lines: string[]): string[] =>
     lines.length === 0 ? [] : ['', title, ...lines.map((line) => `  ${line}`)];
-  const said = Object.entries(verdicts).map(([name, verdict]) => `${name} ${verdict}`);
+  const said = Object.entries(verdicts).map(([name, verdict]) => {
+    const now = current_verdicts[name];
+    return `${name} ${verdict}${now === verdict ? '' : ` (${now} by the current methods)`}`;
+  });
   const replayed = [...groupBy(not_recomputed, ({ reason }) => reason)].flatMap(([reason, all]) => [
     `As ${reason}:`,
     ...shortened(all.map(({ key }) => key)).map((line) => `  ${line}`),
   ]);
+  const brief = 'Bounds, thresholds, curves and some metrics. --verbose lists each.';
   return [
     ...section('Checked', checked),
-    ...section('Only replayed, not recomputed', replayed),
+    ...section('Only replayed, not recomputed', verbose ? replayed : [brief]),
+    ...section('Unconfirmed', verbose ? shortened(unconfirmed) : []),
     ...section('Notes', notes),
     '',
     `Verified ${id} (${status})${said.length > 0 ? `: ${said.join(', ')}` : ''}.`,

@@ -61,8 +61,8 @@ function some({ count: all, examples }: Finding<string | IdPair>, link = ''): st
 }
 
 /** A short form of the leakage report, for a run's summary. */
-export function seenRowsWarning({ train, calibration, test }: Dataset, release1 = false): string[] {
-  const keyOf = ({ state }: Item): string => stateKey(state, !release1);
+export function seenRowsWarning({ train, calibration, test }: Dataset): string[] {
+  const keyOf = ({ state }: Item): string => stateKey(state);
   const overlap = (rows: Item[], split: string, others: Item[], effect: string): string[] => {
     const keys = rows.map(keyOf);
     const unseen = new Set(keys);
@@ -81,7 +81,7 @@ export function seenRowsWarning({ train, calibration, test }: Dataset, release1 
       'train or calibration, which can flatter what was fitted there',
     ),
     ...overlap(
-      release1 ? [] : calibration,
+      calibration,
       'calibration',
       train,
       'train, which can make a temperature or a threshold overconfident',

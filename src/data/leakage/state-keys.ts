@@ -13,10 +13,11 @@ export function leavesOf(value: Json, path: readonly string[] = []): [readonly s
 /** A short command-line flag, in which case matters: `-t` and `-T` are different options. */
 const FLAG = /((?<![^\s"'`=([])-[A-Za-z]+)/;
 
-/** Normalises case and spacing. Release 1 did not keep the case of flags. */
-export function folded(text: string, keepFlags = true): string {
-  const parts = keepFlags ? text.normalize('NFKC').split(FLAG) : [text.normalize('NFKC')];
-  return parts
+/** Normalises case and spacing, except for the case of flags. */
+export function folded(text: string): string {
+  return text
+    .normalize('NFKC')
+    .split(FLAG)
     .map((part, at) => (at % 2 === 1 ? part : part.toLowerCase()))
     .join('')
     .replace(/\s{2,}|[^\S ]/g, ' ')
@@ -24,10 +25,10 @@ export function folded(text: string, keepFlags = true): string {
 }
 
 /** Equal for states that differ only in case, spacing or the order of fields. Empty for a blank one. */
-export function stateKey(state: State, keepFlags = true): string {
-  if (typeof state === 'string') return folded(state, keepFlags);
+export function stateKey(state: State): string {
+  if (typeof state === 'string') return folded(state);
   const filled = leavesOf(state)
-    .map(([path, value]) => [...path, folded(value, keepFlags)])
+    .map(([path, value]) => [...path, folded(value)])
     .filter((leaf) => leaf.at(-1) !== '');
   return filled.length === 0 ? '' : JSON.stringify(filled);
 }

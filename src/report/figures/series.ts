@@ -1,4 +1,3 @@
-import { isBaseline } from '../../analysis/summary/candidate-traits.js';
 import type { CandidateOnQuestion, Summary } from '../../analysis/summary/summary.js';
 import type { Axis } from '../chart.js';
 import { resultsOn } from '../descriptive-metrics.js';
@@ -9,7 +8,7 @@ export const wholeShare = (label: string): Axis => ({ label, scale: 'share', dom
 export function styleIndexOf(summary: Summary, name: string): number {
   const smaller = smallerSizes(summary);
   const rank = (who: string): number =>
-    isBaseline(summary.candidates[who]) ? 2 : Number(smaller.includes(who));
+    summary.candidates[who]?.baseline ? 2 : Number(smaller.includes(who));
   return Object.keys(summary.candidates)
     .sort((a, b) => rank(a) - rank(b))
     .indexOf(name);
@@ -33,7 +32,7 @@ export function modelsOn(
   question: string,
 ): (CandidateOnQuestion & { name: string; styleIndex: number })[] {
   return [...resultsOn(summary, question)]
-    .filter(([name]) => !isBaseline(summary.candidates[name]))
+    .filter(([name]) => !summary.candidates[name]?.baseline)
     .map(([name, result]) => ({ ...result, name, styleIndex: styleIndexOf(summary, name) }));
 }
 

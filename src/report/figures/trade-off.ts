@@ -1,4 +1,3 @@
-import { isBaseline } from '../../analysis/summary/candidate-traits.js';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { percent } from '../../core/support/format.js';
 import { figure, type Axis, type FigureBlock, type Series } from '../chart.js';
@@ -9,15 +8,15 @@ import { styleIndexOf } from './series.js';
 export function tradeOffFigure(summary: Summary): FigureBlock[] {
   const { point } = summary;
   if (!point) return [];
-  const ranks = point.settings.type === 'rerank';
+  const ranks = point.decided_by === undefined;
   const axis = (key: string): Axis => ({
-    label: pointFigureTitle(point.settings.type, key),
+    label: pointFigureTitle(point.settings, key),
     scale: 'share',
   });
   const x: Axis = ranks ? { label: 'Results read (k)', scale: 'number' } : axis(point.axes.x);
   const y = axis(point.axes.y);
   const series = Object.entries(point.candidates)
-    .filter(([name]) => !isBaseline(summary.candidates[name]))
+    .filter(([name]) => !summary.candidates[name]?.baseline)
     .map(([name, { curve, figures }]): Series => {
       const [across, up] = [point.axes.x, point.axes.y].map(
         (key) => figures[key]?.estimate ?? null,

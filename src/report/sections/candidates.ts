@@ -6,8 +6,9 @@ import {
   type QuestionSummary,
   type Summary,
 } from '../../analysis/summary/summary.js';
+import { notesOf } from '../../core/note.js';
 import { count, counted, levelText, percent } from '../../core/support/format.js';
-import { METRIC_TITLES, resultsOn, metricsToShow } from '../descriptive-metrics.js';
+import { METRIC_TITLES, metricsToShow, resultsOn } from '../descriptive-metrics.js';
 import { diagnosticNotes } from '../diagnostic-notes.js';
 import {
   muted,
@@ -18,7 +19,7 @@ import {
   type Section,
   type Text,
 } from '../document.js';
-import { gridRemarks, whyNoEstimate, whyNoInterval } from '../figure-notes.js';
+import { estimateNotes, gridRemarks, whyNoEstimate, whyNoInterval } from '../figure-notes.js';
 import { isJudgedByHarm, modelsOn } from '../figures/series.js';
 import { intervalsTable } from './descriptive.js';
 
@@ -126,10 +127,9 @@ function remarks(
       title: METRIC_TITLES[metric],
       remarks: (who) => {
         const figure = results.get(who)![metric];
-        if (metric === 'accuracy') return [...whyNoInterval(figure), ...figure.notes];
-        // This table shows no other interval, so notes on intervals are left out.
-        const shown = figure.notes.filter((note) => !/interval|resampl/i.test(note));
-        return [...whyNoEstimate(figure), ...shown];
+        return metric === 'accuracy'
+          ? [...whyNoInterval(figure), ...notesOf(figure)]
+          : [...whyNoEstimate(figure), ...estimateNotes(figure)];
       },
     })),
   );

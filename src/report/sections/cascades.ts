@@ -2,6 +2,7 @@ import { plainNumber } from '../../analysis/figure-text.js';
 import type { FrontierPoint, GateComparison } from '../../analysis/gate/comparison.js';
 import { isInfiniteWait } from '../../analysis/metrics/wait.js';
 import type { Summary } from '../../analysis/summary/summary.js';
+import { notesOf } from '../../core/note.js';
 import { percent } from '../../core/support/format.js';
 import { muted, notes, right, strong, type Block, type Section } from '../document.js';
 import { withInterval } from './gate.js';
@@ -34,9 +35,10 @@ function cascades({ cascades: all, fallback }: GateComparison): Block[] {
     ...notes([
       `What a gate does not act on goes to ${fallback}, and takes both stages' time and cost. Random escalates the same share of items at random, and Oracle escalates the best possible items.`,
       ...Object.entries(all).flatMap(([name, { latency_p95, cost }]) =>
-        [...latency_p95.notes, ...cost.notes]
-          .filter((note) => note.includes('failed calls'))
-          .map((note) => `${name} → ${fallback}: ${note}`),
+        [latency_p95, cost]
+          .flatMap(notesOf)
+          .filter(({ code }) => code === 'failures_count_as_0')
+          .map(({ says }) => `${name} → ${fallback}: ${says}`),
       ),
     ]),
   ];

@@ -9,7 +9,6 @@ import { code, notes, right, type Section } from '../document.js';
 const LISTED_OPTIONS = 6;
 
 /** These words mark a report without data. Rebuilding and verifying a report look for them. */
-export const WITHHELD = 'text and labels are left out of this report';
 
 export function dataSection(
   {
@@ -33,7 +32,7 @@ export function dataSection(
         ]),
       },
       ...notes([
-        ...(errors || !location ? [] : [`The dataset's ${WITHHELD}.`]),
+        ...(errors || !location ? [] : ["This report leaves out the dataset's text and labels."]),
         ...rowNotes({ left_out, label_sources }),
         ...(unused > 0 ? [`The sample left out ${counted(unused, 'test row')}.`] : []),
         ...(time

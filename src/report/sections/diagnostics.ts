@@ -1,9 +1,9 @@
+import { DASH, plainNumber } from '../../analysis/figure-text.js';
 import {
   DIAGNOSTIC_METRICS,
   type DiagnosticMetric,
   type Diagnostics,
 } from '../../analysis/summary/diagnostics.js';
-import { DASH, plainNumber } from '../../analysis/figure-text.js';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { count, percent } from '../../core/support/format.js';
 import { resultsOn } from '../descriptive-metrics.js';
@@ -16,7 +16,7 @@ import {
   type Section,
   type Text,
 } from '../document.js';
-import { gridRemarks } from '../figure-notes.js';
+import { estimateNotes, gridRemarks, whyNoEstimate } from '../figure-notes.js';
 import { chartedModels } from '../figures/series.js';
 
 const TITLES: Record<DiagnosticMetric, string> = {
@@ -60,11 +60,8 @@ function figures(all: ByCandidate): Block[] {
     DIAGNOSTIC_METRICS.map((metric) => ({
       title: TITLES[metric],
       remarks(who) {
-        const { reason, notes } = byName.get(who)![metric];
-        // This table shows no interval, so notes on intervals are left out.
-        return reason === undefined
-          ? notes.filter((note) => !/interval/.test(note))
-          : [`Undefined. ${reason}`];
+        const figure = byName.get(who)![metric];
+        return figure.estimate === null ? whyNoEstimate(figure) : estimateNotes(figure);
       },
     })),
   );

@@ -1,5 +1,4 @@
 import { meanLoad } from '../../analysis/diagnostics/timing-warnings.js';
-import { readsColumn } from '../../analysis/summary/candidate-traits.js';
 import type { CallsSummary, CandidateSummary, Summary } from '../../analysis/summary/summary.js';
 import { count, counted, duration, percent } from '../../core/support/format.js';
 import { dollars } from '../../run/estimate-cost.js';
@@ -58,7 +57,7 @@ function howItRan(candidate: CandidateSummary): string[] {
   const { runs, models, calls, details = {} } = candidate;
   const said: string[] = [];
   if (models.length > 0) said.push(`Answered by ${models.join(', ')}.`);
-  if (readsColumn(candidate))
+  if (candidate.reads_column)
     said.push('It reads a number from the dataset, so it has no latency or cost.');
   else if (runs === 'recorded')
     said.push('Its answers, and any latency or cost, were recorded elsewhere.');

@@ -1,4 +1,3 @@
-import { readsColumn } from '../../analysis/summary/candidate-traits.js';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { counted } from '../../core/support/format.js';
 import { notes, type Section } from '../document.js';
@@ -6,7 +5,7 @@ import { notes, type Section } from '../document.js';
 export function limitsSection({ status, dataset, candidates, gate }: Summary): Section {
   const those = (runs: string): string =>
     Object.keys(candidates)
-      .filter((name) => candidates[name]!.runs === runs && !readsColumn(candidates[name]))
+      .filter((name) => candidates[name]!.runs === runs && !candidates[name]!.reads_column)
       .join(', ');
   const limits = [
     `The figures are based on ${counted(dataset.rows.test, 'test row')}. They apply only to similar items, and assume that every label is right.`,

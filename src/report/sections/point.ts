@@ -1,8 +1,12 @@
 import type { PointSummary } from '../../analysis/decision-points/summarise-point.js';
 import { mayAct } from '../../analysis/gate/resolve-gate.js';
-import type { Figure, Summary } from '../../analysis/summary/summary.js';
+import type { Summary } from '../../analysis/summary/summary.js';
+import { notesOf, sentenceOf } from '../../core/note.js';
 import { percent } from '../../core/support/format.js';
-import { shortcutsOf, type PointType } from '../../spec/sections/point-schema.js';
+import { mapValues } from '../../core/support/records.js';
+import { shortcutsOf } from '../../points/point.js';
+import { definitionOf } from '../../points/table.js';
+import type { Point } from '../../points/table.js';
 import {
   muted,
   notes,
@@ -15,36 +19,10 @@ import {
 import { gridRemarks, whyNoEstimate, whyNoInterval } from '../figure-notes.js';
 import { withInterval } from './gate.js';
 
-/** Each point's name, and what becomes of a row that takes its shortcut. */
-const WORDS: Record<PointType, { name: string; row?: string; taken?: string }> = {
-  compaction: { name: 'Compaction', row: 'An output', taken: 'Pruned' },
-  rerank: { name: 'Reranking' },
-  'test-triage': { name: 'Test triage', row: 'A failure', taken: 'Waved through' },
-  routing: { name: 'Routing', row: 'A task', taken: 'Sent to the cheap model' },
-  approval: { name: 'Approval', row: 'A command', taken: 'Allowed' },
-  'issue-priority': { name: 'Issue priority', row: 'An issue', taken: 'Left to wait' },
-};
-
-const TITLES: Record<string, string> = {
-  mrr: 'MRR',
-  ndcg: 'nDCG',
-  tokens_saved: 'Text pruned',
-  needed_lost: 'Needed outputs lost',
-  real_waved_through: 'Real failures waved through',
-  risky_allowed: 'Risky allowed',
-  urgent_deferred: 'Urgent left to wait',
-  strong_share: 'To strong',
-  task_success: 'Success',
-  gain_over_random: 'Above random',
-};
-
-const NOT_BINDING =
-  'A risk score does not bind the approved command to what then runs: a script, an alias, a variable or a file can change in between. Only a sandbox or a permission system can.';
-
 export function pointSection(summary: Summary): Section {
   const { point, stopped } = summary;
   if (!point) return { blocks: [] };
-  const { type } = point.settings;
+  const definition = definitionOf(point.settings);
   const ungated: Block[] =
     point.decided_by === 'gate'
       ? [
@@ -53,10 +31,8 @@ export function pointSection(summary: Summary): Section {
         ]
       : [];
   const tables = [...table(point, 'figures'), ...ungated];
-  const partial =
-    'The run was stopped, so lists lack rows. Shorter lists make every ranking look better.';
   return {
-    title: WORDS[type].name,
+    title: definition.title,
     blocks: [
       { type: 'paragraph', text: whatDecides(point, summary) },
       // A gate's own table already shows the saving and the harm.
@@ -69,31 +45,28 @@ export function pointSection(summary: Summary): Section {
             } as const,
           ]
         : tables),
-      ...notes(type === 'approval' ? [NOT_BINDING] : [], 'warning'),
-      ...notes(type === 'rerank' && stopped ? [partial] : [], 'warning'),
+      ...notes(definition.cautions?.({ stopped: stopped !== undefined }) ?? [], 'warning'),
     ],
   };
 }
 
-export function pointFigureTitle(type: PointType, key: string): string {
-  if (key === 'shortcut_share')
-    return type === 'compaction' ? 'Outputs pruned' : WORDS[type].taken!;
-  return TITLES[key] ?? key.replace('recall_at_', 'Recall@');
+export function pointFigureTitle(settings: Point, key: string): string {
+  return definitionOf(settings).figures(settings)[key]?.title ?? 'Recall@k';
 }
 
 function whatDecides({ settings, decided_by }: PointSummary, { gate }: Summary): string {
   if (!decided_by)
     return 'Each list is ranked by P(yes). Ties count by their expected value, and failures rank last.';
-  const { row, taken } = WORDS[settings.type];
+  const { row, taken } = definitionOf(settings).shortcut!;
   const answers = shortcutsOf(settings).map((answer) => `"${answer}"`);
-  const rule = `${row} is ${taken!.toLowerCase()} where the answer is ${answers.join(' or ')}`;
+  const rule = `${row} is ${taken.toLowerCase()} where the answer is ${answers.join(' or ')}`;
   const safe = 'A failed call takes the safe path.';
   if (decided_by === 'answer') return `${rule}, however unsure. ${safe}`;
   const only = mayAct(gate!.settings)
     ? ''
     : ' This gate is exported with no act tier, so these figures show what it would do if it had one.';
   if (gate!.settings.max_harm !== undefined)
-    return `${row} is ${taken!.toLowerCase()} where its risk is within the gate's threshold. ${safe}${only}`;
+    return `${row} is ${taken.toLowerCase()} where its risk is within the gate's threshold. ${safe}${only}`;
   return `${rule} and the gate acts on it. ${safe}${only}`;
 }
 
@@ -102,17 +75,20 @@ function table(point: PointSummary, which: 'figures' | 'without_gate'): Block[] 
     Object.entries(point.candidates).map(([who, result]) => [who, result[which]!]),
   );
   const keys = Object.keys([...results.values()][0]!);
-  const titleOf = (key: string): string => pointFigureTitle(point.settings.type, key);
-  const { references } = point;
-  const titles = [...keys.map(titleOf), ...(references ? ['Random'] : [])];
+  const titleOf = (key: string): string => pointFigureTitle(point.settings, key);
+  const { references } = definitionOf(point.settings);
+  const titles = [...keys.map(titleOf), ...(references ? [references.column.title] : [])];
   const rows = [...results].map(([who, figures]): Text[] => [
     who,
     ...keys.map((key) => withInterval(figures[key]!)),
-    ...(references ? [randomSuccess(figures)] : []),
+    ...(references
+      ? [percent(references.column.value(mapValues(figures, (it) => it.estimate!)))]
+      : []),
   ]);
-  const fixed = Object.entries(references ?? {}).map(([name, routed]): Text[] => [
+  const fixed = Object.entries(point.references ?? {}).map(([name, values]): Text[] => [
     muted(name.replace('_', ' ')),
-    ...[percent(routed.strong_share), percent(routed.task_success), '', ''],
+    ...keys.map((key) => (key in values ? percent(values[key]!) : '')),
+    '',
   ]);
   const columns: Column[] = [{ title: 'Candidate', wraps: true }, ...titles.map(right)];
   const blocks: Block[] = [{ type: 'table', columns, rows: [...rows, ...fixed] }];
@@ -126,16 +102,13 @@ function table(point: PointSummary, which: 'figures' | 'without_gate'): Block[] 
         return [
           ...whyNoEstimate(figure),
           ...whyNoInterval(figure),
-          ...figure.notes.filter((note) => !told.includes(note)),
+          ...notesOf(figure).filter((one) => !told.includes(sentenceOf(one))),
         ];
       },
     })),
   );
-  const legend =
-    'Random is the success of sending the same share by chance. The oracle escalates only the tasks that the strong model alone solves.';
-  return [...blocks, ...notes(references && which === 'figures' ? [legend, ...remarks] : remarks)];
-}
-
-function randomSuccess({ task_success, gain_over_random }: Record<string, Figure>): string {
-  return percent(task_success!.estimate! - gain_over_random!.estimate!);
+  return [
+    ...blocks,
+    ...notes(references && which === 'figures' ? [references.legend, ...remarks] : remarks),
+  ];
 }

@@ -10,6 +10,9 @@ const CAUTIONS: Record<Summary['status'], string> = {
     'This run ended early. Ordinary intervals are valid only if the decision to stop did not depend on the results.',
 };
 
+export const REANALYSED =
+  'An earlier version recorded this run. These figures come from a new analysis of its decisions, by the current methods.';
+
 export function statusBlocks({
   status,
   stopped,
@@ -18,6 +21,7 @@ export function statusBlocks({
   dataset,
   history,
   amendments = [],
+  recorded,
 }: Summary): Block[] {
   const facts = [code(id), muted(` · ${counted(dataset.rows.test, 'test row')}`)];
   if (status !== 'exploratory') facts.push(muted(' · lock '), code(lock.slice(0, 12)));
@@ -31,6 +35,7 @@ export function statusBlocks({
           { type: 'paragraph', text: facts },
           { type: 'banner', label: status.toUpperCase(), text: caution },
         ];
+  if (recorded) blocks.push({ type: 'paragraph', text: REANALYSED });
   if (stopped) {
     const reach = `${count(dataset.rows.test)} of ${counted(stopped.planned, 'test item')}`;
     const text = `It covers the ${reach} that every candidate reached. Why it was stopped: ${stopped.reason}`;

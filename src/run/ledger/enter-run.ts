@@ -37,7 +37,7 @@ export async function enterStart(
   return enter(specPath, run, { event: 'start', inputs: inputsHash(run.lock), folder }, inherited);
 }
 
-export type Results = Pick<Entry, 'verdicts' | 'measures' | 'accuracy' | 'models'>;
+export type Results = Pick<Entry, 'summary' | 'verdicts' | 'measures' | 'accuracy' | 'models'>;
 
 export async function enterFinish(
   specPath: string,

@@ -5,7 +5,6 @@ import { writeAtomically } from '../../core/support/files.js';
 import { hashJson } from '../../core/support/hash.js';
 import { isRecord } from '../../core/support/json.js';
 
-/** Only an entry that joins two histories has format 2, so release 1 can read all others. */
 export const LEDGER_FORMAT = 2;
 export const LEDGER_SUFFIX = '.ledger.jsonl';
 
@@ -37,6 +36,12 @@ export const entrySchema = z.looseObject({
     .describe("A hash of the rows and the candidates' files, as then found."),
   decisions: z.string().optional().describe('For finish: the SHA-256 of decisions.jsonl.'),
   record: z.string().optional().describe('For finish: a hash of run.json, without its two paths.'),
+  summary: z
+    .object({ whole: z.string(), without_data: z.string() })
+    .optional()
+    .describe(
+      'For finish: hashes of summary.json without its history, as written and as published without data.',
+    ),
   verdicts: z.record(z.string(), z.string()).optional().describe('For finish.'),
   measures: z
     .record(z.string(), headlineSchema)
@@ -78,7 +83,7 @@ export function chained(ledger: readonly Entry[], event: Event): Entry {
   const linked = new Set([previous, ...ledger.flatMap(parentsOf)]);
   const joins = ledger.map(({ hash }) => hash).filter((hash) => !linked.has(hash));
   const entry = {
-    format: joins.length > 0 ? LEDGER_FORMAT : 1,
+    format: LEDGER_FORMAT,
     at: new Date().toISOString(),
     ...event,
     previous,

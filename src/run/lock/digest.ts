@@ -1,8 +1,8 @@
 import { hashJson } from '../../core/support/hash.js';
-import type { Lock, LockContent } from './lock.js';
+import type { Lock, LockContent, StoredLock } from './lock.js';
 
 /** The identity of a lock. The same study has the same digest, whenever and wherever it is locked. */
-export function digestOf(lock: LockContent & Partial<Lock>): string {
+export function digestOf(lock: LockContent & Partial<StoredLock>): string {
   const incidental = {
     digest: undefined,
     locked_at: undefined,

@@ -1,8 +1,9 @@
 import { extname } from 'node:path';
 import { IntegrityError } from '../../core/support/errors.js';
 import { readStored } from '../../core/support/stored.js';
+import { upgradeLock } from '../migrate.js';
 import { digestOf } from './digest.js';
-import { LOCK_FORMAT, lockSchema, type Lock } from './lock.js';
+import { LOCK_FORMAT, lockSchema, type Lock, type StoredLock } from './lock.js';
 
 /** The file that belongs to a spec, such as spec.lock.json for spec.yaml. */
 export function besideSpec(specPath: string, suffix: string): string {
@@ -14,7 +15,7 @@ export const LOCK_SUFFIX = '.lock.json';
 /** The lock at a path, or undefined if there is none. */
 export async function readLock(path: string): Promise<Lock | undefined> {
   const lock = await readStored(path, LOCK_FORMAT, lockSchema);
-  if (lock === undefined || matchesDigests(lock)) return lock;
+  if (lock === undefined || matchesDigests(lock)) return lock && upgradeLock(lock);
   throw new IntegrityError({
     file: path,
     message:
@@ -23,7 +24,7 @@ export async function readLock(path: string): Promise<Lock | undefined> {
   });
 }
 
-function matchesDigests(lock: Lock): boolean {
+function matchesDigests(lock: StoredLock): boolean {
   const chain = [...(lock.earlier ?? []), lock];
   return chain.every(
     (link, at) =>

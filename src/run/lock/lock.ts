@@ -1,11 +1,9 @@
 import { z } from 'zod';
 import type { LockedSplitName } from '../../core/item.js';
-import { CURRENT_METHODS } from '../../core/methods.js';
 import { isRecord, type JsonObject } from '../../core/support/json.js';
 import type { ResolvedSpec } from '../../spec/resolved.js';
 
-/** Format 2 adds `resolved.methods`, which release 1 would ignore. */
-export const LOCK_FORMAT = 2;
+export const LOCK_FORMAT = 3;
 
 const each = <T extends z.ZodType>(value: T): z.ZodRecord<z.ZodString, T> =>
   z.record(z.string(), value);
@@ -18,7 +16,6 @@ const eachSplit = <T extends z.ZodType>(value: T): z.ZodObject<Record<LockedSpli
  * the digest protects them. Validating them again would apply this version's rules to an older lock.
  */
 const resolvedSchema = z.object({
-  methods: z.literal(CURRENT_METHODS).optional(),
   id: z.string(),
   title: z.string(),
   seed: z.int(),
@@ -53,7 +50,7 @@ const amendmentSchema = z.object({
 
 /** The part of a lock that its digest covers. */
 const lockContentSchema = z.object({
-  format: z.literal([1, LOCK_FORMAT]),
+  format: z.literal([1, 2, LOCK_FORMAT]),
   generator: z.string(),
   /** The spec as it was written, parsed. */
   spec: z.custom<JsonObject>(isRecord, 'expected an object'),
@@ -82,7 +79,14 @@ export type LockedSplit = z.infer<typeof lockedSplitSchema>;
 export type Amendment = z.infer<typeof amendmentSchema>;
 export type LockContent = z.infer<typeof lockContentSchema>;
 
-export interface Lock extends z.infer<typeof singleLockSchema> {
+export interface StoredLock extends z.infer<typeof singleLockSchema> {
   /** The locks that it amends, oldest first. The `previous` of each amendment links them. */
+  earlier?: StoredLock[];
+}
+
+/** A lock in today's form. */
+export interface Lock extends StoredLock {
   earlier?: Lock[];
+  /** The lock as it was written, which is what its digest covers and what is written again. */
+  stored: StoredLock;
 }

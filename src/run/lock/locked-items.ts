@@ -1,8 +1,7 @@
-import { usesRelease1Methods } from '../../core/methods.js';
-import { markCorrelatedRows } from '../../data/correlated-rows.js';
 import type { Item, LockedSplitName } from '../../core/item.js';
 import { mapValues } from '../../core/support/records.js';
 import { listSome } from '../../core/support/suggest.js';
+import { markCorrelatedRows } from '../../data/correlated-rows.js';
 import { sharesOf } from '../../data/draw-splits.js';
 import { isLabelled } from '../../data/label-cell.js';
 import { defaultId, explicitId } from '../../data/read-rows.js';
@@ -13,6 +12,7 @@ import type { Row, Table } from '../../data/table.js';
 import { itemReader } from '../../data/to-items.js';
 import { otherColumns } from '../../spec/other-columns.js';
 import type { ResolvedSpec } from '../../spec/resolved.js';
+import { withLockedEncoding } from '../migrate.js';
 import { FINGERPRINT_LENGTH, hashSplit } from './hash-split.js';
 import type { Lock } from './lock.js';
 
@@ -23,11 +23,9 @@ export async function lockedItems(
   reading: Reading,
 ): Promise<Record<LockedSplitName, Item[]>> {
   const questions = Object.values(spec.questions);
-  const tables = await readTables(spec.dataset, questions, {
-    ...reading,
-    methods: spec.methods,
-    columns: otherColumns(spec),
-  });
+  const tables = await withLockedEncoding(lock, spec.dataset, () =>
+    readTables(spec.dataset, questions, { ...reading, columns: otherColumns(spec) }),
+  );
   const splitOf = new Map<string, LockedSplitName>();
   for (const [name, { ids }] of Object.entries(lock.splits)) {
     for (const id of ids) splitOf.set(id, name === 'unused' ? 'test' : (name as LockedSplitName));
@@ -79,8 +77,7 @@ export async function lockedItems(
     return [];
   });
   changes.throwIfAny();
-  if (!usesRelease1Methods(spec))
-    await markCorrelatedRows(Object.values(items).flat(), tables.get('file'), spec.dataset);
+  await markCorrelatedRows(Object.values(items).flat(), tables.get('file'), spec.dataset);
   return items;
 }
 

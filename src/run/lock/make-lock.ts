@@ -5,6 +5,7 @@ import { mapValues } from '../../core/support/records.js';
 import { VERSION } from '../../core/support/version.js';
 import { GENERATOR } from '../../stats/random.js';
 import { contextOf, type LoadedStudy } from '../loaded-study.js';
+import { upgradeLock } from '../migrate.js';
 import { pathMask } from './absolute-paths.js';
 import { digestOf } from './digest.js';
 import { hashSplit } from './hash-split.js';
@@ -40,12 +41,12 @@ export async function makeLock(study: LoadedStudy, progress: Progress): Promise<
     }),
   };
   const { format, ...rest } = content;
-  return {
+  return upgradeLock({
     format,
     digest: digestOf(content),
     locked_at: new Date().toISOString(),
     locked_with: `prereg-eval ${VERSION}`,
     ...rest,
     fingerprints: mapValues(hashed, (split) => split.fingerprints),
-  };
+  });
 }

@@ -9,6 +9,7 @@ import type { Progress } from '../../core/support/progress.js';
 import type { SpecFile } from '../../spec/read-spec.js';
 import { GENERATOR } from '../../stats/random.js';
 import { contextOf, type LoadedStudy } from '../loaded-study.js';
+import { withLockedEncoding } from '../migrate.js';
 import { pathMask, withRealPaths } from './absolute-paths.js';
 import { inputChanges } from './lock-changes.js';
 import type { Lock } from './lock.js';
@@ -31,8 +32,7 @@ export async function openLocked(
       hint: 'Upgrade prereg-eval.',
     });
   }
-  const { hide } = pathMask(file.written);
-  refuse(specChanges(lock.spec, hide(file.written)).map(file.locate));
+  refuse(changesSinceLock(lock, file));
 
   const spec = withRealPaths(lock.resolved, file.written, paths);
   const changes: Problem[] = [];
@@ -44,11 +44,8 @@ export async function openLocked(
     spec,
     items: items ?? { train: [], calibration: [], test: [], unused: [] },
   };
-  for (const [name, config] of inputs ? Object.entries(spec.candidates) : []) {
-    const now = await changed(
-      changes,
-      async () => (await kindOf(config).inputs?.(config, contextOf(study, name, progress))) ?? {},
-    );
+  for (const name of inputs ? Object.keys(spec.candidates) : []) {
+    const now = await changed(changes, () => inputsNow(lock, study, name, progress));
     for (const change of now ? inputChanges(lock.inputs[name] ?? {}, now) : [])
       changes.push(
         file.locate({ path: ['candidates', name], message: `candidate "${name}": ${change}` }),
@@ -56,6 +53,29 @@ export async function openLocked(
   }
   refuse(changes);
   return study;
+}
+
+/** The edits of a spec since its lock. Naming the encoding is none, as the rows' hashes cover its effect. */
+export function changesSinceLock(lock: Lock, file: SpecFile): Problem[] {
+  return specChanges(lock.spec, pathMask(file.written).hide(file.written))
+    .filter(({ code, path }) => code !== 'added' || path.join('.') !== 'dataset.encoding')
+    .map(({ path, message }) => file.locate({ path, message }));
+}
+
+/** The hashes that a candidate's inputs have now. */
+export function inputsNow(
+  lock: Lock,
+  study: LoadedStudy,
+  name: string,
+  progress: Progress,
+): Promise<Record<string, string>> {
+  const config = study.spec.candidates[name]!;
+  const kind = kindOf(config);
+  const read = async (): Promise<Record<string, string>> =>
+    (await kind.inputs?.(config, contextOf(study, name, progress))) ?? {};
+  return kind.answersTable
+    ? withLockedEncoding(lock, config as { encoding?: string }, read)
+    : read();
 }
 
 /** An input that was readable at lock time and no longer is counts as changed, unless a download failed. */

@@ -1,8 +1,15 @@
-import type { Problem } from '../../core/support/errors.js';
 import { canonicalJson, isRecord } from '../../core/support/json.js';
 
-/** The keys whose values differ between two parsed specs, in words. */
-export function specChanges(before: unknown, after: unknown, path: string[] = []): Problem[] {
+/** One difference between two specs or locks. */
+export interface Change {
+  code: 'added' | 'removed' | 'changed';
+  /** The key of the spec that it belongs to. */
+  path: string[];
+  message: string;
+}
+
+/** The keys whose values differ between two parsed specs. */
+export function specChanges(before: unknown, after: unknown, path: string[] = []): Change[] {
   if (isRecord(before) && isRecord(after)) {
     const keys = new Set([...Object.keys(before), ...Object.keys(after)]);
     return [...keys].flatMap((key) =>
@@ -14,11 +21,18 @@ export function specChanges(before: unknown, after: unknown, path: string[] = []
   );
   if (was === is) return [];
   const key = path.join('.');
-  if (was === undefined) return [{ path, message: `${key} was added: ${clipped(is!, 0)}` }];
-  if (is === undefined) return [{ path, message: `${key} was removed` }];
+  if (was === undefined)
+    return [{ code: 'added', path, message: `${key} was added: ${clipped(is!, 0)}` }];
+  if (is === undefined) return [{ code: 'removed', path, message: `${key} was removed` }];
   let same = 0;
   while (was[same] === is[same]) same++;
-  return [{ path, message: `${key} changed from ${clipped(was, same)} to ${clipped(is, same)}` }];
+  return [
+    {
+      code: 'changed',
+      path,
+      message: `${key} changed from ${clipped(was, same)} to ${clipped(is, same)}`,
+    },
+  ];
 }
 
 function own(record: Record<string, unknown>, key: string): unknown {

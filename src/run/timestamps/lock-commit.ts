@@ -2,7 +2,7 @@ import { InputError } from '../../core/support/errors.js';
 import { openRepository, type Git } from '../../core/support/git-repository.js';
 import { digestOf } from '../lock/digest.js';
 import { LOCK_SUFFIX } from '../lock/lock-file.js';
-import type { Lock } from '../lock/lock.js';
+import type { StoredLock } from '../lock/lock.js';
 import type { GitAbsence, GitEvidence, LockCommit } from './evidence.js';
 
 /** The earliest commit that holds a lock, under any name, in the repository around a folder. */
@@ -51,7 +51,7 @@ async function commitsNaming(
 async function holds(git: Git, blob: string, digest: string): Promise<boolean> {
   const text = (await git(['cat-file', 'blob', blob])).toString();
   try {
-    return digestOf(JSON.parse(text.replace(/^\uFEFF/, '')) as Lock) === digest;
+    return digestOf(JSON.parse(text.replace(/^\uFEFF/, '')) as StoredLock) === digest;
   } catch {
     return false;
   }

@@ -66,7 +66,7 @@ export const measureSchema = z
     interval: z
       .enum(INTERVAL_CHOICES)
       .optional()
-      .describe('Replaces the default interval. bootstrap is the default of release 1.'),
+      .describe('Replaces the default interval. bootstrap is the plain percentile bootstrap.'),
     average: z
       .enum(['rows', 'groups'])
       .optional()

@@ -16,8 +16,8 @@ import { openLocked } from '../../run/lock/open-locked.js';
 import { lackedBy } from '../../run/missing-requirements.js';
 import { callPlanner } from '../../run/plan-calls.js';
 import { expectedStop, type ExpectedStop } from '../plan/expected-stop.js';
+import { openStudy } from '../study/open-study.js';
 import { costWarnings } from './cost-warnings.js';
-import { openStudy } from './open-study.js';
 import { tryCandidates, type Trial } from './try-candidates.js';
 
 export interface CheckResult {

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { gateFigure } from '../../analysis/gate/assess-candidate.js';
 import { guaranteeOf } from '../../analysis/gate/guarantee.js';
-import { gatedPoint } from '../../analysis/gate/point-terms.js';
 import { mayAct } from '../../analysis/gate/resolve-gate.js';
 import { shortRunWarnings } from '../../analysis/sequential/summarise-sequential.js';
 import type { Figure } from '../../analysis/summary/summary.js';
@@ -11,11 +10,12 @@ import type { GateFile } from '../../gate/gate-file.js';
 import type { GateEvidence, GateFigure } from '../../gate/gate.js';
 import type { Judgement } from '../../gate/hooks/harnesses.js';
 import { judge } from '../../gate/hooks/judge.js';
+import { shortcutsOf } from '../../points/point.js';
+import { gatedPoint } from '../../points/table.js';
 import { BASE_ARM } from '../../run/decision.js';
 import { learnsByFold } from '../../run/loaded-study.js';
 import { readDecisions } from '../../run/read-decisions.js';
 import { RUN_FILES } from '../../run/run-folder.js';
-import { shortcutsOf } from '../../spec/sections/point-schema.js';
 import type { OpenedGate } from '../compare/open-gated.js';
 
 export function evidenceOf(opened: OpenedGate, name: string): GateEvidence {
@@ -32,10 +32,7 @@ export function evidenceOf(opened: OpenedGate, name: string): GateEvidence {
   const figure = (metric: string): GateFigure => brief(gateFigure(study, { metric, of: name }));
   return {
     ...{ id, lock, status },
-    guarantee:
-      holds && actThresholds(result.policy).length === 0
-        ? { holds: false, notes: ['No threshold is certified, so nothing is guaranteed.'] }
-        : { holds, notes },
+    guarantee: { holds, notes },
     ...(!result.qualifies && { disqualified: result.reason ?? undefined }),
     max_error: settings.max_error ?? null,
     ...(settings.max_harm !== undefined && { max_harm: settings.max_harm }),

@@ -1,10 +1,10 @@
 import { FAILED } from '../../analysis/columns.js';
 import type { GatedStudy } from '../../analysis/gate/gated-study.js';
-import { sizeOf } from '../../analysis/gate/shortcut-risks.js';
 import { certainty } from '../../analysis/metrics/certainty.js';
 import { InputError } from '../../core/support/errors.js';
 import type { StoredGate } from '../../gate/gate-file.js';
 import { openGate } from '../../gate/open-gate.js';
+import { sizeOf } from '../../points/table.js';
 import { restoreCandidate } from '../../gate/stages/restore-candidate.js';
 import { createStage } from '../../gate/stages/stage.js';
 
@@ -47,7 +47,7 @@ export async function replay(
           : `"${now.answer}" at ${(now.confidence ?? 0).toFixed(4)}`;
       throw new InputError({
         message: `the gate does not repeat the run: on test item "${id}" it gives ${given}, and the run gave "${answer}" at ${confidence.toFixed(4)}`,
-        hint: 'Nothing was exported. The candidate must be deterministic, and read no file that is not locked.',
+        hint: 'Nothing was exported. If an earlier version made the run, run the spec again. The candidate must be deterministic, and read no file that is not locked.',
       });
     }
   } finally {

@@ -12,7 +12,7 @@ import { readManifest } from '../../run/manifest.js';
 import { openIntact, type IntactRun } from '../../run/open-intact.js';
 import { readRun, type OpenRunOptions } from '../../run/open-run.js';
 import { RUN_FILES } from '../../run/run-folder.js';
-import { scoredPart } from '../run/finish-run.js';
+import { scoredPart } from '../results/analyse-run.js';
 
 /** Compares two finished runs or bundles, item by item. No model is called. */
 export async function diffRuns(

@@ -11,7 +11,7 @@ import { InputError } from '../../core/support/errors.js';
 import { suggest } from '../../core/support/suggest.js';
 import { openIntact } from '../../run/open-intact.js';
 import type { OpenRunOptions } from '../../run/open-run.js';
-import { scoreRun } from './score-run.js';
+import { scoreRun } from '../results/analyse-run.js';
 
 const CONFUSED_PAIRS = 3;
 

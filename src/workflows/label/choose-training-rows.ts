@@ -49,7 +49,7 @@ export async function chooseTrainingRows(
   const labelled = known.filter((row) => row.labelled);
   const context: CandidateContext = {
     ...{ name: 'choosing rows', folder: pool.file.folder, seed, progress: pool.progress },
-    ...{ methods: pool.spec.methods, questions: pool.questions, testIds: [] },
+    ...{ questions: pool.questions, testIds: [] },
     train: labelled.map(({ item: { state, labels, group } }) => ({ state, labels, group })),
   };
   const all = [...rows, ...known];

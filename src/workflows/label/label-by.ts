@@ -15,7 +15,7 @@ import { ofCandidate } from '../../run/missing-requirements.js';
 import { readDecisions } from '../../run/read-decisions.js';
 import { RUN_FORMAT, type RunRecord } from '../../run/record.js';
 import { readRecord, RUN_FILES, writeRecord } from '../../run/run-folder.js';
-import { refuseErrors } from '../check/open-study.js';
+import { refuseErrors } from '../study/open-study.js';
 import { openQuestions, pickEvent, record, statusOf, type Pool } from './open-pool.js';
 
 const TERMS =

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { resolveFields } from '../../candidates/fields/resolve-fields.js';
 import { withPresets } from '../../candidates/with-presets.js';
-import { CURRENT_METHODS } from '../../core/methods.js';
 import type { LabelledQuestion } from '../../core/question.js';
 import { collecting, InputError, type Problem } from '../../core/support/errors.js';
 import type { Progress } from '../../core/support/progress.js';
@@ -26,7 +25,7 @@ import { readSpec, type SpecFile } from '../../spec/read-spec.js';
 import type { ResolvedSpec } from '../../spec/resolved.js';
 import { specSchema } from '../../spec/schema.js';
 import { shapeProblems } from '../../spec/shape-problems.js';
-import { declarations, refuseErrors } from '../check/open-study.js';
+import { declarations, refuseErrors } from '../study/open-study.js';
 
 /** A dataset that is being labelled. */
 export interface Pool {
@@ -75,7 +74,6 @@ export async function openPool(specPath: string, progress: Progress): Promise<Po
     seed,
     progress,
     columns: otherColumns(mended),
-    methods: CURRENT_METHODS,
   };
   const warn = (warning: Problem): void => void problems.push(warning);
   const read = await collecting(
@@ -93,7 +91,6 @@ export async function openPool(specPath: string, progress: Progress): Promise<Po
     spec: {
       ...{
         prereg: 1,
-        methods: CURRENT_METHODS,
         id,
         title,
         seed,

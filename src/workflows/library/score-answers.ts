@@ -7,7 +7,6 @@ import { toReply } from '../../candidates/custom/to-reply.js';
 import type { ModuleAnswer } from '../../candidates/custom/types.js';
 import type { Item } from '../../core/item.js';
 import type { LabelledQuestion } from '../../core/question.js';
-import { CURRENT_METHODS } from '../../core/methods.js';
 import { InputError } from '../../core/support/errors.js';
 import type { JsonObject } from '../../core/support/json.js';
 import { mapValues } from '../../core/support/records.js';
@@ -18,7 +17,7 @@ import { resolveQuestion } from '../../spec/resolve-question.js';
 import type { ResolvedSpec } from '../../spec/resolved.js';
 import { SPEC_FORMAT, specSchema } from '../../spec/schema.js';
 import { shapeProblems } from '../../spec/shape-problems.js';
-import { allMeasureProblems } from '../check/claim-problems.js';
+import { allMeasureProblems } from '../study/claim-problems.js';
 
 const QUESTION = 'answer';
 
@@ -126,7 +125,6 @@ function specOf({
   if (errors.length > 0) throw new InputError(errors);
   return {
     ...parsed,
-    methods: CURRENT_METHODS,
     title: parsed.id,
     questions,
     measures: mapValues(parsed.measures, (measure) => resolveMeasure(measure, questions)),

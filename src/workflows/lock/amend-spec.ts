@@ -7,17 +7,15 @@ import { LEDGER_SUFFIX, readLedger, type Entry } from '../../run/ledger/ledger.j
 import type { LoadedStudy } from '../../run/loaded-study.js';
 import { pathMask } from '../../run/lock/absolute-paths.js';
 import { digestOf } from '../../run/lock/digest.js';
-import { lockChanges, methodsChange } from '../../run/lock/lock-changes.js';
+import { lockChanges } from '../../run/lock/lock-changes.js';
 import { besideSpec, LOCK_SUFFIX, readLock } from '../../run/lock/lock-file.js';
-import type { Amendment, Lock } from '../../run/lock/lock.js';
+import type { Amendment, Lock, StoredLock } from '../../run/lock/lock.js';
 import { makeLock } from '../../run/lock/make-lock.js';
 import { runFolderOf } from '../../run/run-folder.js';
-import { openStudy } from '../check/open-study.js';
+import { openStudy } from '../study/open-study.js';
 
 export interface AmendOptions {
   reason: string;
-  /** Amends an older lock even if nothing else changed. Every amendment updates the methods. */
-  updateMethods?: boolean;
   progress?: Progress;
 }
 
@@ -31,7 +29,7 @@ export interface AmendResult extends Amendment {
 /** Replaces a spec's lock with one that is chained to it, and keeps the old one inside. */
 export async function amendSpec(
   specPath: string,
-  { reason, updateMethods = false, progress = () => {} }: AmendOptions,
+  { reason, progress = () => {} }: AmendOptions,
 ): Promise<AmendResult> {
   if (reason.trim() === '')
     throw new InputError({
@@ -53,15 +51,9 @@ export async function amendSpec(
 
   const { study, warnings } = await openStudy(specPath, progress);
   const fresh = await makeLock(withPins(study, old), progress);
-  const [edits, update] = [lockChanges(old, fresh), methodsChange(old, fresh)];
-  if (edits.length === 0 && !(updateMethods && update.length > 0))
-    throw new InputError({
-      message: `${specPath} still matches its lock, so there is nothing to amend`,
-      ...(update.length > 0 && {
-        hint: 'To move it to the current statistical methods, add --update-methods.',
-      }),
-    });
-  const changes = [...edits, ...update];
+  const changes = lockChanges(old, fresh).map(({ message }) => message);
+  if (changes.length === 0)
+    throw new InputError(`${specPath} still matches its lock, so there is nothing to amend`);
 
   const ledger = await readLedger(besideSpec(specPath, LEDGER_SUFFIX));
   const amendment = {
@@ -70,9 +62,13 @@ export async function amendSpec(
     changes,
     ...whatWasSeen(ledger),
   };
-  const { earlier = [], ...previous } = old;
-  const amended = { ...fresh, amendment };
-  const lock: Lock = { ...amended, digest: digestOf(amended), earlier: [...earlier, previous] };
+  const { earlier = [], ...previous } = old.stored;
+  const amended = { ...fresh.stored, amendment };
+  const lock: StoredLock = {
+    ...amended,
+    digest: digestOf(amended),
+    earlier: [...earlier, previous],
+  };
   await writeStored(path, lock);
   return { path, digest: lock.digest, ...amendment, warnings };
 }

@@ -7,8 +7,8 @@ import { besideSpec, LOCK_SUFFIX, readLock } from '../../run/lock/lock-file.js';
 import { makeLock } from '../../run/lock/make-lock.js';
 import { openLocked } from '../../run/lock/open-locked.js';
 import { readSpec } from '../../spec/read-spec.js';
-import { openStudy } from '../check/open-study.js';
 import { powerWarnings } from '../plan/power-warnings.js';
+import { openStudy } from '../study/open-study.js';
 
 export interface LockResult {
   /** The lock's file. */
@@ -42,6 +42,6 @@ export async function lockSpec(
   warnings.push(...leakageWarnings(findLeakage(study.items, study.spec)).map(study.file.locate));
   warnings.push(...powerWarnings(study));
   const lock = await makeLock(study, progress);
-  await writeStored(path, lock);
+  await writeStored(path, lock.stored);
   return { path, digest: lock.digest, created: true, warnings };
 }

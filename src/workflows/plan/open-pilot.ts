@@ -8,7 +8,7 @@ import { canonicalJson } from '../../core/support/json.js';
 import type { LoadedStudy } from '../../run/loaded-study.js';
 import { openIntact } from '../../run/open-intact.js';
 import type { OpenRunOptions } from '../../run/open-run.js';
-import { scoredPart } from '../run/finish-run.js';
+import { scoredPart } from '../results/analyse-run.js';
 
 export async function openPilot(
   folder: string,

@@ -1,8 +1,8 @@
 import { studiesFromAssumptions } from '../../analysis/power/from-assumptions.js';
-import { NEEDS_PILOT } from '../../analysis/power/missing-assumptions.js';
 import { studiesFromPilot } from '../../analysis/power/from-pilot.js';
-import { type Curve, searchSizes } from '../../analysis/power/search-sizes.js';
-import { simulator } from '../../analysis/power/simulate.js';
+import { beyondAssumptions } from '../../analysis/power/missing-assumptions.js';
+import { searchSizes, type Curve } from '../../analysis/power/search-sizes.js';
+import { measuresRead, simulator } from '../../analysis/power/simulate.js';
 import type { ScoredRun as Pilot } from '../../analysis/scored-run.js';
 import { InputError, type Problem } from '../../core/support/errors.js';
 import { count } from '../../core/support/format.js';
@@ -10,9 +10,9 @@ import type { Progress } from '../../core/support/progress.js';
 import { mapValues } from '../../core/support/records.js';
 import type { ResolvedSpec } from '../../spec/resolved.js';
 import { DEFAULT_POWER } from '../../spec/sections/plan-schema.js';
-import { openStudy } from '../check/open-study.js';
+import { openStudy } from '../study/open-study.js';
 import { expectedStop, type ExpectedStop } from './expected-stop.js';
-import { type Expense, expenseOf } from './expense.js';
+import { expenseOf, type Expense } from './expense.js';
 import { openPilot, pilotWarnings } from './open-pilot.js';
 import { planSnippet } from './plan-snippet.js';
 
@@ -75,7 +75,11 @@ export async function planSpec(specPath: string, options: PlanOptions = {}): Pro
         message: `${name} cannot be simulated: ${reasons.join('; ')}`,
       }),
     );
-    const assumable = problems.some(({ message }) => !message.includes(NEEDS_PILOT));
+    const assumable = Object.keys(spec.hypotheses).some((name) =>
+      [...measuresRead(spec, [name])].every(
+        ([measure, bounds]) => !beyondAssumptions(spec, spec.measures[measure]!, bounds),
+      ),
+    );
     throw new InputError(
       pilot || spec.plan?.candidates || !assumable ? problems : [...problems, howToPlan(spec)],
     );

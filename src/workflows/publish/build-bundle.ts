@@ -4,7 +4,7 @@ import type { Summary } from '../../analysis/summary/summary.js';
 import type { Progress } from '../../core/support/progress.js';
 import { historyOf } from '../../run/ledger/history.js';
 import type { Entry } from '../../run/ledger/ledger.js';
-import type { Lock } from '../../run/lock/lock.js';
+import type { StoredLock } from '../../run/lock/lock.js';
 import {
   DATA_FOLDER,
   hashesOf,
@@ -15,13 +15,14 @@ import {
   type Form,
   type Manifest,
 } from '../../run/manifest.js';
+import { hasCurrentMethods } from '../../run/migrate.js';
 import type { IntactRun } from '../../run/open-intact.js';
 import { originalBytes } from '../../run/read-decisions.js';
 import { RUN_FILES } from '../../run/run-folder.js';
-import { reportFiles } from '../report/report-files.js';
-import { analyseRun } from '../run/finish-run.js';
+import { analyseRun } from '../results/analyse-run.js';
+import { renderRun } from '../results/render-run.js';
+import { readSummary, withoutData } from '../results/stored-summary.js';
 import { dataFiles, outsidePaths, readDataFiles } from './data-files.js';
-import { numberGroups } from './number-groups.js';
 import { publicSpec } from './public-spec.js';
 
 const GZIP_SYSTEM_BYTE = 9;
@@ -48,10 +49,18 @@ export async function buildBundle(
   progress: Progress,
 ): Promise<Bundle> {
   const withData = form === 'with-data';
-  const found = { ...(await analyseRun(run, progress)), history: historyOf(ledger, run.record) };
-  const summary = withData ? found : numberGroups(found, run);
-  if (form === 'summary-only') summary.warnings.unshift(UNVERIFIABLE);
-  const files = await reportFiles(summary, run, { form, withData }, progress);
+  // The run was verified, so the summary that it recorded is what its methods gave.
+  const recorded = (await readSummary(run.folder))!;
+  const published = (found: Summary): Summary => ({
+    ...(withData ? found : withoutData(found, run)),
+    history: historyOf(ledger, run.record),
+    ...(form === 'summary-only' && { warnings: [UNVERIFIABLE, ...found.warnings] }),
+  });
+  const summary = published(
+    hasCurrentMethods(run.record) ? recorded : await analyseRun(run, progress),
+  );
+  const files = await renderRun(summary, run, { form, withData }, { progress });
+  files.set(RUN_FILES.summary, jsonText(published(recorded)));
 
   let log: Buffer | undefined;
   if (form !== 'summary-only') {
@@ -61,7 +70,7 @@ export async function buildBundle(
     const entries = ledger.map((entry) => `${JSON.stringify({ ...entry, folder: undefined })}\n`);
     files
       .set(RUN_FILES.spec, publicSpec(run.study.file))
-      .set(RUN_FILES.lock, jsonText(withoutFingerprints(run.lock)))
+      .set(RUN_FILES.lock, jsonText(withoutFingerprints(run.lock.stored)))
       .set(RUN_FILES.ledger, entries.join(''))
       .set(RUN_FILES.record, jsonText({ ...run.record, ...places }))
       .set(`${RUN_FILES.decisions}.gz`, packed(log));
@@ -84,7 +93,7 @@ export async function buildBundle(
 }
 
 /** Whoever can guess a row's text could read its label from its fingerprint. */
-function withoutFingerprints(lock: Lock): Lock {
+function withoutFingerprints(lock: StoredLock): StoredLock {
   return { ...lock, fingerprints: undefined, earlier: lock.earlier?.map(withoutFingerprints) };
 }
 

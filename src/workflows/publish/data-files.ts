@@ -1,15 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { posix, resolve } from 'node:path';
-import { kindOf } from '../../candidates/kinds.js';
 import { pathOnDisk } from '../../core/support/path-on-disk.js';
 import type { Progress } from '../../core/support/progress.js';
 import { unreadable } from '../../core/support/unreadable.js';
 import type { Source } from '../../data/dataset-schema.js';
 import { bundledDownload, downloadBytes } from '../../data/read-source.js';
-import { SOURCE_KEYS } from '../../data/read-tables.js';
+import { sourcesOf } from '../../run/loaded-study.js';
 import type { Files, Manifest } from '../../run/manifest.js';
 import type { IntactRun } from '../../run/open-intact.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
 
 /** A table that a study reads, and its place in a bundle's data folder. */
 export interface DataFile {
@@ -55,24 +53,16 @@ export async function readDataFiles(run: IntactRun, progress: Progress): Promise
         ? await readFile(pathOnDisk(resolve(folder, source))).catch((error: unknown) => {
             throw unreadable(resolve(folder, source), error);
           })
-        : Buffer.from(await downloadBytes(source, { folder, progress }));
+        : Buffer.from(
+            await downloadBytes(source, {
+              folder,
+              progress,
+              encoding: run.study.spec.dataset.encoding,
+            }),
+          );
     contents.set(name, bytes);
   }
   return contents;
-}
-
-export function sourcesOf({ dataset, candidates }: ResolvedSpec): Source[] {
-  const recorded = Object.values(candidates).flatMap(
-    (config) => kindOf(config).answersTable?.(config) ?? [],
-  );
-  return [
-    ...SOURCE_KEYS.map((key) => dataset[key]).filter(
-      (source) => source !== undefined && typeof source !== 'number',
-    ),
-    ...(dataset.labels === undefined ? [] : [dataset.labels]),
-    // A lock has resolved `use:` into a download.
-    ...recorded.map(({ source }) => source as Source),
-  ];
 }
 
 const normalised = (path: string): string => posix.normalize(path.replaceAll('\\', '/'));

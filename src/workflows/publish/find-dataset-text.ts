@@ -3,8 +3,8 @@ import { SCRIPT } from '../../report/html/script.js';
 import { STYLE } from '../../report/html/style.js';
 import type { LoadedStudy } from '../../run/loaded-study.js';
 import { RUN_FILES } from '../../run/run-folder.js';
+import { stringsIn } from '../results/strings-in.js';
 import type { Passage } from './passages.js';
-import { stringsIn } from './strings-in.js';
 
 /** About seven words: two texts seldom share as many letters by chance. */
 const STRETCH = 32;

@@ -1,6 +1,6 @@
 import type { Files } from '../../run/manifest.js';
 import { RUN_FILES } from '../../run/run-folder.js';
-import { stringsIn } from './strings-in.js';
+import { stringsIn } from '../results/strings-in.js';
 
 /** A piece of a file as a reader would see it, with the escapes of its format undone. */
 export interface Passage {

@@ -7,7 +7,7 @@ import type { Progress } from '../../core/support/progress.js';
 import type { Form } from '../../run/manifest.js';
 import { openIntact, type IntactRun } from '../../run/open-intact.js';
 import type { OpenRunOptions } from '../../run/open-run.js';
-import { writeFiles } from '../report/report-files.js';
+import { writeFiles } from '../results/render-run.js';
 import { verifyRun } from '../verify/verify-run.js';
 import { buildBundle } from './build-bundle.js';
 import { chooseTarget, replaceable } from './choose-target.js';

@@ -1,10 +1,10 @@
 import { InputError, type Problem } from '../../core/support/errors.js';
 import type { IntactRun } from '../../run/open-intact.js';
+import { stringsIn } from '../results/strings-in.js';
 import type { Bundle } from './build-bundle.js';
 import { findDatasetText } from './find-dataset-text.js';
 import { ownSecretFinder, shapeFinder } from './find-private.js';
 import { passagesOf, type Passage } from './passages.js';
-import { stringsIn } from './strings-in.js';
 
 const MOST_SHOWN = 8;
 

@@ -7,15 +7,16 @@ import { compareText } from '../../core/support/json.js';
 import { answerOf } from '../../report/answer.js';
 import type { Block } from '../../report/document.js';
 import { htmlBlocks } from '../../report/html/blocks.js';
-import { markdownBlocks } from '../../report/markdown.js';
-import { cautions } from '../../report/sections/opening.js';
-import { verdictLegend, verdictList } from '../../report/sections/verdicts.js';
 import { STYLE } from '../../report/html/style.js';
 import { markdownText } from '../../report/markdown-text.js';
+import { markdownBlocks } from '../../report/markdown.js';
 import { element, escapeMarkup } from '../../report/markup.js';
+import { cautions } from '../../report/sections/opening.js';
+import { verdictLegend, verdictList } from '../../report/sections/verdicts.js';
 import { isAsPublished, readManifest, type Files, type Form } from '../../run/manifest.js';
 import { RUN_FILES } from '../../run/run-folder.js';
-import { readSummary } from '../verify/read-summary.js';
+import { upgradeSummary } from '../results/migrate.js';
+import { readSummary } from '../results/stored-summary.js';
 
 /** Marks a generated index. A page without this mark is the user's, and is never replaced. */
 const MARK = '<!-- Written by prereg publish, which replaces it. -->';
@@ -57,10 +58,14 @@ async function othersIn(site: string, except: string, warnings: Problem[]): Prom
     if (name === except || !entry.isDirectory()) continue;
     try {
       const manifest = await readManifest(join(site, name));
-      const summary = manifest && (await readSummary(join(site, name)));
-      if (summary && !(await isAsPublished(join(site, name), manifest, RUN_FILES.summary)))
+      if (!manifest) continue;
+      // The index says what the study's own report says.
+      const file = RUN_FILES[RUN_FILES.reanalysis in manifest.files ? 'reanalysis' : 'summary'];
+      const summary = await readSummary(join(site, name), file);
+      if (summary && !(await isAsPublished(join(site, name), manifest, file)))
         warnings.push({ message: `${name} is left out of the index: its summary was edited` });
-      else if (summary) studies.push({ name, form: manifest.form, summary });
+      else if (summary)
+        studies.push({ name, form: manifest.form, summary: upgradeSummary(summary) });
     } catch (error) {
       if (!(error instanceof PreregError)) throw error;
       warnings.push({ message: `${name} is left out of the index: ${messageOf(error)}` });

@@ -1,6 +1,5 @@
 import type { Element } from '@xmldom/xmldom';
 import type { Summary } from '../../analysis/summary/summary.js';
-import { IGNORES_STOP, ignoresStop } from '../../analysis/verdicts/ignores-stop.js';
 
 interface Case {
   group: 'hypotheses' | 'checks';
@@ -68,9 +67,6 @@ function indent(parent: Element, margin: string): void {
 
 function casesOf(summary: Summary): Case[] {
   const { hypotheses, checks, measures } = summary;
-  const stopFault: Case['fault'] = ignoresStop(summary)
-    ? { element: 'error', type: 'STOPPED', message: `GO does not count: ${IGNORES_STOP}.` }
-    : undefined;
   const figures = (names: string[]): string[] =>
     names.map((name) => {
       const { estimate, lower, upper, n, reason } = measures[name]!;
@@ -84,7 +80,7 @@ function casesOf(summary: Summary): Case[] {
         details: [`GO if ${go.rule}`, `KILL if ${kill.rule}`, ...figures(used)],
         fault:
           verdict === 'GO'
-            ? stopFault
+            ? undefined
             : {
                 element: verdict === 'INVALID' ? 'error' : 'failure',
                 type: verdict,

@@ -1,19 +1,22 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { InputError, IntegrityError } from '../../core/support/errors.js';
 import { writeAtomically } from '../../core/support/files.js';
+import { historyOf } from '../../run/ledger/history.js';
+import { finishOf, readLedger } from '../../run/ledger/ledger.js';
 import { hashesOf, jsonText, MANIFEST_FILE, readManifest } from '../../run/manifest.js';
-import { openIntact } from '../../run/open-intact.js';
-import type { OpenRunOptions } from '../../run/open-run.js';
+import { hasCurrentMethods } from '../../run/migrate.js';
+import { checkSummary, openIntact } from '../../run/open-intact.js';
+import { readFinishedRun, type OpenRunOptions, type StoredRun } from '../../run/open-run.js';
 import { RUN_FILES } from '../../run/run-folder.js';
 import { holds } from '../publish/choose-target.js';
-import { numberGroups } from '../publish/number-groups.js';
-import { analyseRun } from '../run/finish-run.js';
-import { readSummary } from '../verify/read-summary.js';
+import { analyseRun } from '../results/analyse-run.js';
+import { formOf, renderRun, writeFiles } from '../results/render-run.js';
+import { readSummary, withoutData } from '../results/stored-summary.js';
 import { decisionsCsv } from './decisions-csv.js';
 import { junitXml } from './junit.js';
-import { formOf, reportFiles, writeFiles } from './report-files.js';
 
 export interface ReportOptions extends OpenRunOptions {
   /** Where to write. By default, the run's own folder. */
@@ -32,14 +35,15 @@ export interface ReportResult {
   withData: boolean;
 }
 
-/** Rebuilds a run's summary, reports and figures from its decisions. No model is needed. */
+/** Rebuilds a run's reports and figures from its decisions, by the current methods. No model is needed. */
 export async function rebuildReport(
   folder: string,
   options: ReportOptions = {},
 ): Promise<ReportResult> {
   const { out = folder, csv, junit, progress = () => {} } = options;
   progress({ task: 'reading the data' });
-  const run = await openIntact(folder, options);
+  const stored = await readFinishedRun(folder);
+  const run = await openIntact(folder, { ...options, restoring: hasCurrentMethods(stored.record) });
   const inPlace = holds(out, folder) && holds(folder, out);
   await checkOut(out, inPlace);
   for (const file of [csv, junit]) if (file !== undefined) checkExport(file);
@@ -55,13 +59,16 @@ export async function rebuildReport(
     });
 
   // A run's own summary keeps the names of groups, whichever form its reports have.
-  const summary = withData || inPlace ? found : numberGroups(found, run);
-  const files = await reportFiles(
+  const summary = withData || inPlace ? found : withoutData(found, run);
+  const files = await renderRun(
     summary,
     run,
     { form: inPlace ? form : 'copy', withData },
-    progress,
+    { progress },
   );
+  // What a run recorded is kept, unless it is lost or damaged and these methods give it again.
+  if (!inPlace || (!summary.recorded && !(await hasIntactSummary(run))))
+    files.set(RUN_FILES.summary, jsonText(summary));
   if (manifest && inPlace) {
     const hashes = { ...manifest.files, ...hashesOf(files) };
     files.set(MANIFEST_FILE, jsonText({ ...manifest, files: hashes }));
@@ -70,6 +77,20 @@ export async function rebuildReport(
   if (csv !== undefined) await writeAtomically(csv, decisionsCsv(run, withData));
   if (junit !== undefined) await writeAtomically(junit, await junitXml(summary));
   return { folder: out, summary, withData };
+}
+
+async function hasIntactSummary(run: StoredRun): Promise<boolean> {
+  const ledger = await readLedger(join(run.folder, RUN_FILES.ledger));
+  try {
+    await checkSummary(run, finishOf(ledger, run.record.id)!);
+    return isDeepStrictEqual(
+      (await readSummary(run.folder))?.history,
+      historyOf(ledger, run.record),
+    );
+  } catch (error) {
+    if (error instanceof IntegrityError) return false;
+    throw error;
+  }
 }
 
 async function checkOut(out: string, inPlace: boolean): Promise<void> {

@@ -2,18 +2,18 @@ import { join, relative, resolve } from 'node:path';
 import { InputError, IntegrityError, type Problem } from '../../core/support/errors.js';
 import type { Progress } from '../../core/support/progress.js';
 import { announceStep } from '../../run/announce-step.js';
+import { readLedger, type Entry } from '../../run/ledger/ledger.js';
 import type { LoadedStudy } from '../../run/loaded-study.js';
 import { pathMask } from '../../run/lock/absolute-paths.js';
 import { besideSpec, LOCK_SUFFIX, readLock } from '../../run/lock/lock-file.js';
 import type { Lock } from '../../run/lock/lock.js';
 import { makeLock } from '../../run/lock/make-lock.js';
 import { openLocked } from '../../run/lock/open-locked.js';
-import { readLedger, type Entry } from '../../run/ledger/ledger.js';
 import { checkSpecCopy } from '../../run/open-intact.js';
 import { readRun, specOfRun, type OpenRunOptions, type StoredRun } from '../../run/open-run.js';
 import { defaultRunFolder, RUN_FILES, runFolderOf, type RunKind } from '../../run/run-folder.js';
 import { readSpec } from '../../spec/read-spec.js';
-import { openStudy } from '../check/open-study.js';
+import { openStudy } from '../study/open-study.js';
 
 const READING = 'reading the data';
 

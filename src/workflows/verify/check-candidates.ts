@@ -1,11 +1,14 @@
 import { join } from 'node:path';
 import { kindOf } from '../../candidates/kinds.js';
 import { collecting, InputError, type Problem } from '../../core/support/errors.js';
+import { counted } from '../../core/support/format.js';
 import type { Work } from '../../run/calls/lane.js';
-import { contextOf, type LoadedStudy } from '../../run/loaded-study.js';
-import { inputChanges } from '../../run/lock/lock-changes.js';
-import type { StoredRun } from '../../run/open-run.js';
 import { pendingWork } from '../../run/calls/pending-work.js';
+import type { LoadedStudy } from '../../run/loaded-study.js';
+import { inputChanges } from '../../run/lock/lock-changes.js';
+import { inputsNow } from '../../run/lock/open-locked.js';
+import { mayHaveMoved } from '../../run/migrate.js';
+import type { StoredRun } from '../../run/open-run.js';
 import type { LoggedDecision } from '../../run/read-decisions.js';
 import { RUN_FILES } from '../../run/run-folder.js';
 import { seededRandom } from '../../stats/random.js';
@@ -17,12 +20,13 @@ import type { Findings, VerifyOptions } from './verification.js';
 
 /** Compares recorded decisions with their source file, and with `rerun` repeats a sample of local calls. */
 export async function checkCandidates(
-  { folder, lock }: StoredRun,
+  run: StoredRun,
   study: LoadedStudy,
   log: readonly LoggedDecision[],
   { rerun, progress = () => {}, notify }: VerifyOptions,
   findings: Findings,
 ): Promise<void> {
+  const { folder, lock } = run;
   // These are large, and are not needed if every candidate is taken as logged.
   let index: { logged: Map<string, LoggedDecision>; works: Work[] } | undefined;
   const trusted: string[] = [];
@@ -34,10 +38,7 @@ export async function checkCandidates(
       continue;
     }
     const missing: Problem[] = [];
-    const inputs = await collecting(
-      missing,
-      async () => (await kind.inputs?.(config, contextOf(study, name, progress))) ?? {},
-    );
+    const inputs = await collecting(missing, () => inputsNow(lock, study, name, progress));
     if (!inputs && !recorded) throw new InputError(missing);
     if (!inputs) {
       findings.notes.push(
@@ -73,6 +74,12 @@ export async function checkCandidates(
     const faults: Problem[] = [];
     for (const work of chosen)
       if (work.calls.length > 0) faults.push(...(await askAgain(study, work, logged)));
+    if (recorded && faults.length > 0 && mayHaveMoved(run, { key: 'recorded answers' })) {
+      findings.notes.push(
+        `This version reads ${counted(faults.length, 'recorded answer')} of "${name}" differently from the run.`,
+      );
+      continue;
+    }
     const calls = chosen.flatMap((work) => work.calls).length;
     conclude(
       findings,

@@ -1,24 +1,32 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import type { Summary } from '../../analysis/summary/summary.js';
 import type { Problem } from '../../core/support/errors.js';
-import { canonicalJson } from '../../core/support/json.js';
-import { inputsHash } from '../../run/ledger/enter-run.js';
+import { inputsHash, type Results } from '../../run/ledger/enter-run.js';
 import { LEDGER_SUFFIX, readLedger, type Entry } from '../../run/ledger/ledger.js';
 import { shortDigest } from '../../run/lock/digest.js';
 import { besideSpec, LOCK_SUFFIX, readLock } from '../../run/lock/lock-file.js';
+import { specChanges } from '../../run/lock/spec-changes.js';
+import { hasCurrentMethods } from '../../run/migrate.js';
+import { checkSummary } from '../../run/open-intact.js';
 import type { StoredRun } from '../../run/open-run.js';
 import { decisionsHash } from '../../run/read-decisions.js';
 import { recordHash } from '../../run/record.js';
 import { RUN_FILES } from '../../run/run-folder.js';
+import { resultsOf } from '../results/analyse-run.js';
 import { attempting, conclude } from './findings.js';
 import type { Findings } from './verification.js';
 
+const UNHASHED =
+  "This run's ledger has no hash of its summary, so an edited bound or sentence may go undetected.";
+
 /** Checks the run's copy of the ledger, and returns it if its hash chain is intact. */
 export async function checkLedger(
-  { folder, record, lock }: StoredRun,
-  verdicts: Record<string, string> | undefined,
+  run: StoredRun,
+  summary: Summary | undefined,
   findings: Findings,
 ): Promise<Entry[] | undefined> {
+  const { folder, record, lock } = run;
   const file = join(folder, RUN_FILES.ledger);
   const ledger = await attempting(findings, () => readLedger(file));
   if (!ledger) return undefined;
@@ -43,16 +51,25 @@ export async function checkLedger(
       at(finish, `${RUN_FILES.decisions} has changed since this entry`);
     if (finish.record !== recordHash(record))
       at(finish, `${RUN_FILES.record} has changed since this entry`);
-    const [entered, stored] = [finish.verdicts ?? {}, verdicts].map((one) =>
-      canonicalJson(one ?? {}),
-    );
-    if (verdicts && entered !== stored)
-      at(finish, `this entry has the verdicts ${entered}, and ${RUN_FILES.summary} has ${stored}`);
+    await attempting({ faults }, () => checkSummary(run, finish));
+    if (!finish.summary && hasCurrentMethods(record))
+      at(finish, 'this entry has no hash of the summary');
+    else if (!finish.summary) findings.notes.push(UNHASHED);
+    const isWhole =
+      summary &&
+      Object.values(summary.hypotheses).every(({ measures }) =>
+        measures.every((name) => name in summary.measures),
+      );
+    for (const [key, stored] of Object.entries(isWhole ? resultsOf(summary) : {})) {
+      const entered = finish[key as keyof Results];
+      for (const { message } of entered ? specChanges(entered, stored, [key]) : [])
+        at(finish, `${RUN_FILES.summary} differs from this entry: ${message}`);
+    }
   }
   conclude(
     findings,
     faults,
-    "The ledger's hash chain is intact, and holds this run's start and finish, with the hashes of its decisions and record, and its verdicts.",
+    "The ledger's hash chain is intact, and holds this run's start and finish, with the hashes of its files, and its verdicts.",
   );
   return ledger;
 }

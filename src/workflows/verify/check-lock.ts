@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { collecting, type Problem } from '../../core/support/errors.js';
-import { pathMask } from '../../run/lock/absolute-paths.js';
 import { shortDigest } from '../../run/lock/digest.js';
-import { specChanges } from '../../run/lock/spec-changes.js';
+import { changesSinceLock } from '../../run/lock/open-locked.js';
 import type { StoredRun } from '../../run/open-run.js';
 import { RUN_FILES } from '../../run/run-folder.js';
 import { readSpec } from '../../spec/read-spec.js';
@@ -19,10 +18,7 @@ export async function checkLock({ folder, lock }: StoredRun, findings: Findings)
   const path = join(folder, RUN_FILES.spec);
   const faults: Problem[] = existsSync(path) ? [] : [{ file: path, message: 'it is missing' }];
   const file = faults.length > 0 ? undefined : await collecting(faults, () => readSpec(path));
-  if (file)
-    faults.push(
-      ...specChanges(lock.spec, pathMask(file.written).hide(file.written)).map(file.locate),
-    );
+  if (file) faults.push(...changesSinceLock(lock, file));
   conclude(findings, faults, `${RUN_FILES.spec} is the locked spec.`);
   return file !== undefined;
 }

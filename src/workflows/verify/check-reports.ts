@@ -2,29 +2,14 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Summary } from '../../analysis/summary/summary.js';
-import type { Problem } from '../../core/support/errors.js';
-import { VERSION } from '../../core/support/version.js';
-import { SCRIPT } from '../../report/html/script.js';
-import { renderReports } from '../../report/render-reports.js';
 import type { RunWithData } from '../../run/open-run.js';
 import { RUN_FILES } from '../../run/run-folder.js';
-import type { Rendering } from '../report/report-details.js';
-import { formOf, renderRun } from '../report/report-files.js';
-import { figuresIn, wordingOf } from './figures-in.js';
-import { conclude } from './findings.js';
+import { formOf, renderRun, type Rendering } from '../results/render-run.js';
 import type { Findings } from './verification.js';
 
-const REBUILD = '`prereg report` rebuilds it from the summary.';
-
-/** A line of Markdown, or a run of text in a page. */
-interface Passage {
-  text: string;
-  line: number;
-}
-
 /**
- * A report that this version would write is confirmed. Any other may be an
- * earlier release's, so it is a fault only where its figures differ.
+ * The reports must be what the summary renders, unless another version wrote them. Drawings depend
+ * on the version of the plotting library too, so one that differs is only noted.
  */
 export async function checkReports(
   run: RunWithData,
@@ -32,37 +17,35 @@ export async function checkReports(
   rendering: Rendering,
   findings: Findings,
 ): Promise<void> {
-  const { folder, record } = run;
-  const sameVersion = record.machines.some(({ prereg }) => prereg === VERSION);
-  // The explorer is slow to compute, and a page of another version cannot match it anyway.
-  const page = await readFile(join(folder, RUN_FILES.html), 'utf8').catch(() => SCRIPT);
-  const comparable = sameVersion || page.replaceAll('\r\n', '\n').includes(SCRIPT);
-  const full = await (comparable
-    ? renderRun(summary, run, await formOf(folder), rendering)
-    : renderReports(summary));
-  const [confirmed, absent, other] = [[], [], []] as [string[], string[], string[]];
-  for (const name of Object.keys(full)) {
+  const { folder } = run;
+  if (summary.recorded && !existsSync(join(folder, RUN_FILES.reanalysis)))
+    return void findings.notes.push(
+      'The reports were not compared, as another version wrote them.',
+    );
+  const [confirmed, absent, other]: [string[], string[], string[]] = [[], [], []];
+  for (const [name, content] of await renderRun(summary, run, await formOf(folder), rendering)) {
     const file = join(folder, name);
     if (!existsSync(file)) {
       absent.push(name);
       continue;
     }
-    const stored = (await readFile(file, 'utf8')).replaceAll('\r\n', '\n');
-    if (stored === full[name]) {
-      confirmed.push(name);
-      continue;
+    const [stored, rendered] = [
+      (await readFile(file, 'utf8')).replaceAll('\r\n', '\n'),
+      String(content),
+    ];
+    const [was, is] = [linesOf(stored), linesOf(rendered)];
+    const at = (was.length > is.length ? was : is).findIndex((_, line) => was[line] !== is[line]);
+    if (stored === rendered) confirmed.push(name);
+    else if (at < 0 || summary.recorded || name.startsWith(RUN_FILES.figures)) other.push(name);
+    else {
+      const message = `it says "${differing(was[at], is[at])}", but the summary gives "${differing(is[at], was[at])}"`;
+      findings.faults.push({
+        file,
+        line: at + 1,
+        message,
+        hint: '`prereg report` writes it again.',
+      });
     }
-    const edits =
-      sameVersion && name.startsWith('report.')
-        ? editsIn(passagesOf(name, stored), passagesOf(name, full[name]!), summary)
-        : [];
-    if (edits.length === 0) other.push(name);
-    else
-      conclude(
-        findings,
-        edits.map((edit) => ({ ...edit, file, hint: REBUILD })),
-        '',
-      );
   }
   if (confirmed.length > 0)
     findings.checked.push(
@@ -70,7 +53,7 @@ export async function checkReports(
     );
   if (other.length > 0)
     findings.notes.push(
-      `Not compared, as another version wrote them or their wording was edited: ${named(other)}. Read what \`prereg report\` writes in their place.`,
+      `These differ from what this version renders: ${named(other)}. Read what \`prereg report\` writes in their place.`,
     );
   if (absent.length > 0) findings.notes.push(`Not in the folder: ${named(absent)}.`);
 }
@@ -78,64 +61,13 @@ export async function checkReports(
 const named = (files: string[]): string =>
   [...new Set(files.map((name) => name.replace(/\/.*/, '/')))].join(', ');
 
-function passagesOf(name: string, content: string): Passage[] {
-  const markup = /<(style|script|svg)\b[^]*?<\/\1>|<[^>]*>/g;
-  const visible = name.endsWith('.md')
-    ? content
-    : content.replace(markup, (hidden) => `\0${hidden.replace(/[^\n]/g, '')}`);
-  return visible.split('\n').flatMap((whole, at) =>
-    whole
-      .split('\0')
-      .map((part) => ({ text: part.replace(/\s+/g, ' ').trim(), line: at + 1 }))
-      .filter(({ text }) => text !== ''),
-  );
-}
+/** The lines of a file, with its drawings blanked. */
+const linesOf = (text: string): string[] =>
+  text.replace(/<svg\b[^]*?<\/svg>/g, (drawing) => drawing.replace(/.+/g, '')).split('\n');
 
-/** The passages of `from` that `other` does not hold as often. */
-function without(from: Passage[], other: Passage[]): Passage[] {
-  const left = new Map<string, number>();
-  for (const { text } of other) left.set(text, (left.get(text) ?? 0) + 1);
-  return from.filter(({ text }) => left.set(text, (left.get(text) ?? 0) - 1).get(text)! < 0);
-}
-
-function editsIn(stored: Passage[], rendered: Passage[], summary: Summary): Problem[] {
-  const edit = ({ text, line }: Passage, own: Passage): Problem => ({
-    line,
-    message: `it says "${text}", but the summary gives "${own.text}"`,
-  });
-  const wording = (passages: Passage[]): string =>
-    wordingOf(passages.map(({ text }) => text).join('\n'));
-  if (wording(rendered) === wording(stored))
-    return stored.flatMap((one, at) =>
-      one.text === rendered[at]!.text ? [] : edit(one, rendered[at]!),
-    );
-
-  const lost = without(rendered, stored);
-  const known = knownFigures(rendered, summary);
-  return without(stored, rendered).flatMap((passage) => {
-    // A number with no surrounding words cannot be matched to a passage.
-    const alike =
-      /\p{L}{3}/u.test(passage.text) &&
-      lost.find(({ text }) => wordingOf(text) === wordingOf(passage.text));
-    if (alike) return edit(passage, alike);
-    const strange = figuresIn(passage.text).find(
-      (figure) => /^\D?\d+\.\d+$|^[A-Z]+$/.test(figure) && !known.has(unsigned(figure)),
-    );
-    return strange
-      ? { line: passage.line, message: `it says ${strange}, which the summary does not give` }
-      : [];
-  });
-}
-
-const unsigned = (figure: string): string => figure.replace(/^[-−+]/, '');
-
-/** What this version's report shows, and any stored number as another might round it. */
-function knownFigures(rendered: Passage[], summary: Summary): Set<string> {
-  const known = new Set(rendered.flatMap(({ text }) => figuresIn(text)).map(unsigned));
-  for (const [written] of JSON.stringify(summary).matchAll(/\d+(\.\d+)?(e-\d+)?/g)) {
-    known.add(written);
-    for (const value of [Number(written), 100 * Number(written)])
-      for (const digits of [1, 2, 3, 4]) known.add(value.toFixed(digits));
-  }
-  return known;
+/** The part of a line around its first difference from another. */
+function differing(line = '', other = ''): string {
+  let same = 0;
+  while (same < line.length && line[same] === other[same]) same++;
+  return line.slice(Math.max(0, same - 40), same + 40);
 }

@@ -22,18 +22,23 @@ export interface Verification {
   id: string;
   status: string;
   lock: string;
+  /** As the run recorded them. */
   verdicts: Record<string, string>;
+  /** If an earlier version recorded the run: the verdicts by the current methods. */
+  current_verdicts?: Record<string, string>;
   /** One sentence for each check that passed. */
   checked: string[];
   /** The keys of summary.json that the independent implementation confirmed. */
   recomputed: string[];
   /** The figures that only a replay of the analysis confirmed. */
   not_recomputed: { key: string; reason: string }[];
+  /** If an earlier version recorded the run: the keys for which the current methods give another value. */
+  unconfirmed: string[];
   /** Sentences on what could not be checked, or should be known. */
   notes: string[];
 }
 
 /** What the steps of a verification add to. */
-export interface Findings extends Pick<Verification, 'checked' | 'notes'> {
+export interface Findings extends Pick<Verification, 'checked' | 'unconfirmed' | 'notes'> {
   faults: Problem[];
 }

@@ -4,6 +4,8 @@ import { IntegrityError } from '../../core/support/errors.js';
 import { mapValues } from '../../core/support/records.js';
 import { readFinishedRun, studyOfRun, type StoredRun } from '../../run/open-run.js';
 import { RUN_FILES } from '../../run/run-folder.js';
+import { analyseRun } from '../results/analyse-run.js';
+import { readSummary } from '../results/stored-summary.js';
 import { checkBundle } from './check-bundle.js';
 import { checkCandidates } from './check-candidates.js';
 import { checkDecisions, wholeLog } from './check-decisions.js';
@@ -13,23 +15,21 @@ import { checkRecomputed } from './check-recomputed.js';
 import { checkReports } from './check-reports.js';
 import { checkTimestamps } from './check-timestamps.js';
 import { attempting } from './findings.js';
-import { readSummary } from './read-summary.js';
-import { replay } from './replay.js';
+import { compareWithReplay } from './replay.js';
 import type { Findings, Verification, VerifyOptions } from './verification.js';
 
-type Recomputed = Pick<Verification, 'recomputed' | 'not_recomputed'>;
+type Recomputed = Pick<Verification, 'recomputed' | 'not_recomputed' | 'current_verdicts'>;
 
 /** Checks a finished run or a published bundle. Faults are thrown together, as an IntegrityError. */
 export async function verifyRun(
   folder: string,
   options: VerifyOptions = {},
 ): Promise<Verification> {
-  const findings: Findings = { faults: [], checked: [], notes: [] };
+  const findings: Findings = { faults: [], checked: [], unconfirmed: [], notes: [] };
   const run = await readFinishedRun(folder);
   const hasSpec = await checkLock(run, findings);
   const summary = await attempting(findings, () => requiredSummary(folder));
-  const verdicts = summary && mapValues(summary.hypotheses, ({ verdict }) => verdict);
-  const ledger = await checkLedger(run, verdicts, findings);
+  const ledger = await checkLedger(run, summary, findings);
   if (summary) await checkTimestamps(run, options, findings);
   const specFolder = resolve(options.data ?? join(folder, run.record.spec_folder));
   if (ledger) await checkOriginals(run, ledger, specFolder, findings);
@@ -37,11 +37,15 @@ export async function verifyRun(
     hasSpec && (await attempting(findings, () => checkResults(run, summary, options, findings)));
   await attempting(findings, () => checkBundle(run, findings));
 
-  const { faults, checked, notes } = findings;
-  if (faults.length > 0 || !figures || !summary || !verdicts) throw new IntegrityError(faults);
+  const { faults, checked, unconfirmed, notes } = findings;
+  if (faults.length > 0 || !figures || !summary) throw new IntegrityError(faults);
   const { id, status, lock } = summary;
-  return { format: 1, id, status, lock, verdicts, checked, ...figures, notes };
+  const verdicts = verdictsIn(summary);
+  return { format: 1, id, status, lock, verdicts, checked, ...figures, unconfirmed, notes };
 }
+
+const verdictsIn = ({ hypotheses }: Summary): Verification['verdicts'] =>
+  mapValues(hypotheses, ({ verdict }) => verdict);
 
 async function requiredSummary(folder: string): Promise<Summary> {
   const summary = await readSummary(folder);
@@ -70,7 +74,8 @@ async function checkResults(
   progress({ task: 'recomputing' });
   const decisions = log.map(({ decision }) => decision);
   const figures = checkRecomputed(run, decisions, summary, findings);
-  const replayed = await replay(run, decisions, summary, progress, findings);
-  await checkReports(run, replayed, { decisions, progress }, findings);
-  return figures;
+  const current = await analyseRun(run, progress, decisions);
+  compareWithReplay(run, summary, current, findings);
+  await checkReports(run, current, { decisions, progress }, findings);
+  return { ...figures, ...(current.recorded && { current_verdicts: verdictsIn(current) }) };
 }

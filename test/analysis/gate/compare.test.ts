@@ -168,8 +168,7 @@ test('a shift in the labels voids the guarantee', async () => {
   });
 });
 
-// The refuted candidate is not recommended, and `holds` looks only at a recommended one.
-test.fails.each([
+test.each([
   [60, '15.0%'],
   [120, '30.0%'],
 ])('%i errors in 400 test rows void the guarantee', async (wrong, share) => {
@@ -180,7 +179,10 @@ test.fails.each([
   });
   expect(guarantee).toMatchObject({
     holds: false,
-    notes: [expect.stringContaining(`errs on ${share}, clearly over 5.0%`)],
+    notes: [
+      expect.stringContaining(`errs on ${share}, clearly over 5.0%`),
+      'No candidate qualifies, so nothing is guaranteed.',
+    ],
   });
 });
 

@@ -9,16 +9,13 @@ import {
   lockSpec,
   planSpec,
   runSpec,
-  verifyRun,
 } from '../../../src/index.js';
-import { openIntact } from '../../../src/run/open-intact.js';
-import { testOrder } from '../../../src/run/test-order.js';
 import { seededRandom } from '../../../src/stats/random.js';
 import { runShard } from '../../../src/workflows/run/run-spec.js';
 import { stopRun } from '../../../src/workflows/run/stop-run.js';
-import { recompute } from '../../../src/workflows/verify/independent/recompute.js';
 import { folderWith, jsonl } from '../../helpers/folder.js';
 import { failure } from '../../helpers/study.js';
+import { auditBounds, verifyWithOracle } from '../../oracle/verify.js';
 
 const ROWS = 1000;
 // The state holds each candidate's answer. The delay makes replies arrive out of order.
@@ -99,20 +96,17 @@ test('a clear gap stops early, at the same row whatever the concurrency or resum
   await interrupt(busy, 50);
   expect((await busy.run()).measures.gain).toEqual(summary.measures.gain);
 
-  expect((await verifyRun(plain.out)).recomputed).toEqual(
-    expect.arrayContaining(['sequential.rows', 'measures.gain.lower']),
+  expect((await verifyWithOracle(plain.out)).recomputed).toEqual(
+    expect.arrayContaining(['sequential.stopping_row', 'measures.gain.lower']),
   );
   // A run that claims to have stopped one look sooner is caught.
-  const run = await openIntact(plain.out, {});
   const sequential = { rows: rows - 20, of: ROWS };
   const forged = { ...summary, sequential: { ...summary.sequential, ...sequential } };
-  const audit = recompute(
-    { ...run, record: { ...run.record, sequential } },
-    plain.decisions(),
-    forged,
-    testOrder(run.lock.resolved, run.dataset.test),
-  );
-  expect(audit.disagreements.map(({ key }) => key)).toContain('sequential.rows');
+  const audit = await auditBounds(plain.out, {}, ({ run }) => ({
+    run: { ...run, record: { ...run.record, sequential } },
+    summary: forged,
+  }));
+  expect(audit.disagreements.map(({ key }) => key)).toContain('sequential.stopping_row');
 });
 
 test("an outage in a user's code that starts just before a look is not scored", async () => {
@@ -158,8 +152,12 @@ test('with groups, a gate, latency, cost and repeats, it asks whole groups and v
   expect([asked.length - test.length, test.length]).toEqual([120, 2 * sequential.rows]);
   const ids = new Set(test.map(({ item }) => Number(item.slice(1))));
   for (const id of ids) expect(ids).toContain(id - (id % 3));
-  expect((await verifyRun(out)).recomputed).toEqual(
-    expect.arrayContaining(['sequential.rows', 'measures.p50.upper', 'measures.price.upper']),
+  expect((await verifyWithOracle(out)).recomputed).toEqual(
+    expect.arrayContaining([
+      'sequential.stopping_row',
+      'measures.p50.upper',
+      'measures.price.upper',
+    ]),
   );
   const short = `stopped after ${sequential.rows} of 1,000 test rows`;
   const exporting = { out: `${out}-gate`, candidate: 'strong' };
@@ -182,7 +180,7 @@ test('with no gap it goes to the end, and pays for its looks with a wider interv
     sequential: { rows: 200, of: 200, stopped_early: false },
     measures: { gain: { level: 0.96, method: 'tango' } },
   });
-  await verifyRun(out);
+  await verifyWithOracle(out);
 });
 
 test('check names a measure that cannot stop early, and the run goes to the end', async () => {
@@ -229,7 +227,7 @@ test('a run that is stopped by hand is judged by the always-valid bounds', async
   expect(summary.measures.gain.estimate).toBeGreaterThan(0);
   expect(summary.measures.gain.method).toBe('confidence sequence');
   expect(summary.hypotheses.H1.verdict).toBe('AMBIGUOUS');
-  await verifyRun(made.out);
+  await verifyWithOracle(made.out);
 });
 
 test('a stop during the repeats leaves them without bounds, and the scored rows keep theirs', async () => {
@@ -250,5 +248,5 @@ test('a stop during the repeats leaves them without bounds, and the scored rows 
   expect(summary.measures.right).toMatchObject({ n: 60, method: 'clopper-pearson' });
   expect(summary.measures.flips).toMatchObject({ estimate: 0, lower: null, upper: null });
   expect(summary.hypotheses).toMatchObject({ H1: { verdict: 'GO' }, H2: { verdict: 'AMBIGUOUS' } });
-  await verifyRun(made.out);
+  await verifyWithOracle(made.out);
 });

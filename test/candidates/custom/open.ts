@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { kindOf } from '../../../src/candidates/kinds.js';
 import { contextOf } from '../../../src/run/loaded-study.js';
-import { openStudy } from '../../../src/workflows/check/open-study.js';
+import { openStudy } from '../../../src/workflows/study/open-study.js';
 import { smallStudy, SPEC } from '../../helpers/study.js';
 
 export const specWith = (entry) => SPEC.replace('{ kind: lexical }', entry);

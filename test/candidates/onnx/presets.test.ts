@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { encoder } from '../../../src/candidates/encoder.js';
 import { PRESETS } from '../../../src/candidates/onnx/presets.js';
-import { openStudy } from '../../../src/workflows/check/open-study.js';
+import { openStudy } from '../../../src/workflows/study/open-study.js';
 import { folderWith } from '../../helpers/folder.js';
 
 async function resolved(candidate) {

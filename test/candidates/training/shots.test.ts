@@ -3,7 +3,7 @@ import { fitEncoder } from '../../../src/candidates/training/fit-encoder.js';
 import { drawShots } from '../../../src/candidates/training/shots.js';
 import { checkSpec, lockSpec, runSpec } from '../../../src/index.js';
 import { contextOf } from '../../../src/run/loaded-study.js';
-import { openStudy } from '../../../src/workflows/check/open-study.js';
+import { openStudy } from '../../../src/workflows/study/open-study.js';
 import { folderWith } from '../../helpers/folder.js';
 import { failure, smallStudy } from '../../helpers/study.js';
 

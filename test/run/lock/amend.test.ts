@@ -169,7 +169,15 @@ test("an amendment lists what a candidate's new defaults changed beside what was
     resolved: { candidates: { it: resolved } },
   });
   expect(lockChanges(lock({}, { c: 30 }), lock({ threads: 1 }, { c: 10, threads: 1 }))).toEqual([
-    'candidates.it.threads was added: 1',
-    'resolved: candidates.it.c changed from 30 to 10',
+    {
+      code: 'added',
+      path: ['candidates', 'it', 'threads'],
+      message: 'candidates.it.threads was added: 1',
+    },
+    {
+      code: 'changed',
+      path: ['candidates', 'it', 'c'],
+      message: 'resolved: candidates.it.c changed from 30 to 10',
+    },
   ]);
 });

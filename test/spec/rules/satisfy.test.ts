@@ -5,7 +5,7 @@ import { negated } from '../../../src/spec/rules/negated.js';
 import { parseRule } from '../../../src/spec/rules/parse-rule.js';
 import { OPERATORS } from '../../../src/spec/rules/rule.js';
 import { satisfy } from '../../../src/spec/rules/satisfy.js';
-import { allRuleProblems } from '../../../src/workflows/check/claim-problems.js';
+import { allRuleProblems } from '../../../src/workflows/study/claim-problems.js';
 
 const domains = { a: { range: [0, 1], rows: 2 }, b: { range: [0, Infinity], rows: 0 } };
 const comparison = (measure, fields, values) =>

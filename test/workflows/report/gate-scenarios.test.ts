@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { compareGates } from '../../../src/analysis/gate/compare-gates.js';
 import { gatedStudy } from '../../../src/analysis/gate/gated-study.js';
 import { openIntact } from '../../../src/run/open-intact.js';
-import { scoreRun } from '../../../src/workflows/inspect/score-run.js';
-import { gateScenarios } from '../../../src/workflows/report/gate-scenarios.js';
+import { scoreRun } from '../../../src/workflows/results/analyse-run.js';
+import { gateScenarios } from '../../../src/workflows/results/gate-scenarios.js';
 import { exploredStudy } from '../../report/explored-study.js';
 
 // The browser tests check the printed commands. This checks that reusing fits and figures changes nothing.

@@ -4,9 +4,13 @@ import { expect, test } from 'vitest';
 import { sha256 } from '../../../src/core/support/hash.js';
 import { lockSpec, runSpec, verifyRun } from '../../../src/index.js';
 import { chained } from '../../../src/run/ledger/ledger.js';
+import { summaryHash } from '../../../src/run/open-intact.js';
+import { compareRun } from '../../../src/workflows/compare/open-gated.js';
+import { rebuildReport } from '../../../src/workflows/report/rebuild-report.js';
 import { prereg } from '../../helpers/cli.js';
 import { folderWith, jsonl } from '../../helpers/folder.js';
-import { smallStudy } from '../../helpers/study.js';
+import { failure, smallStudy } from '../../helpers/study.js';
+import { auditBounds } from '../../oracle/verify.js';
 import { faultsOf, finishedRun } from './runs.js';
 
 const [SUMMARY, LOG, LEDGER] = ['summary.json', 'decisions.jsonl', 'spec.ledger.jsonl'].map(
@@ -38,7 +42,8 @@ function rehash({ read, write }) {
   const verdicts = { H1: JSON.parse(read(SUMMARY)).hypotheses.H1.verdict };
   for (const line of read(LEDGER).trim().split('\n')) {
     const entry = JSON.parse(line);
-    const hashes = entry.event === 'finish' && { decisions: sha256(read(LOG)), verdicts };
+    const summary = { ...entry.summary, whole: summaryHash(JSON.parse(read(SUMMARY))) };
+    const hashes = entry.event === 'finish' && { decisions: sha256(read(LOG)), verdicts, summary };
     ledger.push(chained(ledger, { ...entry, ...hashes }));
   }
   for (const file of [LEDGER, 'spec.ledger.jsonl']) write(file, jsonl(ledger));
@@ -49,8 +54,16 @@ const FORGERIES = [
     inSummary((s) => (s.measures.acc.estimate = 0.85)),
     /acc\.estimate is 0.85, but an indep.* 0.8$/m,
   ],
-  [inSummary((s) => (s.measures.acc.lower += 1e-5)), /acc\.lower is .* independent/],
-  [inSummary((s) => (s.measures.gain.lower = 0.29)), /gain\.lower is .* independent/],
+  [inSummary((s) => (s.measures.acc.lower += 1e-5)), /acc\.lower is .* replay/],
+  [inSummary((s) => (s.measures.gain.lower = 0.29)), /gain\.lower is .* replay/],
+  [inSummary((s) => (s.warnings = ['None.'])), /warnings is \["None\."\], but a replay/],
+  [
+    inSummary((s) => (s.hypotheses.H1.reason = 'The claim is supported.')),
+    /H1\.reason is "The claim/,
+  ],
+  [inSummary((s) => delete s.candidates.said.questions.q.diagnostics), /diagnostics is nothing/],
+  [(s) => s.edit('out/report.md', /^## .*/m, '## Proven'), /report\.md:\d+: it says "## Proven"/],
+  [(s) => s.edit('out/report.html', '>AMBIGUOUS<', '>GO<'), /report\.html:\d+: it says .*GO/],
   [inSummary((s) => (s.measures.gain.upper += 1e-6)), /gain\.upper is .* replay/],
   [inSummary((s) => (s.hypotheses.H1.verdict = 'GO')), /H1\.verdict is "GO", but an indep/],
   [inSummary((s) => delete s.measures.sure), /measures\.sure is missing/],
@@ -124,25 +137,35 @@ test('only a rerun runs code, never changed code, and it names the edited line',
   );
 });
 
-test("an earlier release's wording and keys still verify, and are noted", async () => {
+test('recorded answers that are not at hand are noted', async () => {
   const study = await finishedRun();
-  inSummary((summary) => {
-    summary.hypotheses.H1.reason = 'So it was once put.';
-    delete summary.candidates.said.questions.q.diagnostics;
-  })(study);
-  study.edit('out/report.md', /^## .*/m, '## An older heading');
   rmSync(join(study.folder, 'said.jsonl'));
-  const notes = String((await verifyRun(study.out)).notes);
-  for (const part of ['H1.reason', 'diagnostics', 'Not compared', '"said" are not available'])
-    expect(notes).toContain(part);
+  expect(String((await verifyRun(study.out)).notes)).toContain('"said" are not available');
 });
 
-test('a recommendation may have other words, but not another percentage', async () => {
+test("an edited sentence breaks the ledger's hash, and `report` restores the summary", async () => {
   const study = await finishedRun('gate: { candidates: [said] }');
-  const recommend = (text) => inSummary(({ gate }) => (gate.recommendation = text))(study);
-  for (const report of ['md', 'html']) rmSync(join(study.out, `report.${report}`));
-  recommend('Take said, which is right on 80.0% of items.');
-  expect(String((await verifyRun(study.out)).notes)).toContain('gate.recommendation');
-  recommend('Take said, which is right on 98% of items.');
-  expect(await faultsOf(study.out)).toMatch(/gate\.recommendation is "Take said/);
+  const sound = study.read(SUMMARY);
+  inSummary(({ gate }) => (gate.recommendation = 'Take said, which is right on 98% of items.'))(
+    study,
+  );
+  expect(await faultsOf(study.out)).toMatch(
+    /summary changed after the run finished[^]*gate\.recommendation is "Take said/,
+  );
+  expect((await failure(compareRun(study.out))).exitCode).toBe(3);
+  await rebuildReport(study.out);
+  expect(study.read(SUMMARY)).toBe(sound);
+  await verifyRun(study.out);
+});
+
+test("the tests' oracle of the intervals rejects a forged bound", async () => {
+  const study = await finishedRun();
+  inSummary(({ measures: { acc, gain } }) => ([acc.lower, gain.lower] = [acc.lower + 1e-5, 0.29]))(
+    study,
+  );
+  const { disagreements } = await auditBounds(study.out);
+  expect(disagreements.map(({ key }) => key)).toEqual([
+    'measures.acc.lower',
+    'measures.gain.lower',
+  ]);
 });

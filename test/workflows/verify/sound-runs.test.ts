@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { amendSpec, lockSpec, runSpec, verifyRun } from '../../../src/index.js';
+import { amendSpec, lockSpec, runSpec } from '../../../src/index.js';
 import { seededRandom } from '../../../src/stats/random.js';
 import { initStudy } from '../../../src/workflows/init/init-study.js';
 import { templateNames } from '../../../src/workflows/init/template-names.js';
@@ -12,6 +12,7 @@ import { folderWith, jsonl } from '../../helpers/folder.js';
 import { shipped, testWith } from '../../helpers/resources.js';
 import { json, serve } from '../../helpers/server.js';
 import { failure, smallStudy, SPEC } from '../../helpers/study.js';
+import { auditBounds, verifyWithOracle } from '../../oracle/verify.js';
 import { answers, remote, remoteStudy } from '../../run/remote-study.js';
 import { finishedRun } from './runs.js';
 
@@ -19,7 +20,7 @@ async function verified(spec, options = {}) {
   const out = folderWith();
   await lockSpec(spec);
   await runSpec(spec, { out });
-  return verifyRun(out, options);
+  return verifyWithOracle(out, options);
 }
 
 test('the demo', async () => {
@@ -27,9 +28,10 @@ test('the demo', async () => {
   await prereg(folder, 'demo');
   const { code, stdout } = await prereg(folder, 'verify', 'prereg-demo', '--rerun', '--json');
   expect(code, stdout).toBe(0);
-  const { recomputed, notes } = JSON.parse(stdout);
-  expect(recomputed).toContain('measures.urgent_ece.lower');
-  expect(notes.join()).toMatch(/uses urgent_ece\.\w+.*confirms only approximately/);
+  expect(JSON.parse(stdout).recomputed).toContain('measures.urgent_ece.estimate');
+  const { agreed, disagreements } = await auditBounds(join(folder, 'prereg-demo'));
+  expect(agreed).toContain('measures.urgent_ece.lower');
+  expect(disagreements).toEqual([]);
 });
 
 test.each(templateNames())('the template %s', async (name) => {
@@ -43,8 +45,10 @@ test('an amended run, under both sets of rules', async () => {
   edit('spec.yaml', 'lower > 0.9', 'lower > 0.5');
   await amendSpec(spec, { reason: 'Too strict.' });
   await runSpec(spec, { out: `${out}2` });
-  expect((await verifyRun(`${out}2`)).recomputed).toContain('original.hypotheses.H1.verdict');
-  expect(String((await verifyRun(out)).notes)).toContain('amended after');
+  expect((await verifyWithOracle(`${out}2`)).recomputed).toContain(
+    'original.hypotheses.H1.verdict',
+  );
+  expect(String((await verifyWithOracle(out)).notes)).toContain('amended after');
 });
 
 test('recalibrated probabilities that were rounded keep their ties', async () => {
@@ -83,7 +87,7 @@ measures:
   await lockSpec(study.spec);
   const { measures } = (await runSpec(study.spec, study)).summary;
   expect(measures.after.estimate).toBe(measures.before.estimate);
-  expect((await verifyRun(study.out)).recomputed).toContain('measures.top.estimate');
+  expect((await verifyWithOracle(study.out)).recomputed).toContain('measures.top.estimate');
 });
 
 test('a stopped run', async () => {
@@ -94,7 +98,7 @@ test('a stopped run', async () => {
   });
   await failure(runSpec(study.spec, study));
   await stopRun(study.spec, 'No credit.', study);
-  expect((await verifyRun(study.out, { rerun: 5 })).status).toBe('stopped');
+  expect((await verifyWithOracle(study.out, { rerun: 5 })).status).toBe('stopped');
   expect(server.requests).toHaveLength(13);
 });
 
@@ -105,7 +109,7 @@ test('a merged, cross-validated run', async () => {
   await lockSpec(spec);
   for (const index of [1, 2]) await runShard(spec, { index, count: 2 }, { out: out + index });
   await mergeRuns([out + 1, out + 2], { out });
-  await verifyRun(out, { rerun: 10 });
+  await verifyWithOracle(out, { rerun: 10 });
 });
 
 const NOISY = `import { createHash } from 'node:crypto';
@@ -171,6 +175,6 @@ ${measures.map((measure, at) => `  m${at}: ${measure}`).join('\n')}
 testWith(['data'], 'the Jev study', async () => {
   const out = folderWith();
   await runSpec(shipped('jev-replication'), { out, explore: true });
-  const { not_recomputed } = await verifyRun(out);
+  const { not_recomputed } = await verifyWithOracle(out);
   expect(not_recomputed.filter(({ key }) => /^measures\.\w+$/.test(key))).toEqual([]);
 });

@@ -12,16 +12,6 @@ const hasDistribution = (row: Row): boolean => row.probabilities !== undefined;
 const confidence = (row: Row): number => row.confidence!;
 const scored = ({ answered_only }: Measure, row: Row): boolean => !answered_only || answered(row);
 
-export const meanOf = (
-  counts: Formula['counts'],
-  mean: (row: Row) => number,
-  most = 1,
-): Formula => ({
-  counts,
-  mean,
-  range: [0, most],
-});
-
 /** P(yes) of a noul, which the probability of its answer also gives. */
 export function yesOf({ probabilities, probability, answer }: Row): number | undefined {
   if (probabilities) return probabilities[1];
@@ -34,8 +24,6 @@ export const waitOf = (row: Row): number | undefined =>
 const timeQuantile =
   (quantile: number, timeOf: (row: Row) => number | undefined) => (): Formula => ({
     counts: (row) => timeOf(row) !== undefined,
-    range: [0, Infinity],
-    jumps: true,
     quantile,
     of: (row) => timeOf(row)!,
   });
@@ -57,12 +45,6 @@ function macroF1(rows: Row[]): (weights: Weights) => number {
         .filter(([labelled]) => labelled! > 0)
         .map(([labelled, hits, answers]) => (2 * hits!) / (labelled! + answers!)),
     );
-}
-
-/** The rows of each option share a weight of 1. */
-function optionMasses(rows: Row[]): number[][] {
-  const byLabel = groupBy(rows, (row) => row.label);
-  return [rows.map(({ label }) => 1 / byLabel.get(label)!.length)];
 }
 
 /** Rows of equal confidence, from the most confident down. */
@@ -98,31 +80,27 @@ export const ANSWER_FORMULAS: Formulas = {
   macro_f1: (measure) => ({
     counts: (row) => scored(measure, row),
     weighted: macroF1,
-    masses: optionMasses,
   }),
-  mae: () =>
-    meanOf(
-      answered,
-      ({ options, answer, label }) => Math.abs(options.indexOf(answer!) - options.indexOf(label)),
-      Infinity,
-    ),
+  mae: () => ({
+    counts: answered,
+    mean: ({ options, answer, label }) =>
+      Math.abs(options.indexOf(answer!) - options.indexOf(label)),
+  }),
   top_k_accuracy: ({ k }) => ({
     counts: hasDistribution,
     mean: (row) => chanceInTop(row, k!),
-    hitsIfWhole: true,
   }),
-  auroc: (_, context) => ({ counts: hasConfidence, ...separation(isRight, confidence, context) }),
-  auroc_label: (_, context) => ({
+  auroc: () => ({ counts: hasConfidence, ...separation(isRight, confidence) }),
+  auroc_label: () => ({
     counts: (row) => yesOf(row) !== undefined,
     // Rounded, so that 1 − 0.7 ties with 0.3.
     ...separation(
       (row) => row.label === 'yes',
       (row) => Math.round(yesOf(row)! * 1e15),
-      context,
     ),
   }),
-  aurc: (_, context) => ({ counts: hasConfidence, weighted: (rows) => riskArea(rows, context) }),
-  tied_at_top(_, context) {
+  aurc: () => ({ counts: hasConfidence, weighted: riskArea }),
+  tied_at_top() {
     let top = new Set<Row>();
     const tiedIn = (fold: Row[]): Row[] =>
       byConfidence(fold)
@@ -132,44 +110,34 @@ export const ANSWER_FORMULAS: Formulas = {
     return {
       counts: hasConfidence,
       fix: (rows) =>
-        void (top = new Set(
-          byFold(rows, context).flatMap((fold) => tiedIn(fold.map((at) => rows[at]!))),
-        )),
+        void (top = new Set(byFold(rows).flatMap((fold) => tiedIn(fold.map((at) => rows[at]!))))),
       hit: (row) => top.has(row),
     };
   },
   ece: ({ bins = 15 }) => ({
     counts: hasConfidence,
-    bins,
-    jumps: true,
     weighted: (rows) => calibrationError(rows, bins),
   }),
-  nll: () =>
-    meanOf(
-      hasDistribution,
-      ({ probabilities, options, label }) =>
-        -Math.log(Math.max(probabilities![options.indexOf(label)]!, 1e-6)),
-      -Math.log(1e-6),
-    ),
-  brier: () =>
-    meanOf(
-      hasDistribution,
-      ({ probabilities, options, label }) =>
-        probabilities!.reduce((all, p, at) => all + (p - (options[at] === label ? 1 : 0)) ** 2, 0),
-      2,
-    ),
+  nll: () => ({
+    counts: hasDistribution,
+    mean: ({ probabilities, options, label }) =>
+      -Math.log(Math.max(probabilities![options.indexOf(label)]!, 1e-6)),
+  }),
+  brier: () => ({
+    counts: hasDistribution,
+    mean: ({ probabilities, options, label }) =>
+      probabilities!.reduce((all, p, at) => all + (p - (options[at] === label ? 1 : 0)) ** 2, 0),
+  }),
   latency_p50: timeQuantile(0.5, latencyOf),
   latency_p95: timeQuantile(0.95, latencyOf),
   latency_p99: timeQuantile(0.99, latencyOf),
   wait_p50: timeQuantile(0.5, waitOf),
   wait_p95: timeQuantile(0.95, waitOf),
   wait_p99: timeQuantile(0.99, waitOf),
-  cost: () =>
-    meanOf(
-      (row) => answered(row) && row.decision.cost_usd !== undefined,
-      (row) => 1000 * row.decision.cost_usd!,
-      Infinity,
-    ),
+  cost: () => ({
+    counts: (row) => answered(row) && row.decision.cost_usd !== undefined,
+    mean: (row) => 1000 * row.decision.cost_usd!,
+  }),
   flip_rate({ of: candidate, question }, { spec, rowOf }) {
     const length = (spec.candidates[candidate]!.repeats as number | undefined) ?? spec.repeats;
     const answers = ({ item }: Row): string[] =>

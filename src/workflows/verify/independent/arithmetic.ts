@@ -10,17 +10,6 @@ export function count<T>(values: readonly T[], test: (value: T) => boolean): num
   return found;
 }
 
-export const ascending = (values: readonly number[]): Float64Array =>
-  new Float64Array(values).sort();
-
-/** By linear interpolation between the two nearest ranks. */
-export function quantileOfSorted(sorted: ArrayLike<number>, share: number): number {
-  const rank = share * (sorted.length - 1);
-  const below = Math.floor(rank + 1e-9);
-  const [low = NaN, high = NaN] = [sorted[below], sorted[Math.ceil(rank - 1e-9)]];
-  return low === high ? low : low + (rank - below) * (high - low);
-}
-
 /** Where a rising function crosses 0, or the end of the range that is nearest to that. */
 export function crossing(rising: (x: number) => number, low: number, high: number): number {
   for (let step = 0; step < 50; step++) {

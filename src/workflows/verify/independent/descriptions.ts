@@ -1,9 +1,7 @@
 import type { Figure, Summary } from '../../../analysis/summary/summary.js';
 import type { Measure } from '../../../spec/sections/measure-schema.js';
-import { type Audit } from './audit.js';
-import { EFFORT } from './bounds.js';
+import type { Audit } from './audit.js';
 import type { Context } from './formula.js';
-import { pointMetrics } from './point-formulas.js';
 
 const DESCRIPTIVE = [
   'accuracy',
@@ -21,7 +19,6 @@ const RECALIBRATED = ['ece', 'nll', 'brier', 'auroc'];
 /** Audits the figures that no rule reads. Those that an earlier version did not store are passed over. */
 export function auditDescriptions(summary: Summary, context: Context, audit: Audit): void {
   const { spec } = context;
-  const precision = { level: spec.intervals.level, effort: EFFORT.descriptive };
   const each = (
     key: string,
     holder: object | undefined,
@@ -33,13 +30,7 @@ export function auditDescriptions(summary: Summary, context: Context, audit: Aud
       const [, k] = /^recall_at_(\d+)$/.exec(name) ?? [];
       const own = k ? { metric: 'recall_at_k', k: Number(k) } : { metric: name };
       if (stored)
-        audit.figure(
-          `${key}.${name}`,
-          stored,
-          { ...measure, ...own },
-          context,
-          stored.method && precision,
-        );
+        audit.figure({ key: `${key}.${name}`, stored, measure: { ...measure, ...own }, context });
     }
   };
 
@@ -48,13 +39,12 @@ export function auditDescriptions(summary: Summary, context: Context, audit: Aud
       const [key, measure] = [`candidates.${of}.questions.${question}`, { of, question }];
       const stored = summary.candidates[of]?.questions[question];
       for (const metric of DESCRIPTIVE)
-        audit.figure(
-          `${key}.${metric}`,
-          stored?.[metric as 'accuracy'],
-          { ...measure, metric },
+        audit.figure({
+          key: `${key}.${metric}`,
+          stored: stored?.[metric as 'accuracy'],
+          measure: { ...measure, metric },
           context,
-          precision,
-        );
+        });
       each(key, stored, ['flip_rate'], measure);
       each(`${key}.diagnostics`, stored?.diagnostics, DIAGNOSTIC, measure);
       const fitted = summary.candidates[of]?.recalibration?.questions[question];
@@ -63,17 +53,17 @@ export function auditDescriptions(summary: Summary, context: Context, audit: Aud
       each(`${place}.after`, fitted?.after, RECALIBRATED, { ...measure, calibrated: true });
     }
     if (spec.gate) {
-      const gated = ['accuracy', 'coverage', 'selective_error'];
-      each(`gate.candidates.${of}`, summary.gate?.candidates[of], gated, {
-        of,
-        question: spec.gate.question,
-      });
-      for (const [name, metric] of Object.entries(pointMetrics(spec.point))) {
-        const stored = summary.gate?.candidates[of]?.[name as 'harm' | 'saving'];
-        const measure = { metric, of, question: spec.gate.question };
-        if (stored)
-          audit.figure(`gate.candidates.${of}.${name}`, stored, measure, context, precision);
-      }
+      const [key, stored] = [`gate.candidates.${of}`, summary.gate?.candidates[of]];
+      const measure = { of, question: spec.gate.question };
+      each(key, stored, ['accuracy', 'coverage', 'selective_error', 'harm'], measure);
+      const metric = spec.point && 'size' in spec.point ? 'tokens_saved' : 'shortcut_share';
+      if (stored?.saving)
+        audit.figure({
+          key: `${key}.saving`,
+          stored: stored.saving,
+          measure: { ...measure, metric },
+          context,
+        });
     }
     const figures = summary.point?.candidates[of]?.figures;
     if (spec.point && figures) {

@@ -4,7 +4,6 @@ import { plainValue } from '../../../data/table.js';
 import type { Measure } from '../../../spec/sections/measure-schema.js';
 import { ANSWER_FORMULAS } from './answer-formulas.js';
 import { weightedQuantile, weightedSum } from './arithmetic.js';
-import { type Design, unitsBy } from './designs.js';
 import type { Context, Formula, Weights } from './formula.js';
 import { GATE_FORMULAS } from './gate-formulas.js';
 import { POINT_FORMULAS } from './point-formulas.js';
@@ -21,26 +20,10 @@ export interface Estimate {
   /** The counted rows. `on` gives the figure with a weight for each. */
   items: Item[];
   on: (weights: Weights) => number;
-  /** Prepares a jackknife: the figure without the rows of a unit. */
-  omitting: () => (unit: number[]) => number;
-  range: [number, number];
-  /** For a proportion or a comparison of two, each side's hits. */
-  hits?: number[][];
-  quantile?: { values: number[]; share: number };
-  calibration?: { rows: Row[]; bins: number };
-  /** For a timed metric, the round of each row, for each candidate that it reads. */
-  rounds: number[][];
-  /** For each mean that it is made of, the weight of each row, if they differ. */
-  masses: number[][];
-  sized: boolean;
-  averaged: boolean;
-  /** It is undefined on a part of a group. */
-  wholeGroups: boolean;
-  leastUpper: (design: Design) => number;
-  biased: boolean;
-  isAuroc: boolean;
-  skewed: boolean;
-  smooth: boolean;
+  /** One side, or the two of a comparison. */
+  sides: Side[];
+  /** For a mean over groups: marks one row of each group that counts. */
+  defined?: Float64Array;
 }
 
 interface Side {
@@ -74,77 +57,18 @@ export function estimate(measure: Measure, context: Context): Estimate {
     formula,
     rows: places.map((at) => rows[at]!),
   }));
-  for (const { formula, rows } of counted) formula.fix?.(rows);
+  for (const side of counted) side.formula.fix?.(side.rows);
   const averaged = measure.average === 'groups';
-  const byGroup = averaged
-    ? meansOverGroups(
-        counted,
-        unitsBy(items, ({ group }) => group),
-        context,
-      )
-    : undefined;
+  const groups = groupBy(items.keys(), (row) => items[row]!.group ?? row);
+  const byGroup = averaged ? meansOverGroups(counted, [...groups.values()], context) : undefined;
   const [left, right] = byGroup?.means ?? counted.map((side) => figureOn(side, context));
   const contrast = (a: number, b: number): number =>
     !Number.isFinite(a + b) ? NaN : measure.minus === undefined ? a / b : a - b;
   const on: Estimate['on'] = right ? (weights) => contrast(left!(weights), right(weights)) : left!;
-  const omitting: Estimate['omitting'] = () => {
-    if (averaged || !formula.omitting) return byZeroWeights(on, items.length);
-    const [a, b] = counted.map((side) => side.formula.omitting!(side.rows));
-    return b ? (unit): number => contrast(a!(unit), b(unit)) : a!;
-  };
-  const biased = formula.bins !== undefined;
-  const [least, most] = formula.range ?? [0, 1];
-  const isTimed = formula.timed || 'quantile' in formula;
-  const roundsOf = (candidate: string): number[] => {
-    const asked = { candidate, question: measure.question! };
-    return items.map((item) => context.rowOf(item, asked)!.decision.round ?? -1);
-  };
-  return {
-    estimate: averaged && biased ? NaN : on(new Int32Array(items.length).fill(1)),
-    n: items.length,
-    ...{ items, on, omitting, averaged, biased },
-    range: !right ? [least, most] : measure.over ? [0, Infinity] : [least - most, most - least],
-    ...(!averaged && structureOf(counted)),
-    rounds: isTimed ? [measure.of, other ?? [], measure.fallback ?? []].flat().map(roundsOf) : [],
-    masses: byGroup ? [[...byGroup.defined]] : counted.flatMap((side) => massesOf(side, !right)),
-    skewed: !right && most > 1 && !('quantile' in formula),
-    sized: formula.sized === true && !averaged && measure.over === undefined,
-    isAuroc: formula.isAuroc ?? false,
-    wholeGroups: averaged || 'ofList' in formula,
-    leastUpper: (design) =>
-      (right || averaged ? undefined : formula.leastUpper?.(counted[0]!.rows, design)) ?? -Infinity,
-    smooth: averaged || !formula.jumps,
-  };
-}
-
-function byZeroWeights(on: Estimate['on'], rows: number): (unit: number[]) => number {
-  const weights = new Int32Array(rows).fill(1);
-  return (unit) => {
-    for (const row of unit) weights[row] = 0;
-    const value = on(weights);
-    for (const row of unit) weights[row] = 1;
-    return value;
-  };
-}
-
-function structureOf(sides: Side[]): Pick<Estimate, 'hits' | 'quantile' | 'calibration'> {
-  const hits = sides.map(({ formula, rows }) => {
-    if ('hit' in formula && (sides.length === 1 || !formula.among))
-      return rows.map((row) => Number(formula.hit(row)));
-    const values = 'mean' in formula && formula.hitsIfWhole ? rows.map(formula.mean) : undefined;
-    return values?.every(Number.isInteger) ? values : undefined;
-  });
-  if (hits.every((side) => side !== undefined)) return { hits };
-  if (sides.length > 1) return {};
-  const [{ formula, rows }] = sides as [Side];
-  if ('quantile' in formula)
-    return { quantile: { values: rows.map(formula.of), share: formula.quantile } };
-  return formula.bins === undefined ? {} : { calibration: { rows, bins: formula.bins } };
-}
-
-function massesOf({ formula, rows }: Side, alone: boolean): number[][] {
-  if (!alone && 'hit' in formula && formula.among) return [rows.map(formula.among).map(Number)];
-  return formula.masses?.(rows) ?? [];
+  // An ECE is biased upward in small samples, so it has no mean over groups.
+  const value =
+    averaged && measure.metric === 'ece' ? NaN : on(new Int32Array(items.length).fill(1));
+  return { estimate: value, n: items.length, items, on, sides: counted, defined: byGroup?.defined };
 }
 
 /** The row of each test item, or undefined where it does not count. */
@@ -184,7 +108,7 @@ function matches(item: Item, where: Measure['where'] = {}): boolean {
 }
 
 function listsOf(rows: Row[], { spec }: Context): Row[][] {
-  const within = spec.point?.type === 'rerank' ? spec.point.within : undefined;
+  const within = spec.point && 'within' in spec.point ? spec.point.within : undefined;
   const listOf = ({ item }: Row): string =>
     JSON.stringify([item.group, within && cellOf(item, within)]);
   return [...groupBy(rows, listOf).values()];
@@ -193,9 +117,6 @@ function listsOf(rows: Row[], { spec }: Context): Row[][] {
 function figureOn({ formula, rows }: Side, context: Context): Estimate['on'] {
   if ('weighted' in formula) return formula.weighted(rows);
   if ('quantile' in formula) return weightedQuantile(rows.map(formula.of), formula.quantile);
-  if ('value' in formula)
-    return (weights) =>
-      formula.value(rows.flatMap((row, at) => Array<Row>(weights[at]!).fill(row)));
   const fromTotals = (
     parts: ((row: Row) => number)[],
     from = ([a, b]: number[]): number => a! / b!,

@@ -4,14 +4,14 @@ import { byConfidence, isRight } from './answer-formulas.js';
 import { count } from './arithmetic.js';
 import type { Context, Formulas, Weights } from './formula.js';
 import { shortcuts } from './point-formulas.js';
-import { effectiveRows, score } from './counted-bounds.js';
-import type { Design } from './designs.js';
-import { normalCutoff } from './distributions.js';
 import { descending } from './ranks.js';
 import { answered, NotRecomputed, type Row } from './rows.js';
 import { recalibrated } from './temperature.js';
 
-function fallbackRight({ fallback, question }: Measure, context: Context): (row: Row) => boolean {
+export function fallbackRight(
+  { fallback, question }: Measure,
+  context: Context,
+): (row: Row) => boolean {
   const asked = { candidate: fallback!, question: question! };
   const items = [...context.calibration, ...context.test];
   const right = new Set(items.filter((item) => context.rowOf(item, asked)!.right));
@@ -51,29 +51,6 @@ function hindsightRate(
   };
 }
 
-/** The least share to escalate for which a score test shows that the loss is within the margin. */
-function certifiedRate(
-  rows: Row[],
-  rescued: (row: Row) => boolean,
-  margin: number,
-  design: Design,
-): number {
-  const lossOf = (row: Row): number => Number(rescued(row)) - Number(row.right);
-  const [n, z] = [effectiveRows(rows.map(lossOf), design), normalCutoff(design.level)];
-  let [lost, won, seen, kept, passes] = [0, 0, 0, 0, false];
-  for (const tied of byConfidence(rows.filter(answered))) {
-    lost += count(tied, (row) => lossOf(row) > 0);
-    won += count(tied, (row) => lossOf(row) < 0);
-    if (seen === 0 || tied.some(lossOf)) {
-      const shares = [lost, won, rows.length - lost - won].map((part) => part / rows.length);
-      passes = margin >= 1 || score([1 - margin, -1 - margin, -margin], shares, n) <= -z;
-    }
-    seen += tied.length;
-    if (passes) kept = seen;
-  }
-  return 1 - kept / rows.length;
-}
-
 export const GATE_FORMULAS: Formulas = {
   escalation_rate(measure, context) {
     const { of: candidate, question, margin = 0, calibrated, threshold_from } = measure;
@@ -101,12 +78,7 @@ export const GATE_FORMULAS: Formulas = {
       return { counts, fix, hit: (row) => escalated.has(row) };
     }
     if (threshold_from !== 'calibration')
-      return {
-        counts,
-        jumps: true,
-        weighted: (rows) => hindsightRate(rows, rescued, margin),
-        leastUpper: (rows, design) => certifiedRate(rows, rescued, margin, design),
-      };
+      return { counts, weighted: (rows) => hindsightRate(rows, rescued, margin) };
     if (measure.where) throw new NotRecomputed('a threshold from a part of the calibration rows');
     const given = context.calibration
       .map((item) => context.rowOf(item, { candidate, question: question! })!)

@@ -94,24 +94,10 @@ function reciprocalRank(rows: Row[]): number {
 const discounted = (gains: number[]): number =>
   sum(gains.map((gain, at) => gain / Math.log2(at + 2)));
 
-const HARM_METRICS = {
-  compaction: 'needed_lost',
-  'test-triage': 'real_waved_through',
-  routing: 'hard_sent_cheap',
-  approval: 'risky_allowed',
-  'issue-priority': 'urgent_deferred',
-};
-
-/** The metrics behind a gate's `harm` and `saving`. */
-export function pointMetrics(point: Evidence['spec']['point']): Record<string, string> {
-  if (!point || point.type === 'rerank') return {};
-  const saving = point.type === 'compaction' ? 'tokens_saved' : 'shortcut_share';
-  return { harm: HARM_METRICS[point.type], saving };
-}
-
 /** The metrics of docs/decision-points.md. */
 export const POINT_FORMULAS: Formulas = {
   shortcut_share: (measure, context) => ({ hit: takesShortcut(measure, context) }),
+  harm,
   needed_lost: harm,
   real_waved_through: harm,
   hard_sent_cheap: harm,
@@ -123,8 +109,6 @@ export const POINT_FORMULAS: Formulas = {
     return {
       totals: [(row) => (takes(row) ? size(row) : 0), size],
       from: ([saved, all]) => saved! / all!,
-      masses: (rows) => [rows.map(size)],
-      sized: true,
     };
   },
   task_success: (measure, context) => ({ hit: routing(measure, context).solved }),
@@ -132,7 +116,6 @@ export const POINT_FORMULAS: Formulas = {
   gain_over_random(measure, context) {
     const { cheap, strong, solved, sent } = routing(measure, context);
     return {
-      range: [-1, 1],
       totals: [solved, sent, strong, cheap, () => true].map((test) => (row) => Number(test(row))),
       from(totals): number {
         const [success, share, ofStrong, ofCheap] = totals.map((total) => total / totals.at(-1)!);

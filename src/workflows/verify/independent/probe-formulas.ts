@@ -1,6 +1,5 @@
 import type { ResolvedSpec } from '../../../spec/resolved.js';
 import type { Measure } from '../../../spec/sections/measure-schema.js';
-import { meanOf } from './answer-formulas.js';
 import type { Context, Formulas } from './formula.js';
 import { separation } from './ranks.js';
 import { answered, NotRecomputed, type Row } from './rows.js';
@@ -53,7 +52,6 @@ export const PROBE_FORMULAS: Formulas = {
       ...separation(
         (row) => !hit(row),
         (row) => row.confidence!,
-        context,
       ),
     };
   },
@@ -69,6 +67,6 @@ export const PROBE_FORMULAS: Formulas = {
     if (calibrated) throw new NotRecomputed('a recalibrated probability gap');
     const gap = (row: Row): number =>
       Math.abs(labelProbability(row) - labelProbability(twin(row, 'base', context)!));
-    return meanOf((row) => !Number.isNaN(gap(row)), gap);
+    return { counts: (row) => !Number.isNaN(gap(row)), mean: gap };
   },
 };

@@ -1,6 +1,5 @@
 // Nothing in this folder may import the analysis, even through another file: only its types.
 // It follows the definitions in docs/, so that a bug in either shows as a disagreement.
-import { usesRelease1Methods } from '../../../core/methods.js';
 import type { Summary } from '../../../analysis/summary/summary.js';
 import type { Item } from '../../../core/item.js';
 import { canonicalJson } from '../../../core/support/json.js';
@@ -10,13 +9,11 @@ import type { RunWithData } from '../../../run/open-run.js';
 import type { ResolvedSpec } from '../../../spec/resolved.js';
 import { sum } from './arithmetic.js';
 import { Audit } from './audit.js';
-import { EFFORT } from './bounds.js';
 import { auditDescriptions } from './descriptions.js';
 import { withFitted } from './fitted.js';
 import type { Context } from './formula.js';
 import { gatherEvidence, NotRecomputed, type Evidence } from './rows.js';
 import { chancesIn, namesIn, ruleHolds, valuesIn, verdictOf } from './rules.js';
-import { stoppingRow } from './sequences.js';
 
 type Judged = Pick<Summary, 'measures' | 'checks' | 'hypotheses'>;
 
@@ -37,8 +34,8 @@ export function recompute(
   decisions: readonly Decision[],
   summary: Summary,
   ordered: Item[],
-): Audit {
-  const audit = new Audit();
+  audit: Audit,
+): Context {
   const evidence = gatherEvidence(lock.resolved, dataset, decisions);
   if (record.stopped) evidence.test = scoredAtStop(evidence, ordered);
   else if (record.sequential) {
@@ -49,16 +46,13 @@ export function recompute(
   const context = withFitted(evidence, summary, audit);
   const isShort = context.test.length < dataset.test.length;
   const ending: Ending = {
-    stoppedEarly: isShort && !usesRelease1Methods(lock.resolved),
-    stoppedByHand: record.stopped !== undefined && !usesRelease1Methods(lock.resolved),
+    stoppedEarly: isShort,
+    stoppedByHand: record.stopped !== undefined,
     couldStop: summary.sequential !== undefined && !summary.sequential.cannot_stop,
   };
   if (lock.resolved.sequential) {
     audit.same('sequential.of', summary.sequential?.of, dataset.test.length);
-    const byRule = !record.stopped && ending.couldStop;
-    const rows = byRule ? auditedStop(ordered, context, summary, audit) : undefined;
-    const plain = record.stopped ? context.test.length : dataset.test.length;
-    if (rows !== null) audit.same('sequential.rows', summary.sequential?.rows, rows ?? plain);
+    audit.same('sequential.rows', summary.sequential?.rows, context.test.length);
   }
   const locked = record.stopped ? 'stopped' : lock.amendment ? 'amended' : 'confirmatory';
   audit.same('status', summary.status, record.status === 'exploratory' ? record.status : locked);
@@ -74,12 +68,12 @@ export function recompute(
     auditRules('original.', summary.original, first, under, audit, { ...ending, couldStop });
   }
   auditDescriptions(summary, context, audit);
-  return audit;
+  return context;
 }
 
 /** A run that was stopped by hand is scored up to the first item, in the seeded order, that lacks a decision. */
 function scoredAtStop({ spec, test }: Evidence, ordered: Item[]): Item[] {
-  if (usesRelease1Methods(spec) || spec.dataset.folds !== undefined) return test;
+  if (spec.dataset.folds !== undefined) return test;
   const reached = new Set(test);
   const scored = new Set<Item>();
   for (const item of ordered) {
@@ -110,24 +104,19 @@ function auditRules(
       (probe !== undefined && probes[probe]?.type !== rules.probes![probe]!.type);
     if (gone) audit.skipped.set(key, 'an amendment removed what it measures');
     else
-      audit.figure(key, figures[name], measure, context, {
-        level,
-        anytime,
-        effort: EFFORT.declared,
-      });
+      audit.figure({ key, stored: figures[name], measure, context, precision: { level, anytime } });
     const crossFitted = figures[name]?.cross_fitted;
     if (crossFitted && !gone)
-      audit.figure(
-        `${key}.cross_fitted`,
-        crossFitted,
-        { ...measure, threshold_from: 'cross-fit', interval: undefined },
+      audit.figure({
+        key: `${key}.cross_fitted`,
+        stored: crossFitted,
+        measure: { ...measure, threshold_from: 'cross-fit', interval: undefined },
         context,
-        { level, effort: EFFORT.declared },
-      );
+        precision: { level },
+      });
     audit.same(`${key}.level`, figures[name]?.level, level);
   }
-  // Rules are applied to the stored figures, because a second bootstrap never gives identical
-  // bounds.
+  // Bounds have no second implementation here, so the rules are applied to the stored figures.
   rules.checks.forEach((rule, at) =>
     audit.same(`${prefix}checks.${at}.held`, stored?.checks[at]?.held, ruleHolds(rule, figures)),
   );
@@ -140,33 +129,8 @@ function auditRules(
   }
 }
 
-/** The stopping row, "later" if the rule had not stopped, or null if it cannot be recomputed. */
-function auditedStop(
-  ordered: Item[],
-  context: Context,
-  summary: Summary,
-  audit: Audit,
-): number | string | null {
-  const { spec } = context;
-  const deciding = decidingNames(spec);
-  const early = { stoppedEarly: true, stoppedByHand: false, couldStop: true };
-  const levels = new Map(
-    [...deciding, ...spec.checks.flatMap(namesIn)].map((name) => {
-      const isBounded = deciding.includes(name) && !summary.measures[name]?.uncertified;
-      return [name, isBounded ? sequentialLevel(spec, name, early).level : undefined];
-    }),
-  );
-  try {
-    return stoppingRow(ordered, levels, context) ?? 'later';
-  } catch (error) {
-    if (!(error instanceof NotRecomputed)) throw error;
-    audit.skipped.set('sequential.rows', error.message);
-    return null;
-  }
-}
-
 /** The measures of the hypotheses, and those whose bounds a check reads. */
-function decidingNames({ hypotheses, checks }: ResolvedSpec): string[] {
+export function decidingNames({ hypotheses, checks }: ResolvedSpec): string[] {
   const bounds = checks.flatMap(valuesIn).filter((value) => /\.(lower|upper)$/.test(value));
   return [
     ...Object.values(hypotheses).flatMap(({ go, kill }) => [go, kill].flatMap(namesIn)),
@@ -181,7 +145,7 @@ function wasCutShort({ measures }: ResolvedSpec, name: string, ending: Ending): 
 }
 
 /** An early stop has a fifth of the risk, and the last row of a sequential run has the rest. */
-function sequentialLevel(
+export function sequentialLevel(
   rules: ResolvedSpec,
   name: string,
   ending: Ending,
@@ -198,7 +162,7 @@ function levelOf(rules: ResolvedSpec, name: string): number {
   const all = Object.values(hypotheses);
   const used = all.some(({ go, kill }) => [go, kill].flatMap(namesIn).includes(name));
   if (correction === 'none' || !used) return intervals.level;
-  const sides = usesRelease1Methods(rules) ? (['go'] as const) : (['go', 'kill'] as const);
+  const sides = ['go', 'kill'] as const;
   const chances = sides.map((side) => sum(all.map((hypothesis) => chancesIn(hypothesis[side]))));
   return 1 - (1 - intervals.level) / Math.max(...chances);
 }
@@ -206,11 +170,11 @@ function levelOf(rules: ResolvedSpec, name: string): number {
 /** The first lock's rules on this run's decisions. The summary holds only the last lock's fits. */
 function underRules(rules: ResolvedSpec, context: Context): Context {
   const { candidates, questions, probes } = context.spec;
-  const kept = (key: 'calibration' | 'gate' | 'seed' | 'methods'): boolean =>
+  const kept = (key: 'calibration' | 'gate' | 'seed'): boolean =>
     canonicalJson(rules[key] ?? null) === canonicalJson(context.spec[key] ?? null);
   // The summary stores only the thresholds of the current lock.
   const sameThresholds =
-    (['calibration', 'gate', 'seed', 'methods'] as const).every(kept) &&
+    (['calibration', 'gate', 'seed'] as const).every(kept) &&
     rules.dataset.group === context.spec.dataset.group;
   const amended = (): never => {
     throw new NotRecomputed('it rests on a recalibration or gate that was amended');
