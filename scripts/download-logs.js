@@ -2,7 +2,7 @@
 // training split of the compaction study. Usage: node scripts/download-logs.js FOLDER
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { readManifest } from '../dist/data/manifest.js';
+import { readManifest } from '../dist/data/resolve-dataset.js';
 import { originalFiles } from './datasets/original-files.js';
 
 const folder = process.argv[2] ?? 'logs';

@@ -1,7 +1,6 @@
 // Writes datasets/demo/tickets.csv from model-written phrases. Run it after `npm run build`.
 import { writeFileSync } from 'node:fs';
-import { seededRandom } from '../dist/stats/random.js';
-import { shuffled } from '../dist/stats/shuffled.js';
+import { seededRandom, shuffled } from '../dist/stats/random.js';
 
 const TICKETS_PER_TOPIC = 60;
 

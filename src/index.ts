@@ -1,11 +1,11 @@
 // The public API. Whatever is listed here must keep working in every later release.
 export { writeSpec } from './workflows/library/write-spec.js';
-export type { CandidateInput, SpecInput } from './workflows/library/spec-input.js';
+export type { CandidateInput, SpecInput } from './workflows/library/write-spec.js';
 export { scoreAnswers, type ScoreInput, type Scores } from './workflows/library/score-answers.js';
 export { planSpec, type PlanOptions, type PlanResult } from './workflows/plan/plan-spec.js';
 export { checkSpec, type CheckOptions, type CheckResult } from './workflows/check/check-spec.js';
 export { lockSpec, type LockResult } from './workflows/lock/lock-spec.js';
-export { amendSpec, type AmendResult } from './workflows/lock/amend-spec.js';
+export { amendSpec, type AmendResult } from './workflows/lock/lock-spec.js';
 export { runSpec, type RunOptions, type RunResult } from './workflows/run/run-spec.js';
 export { mergeRuns } from './workflows/run/merge-runs.js';
 export {
@@ -61,4 +61,4 @@ export {
 export { listRuns } from './workflows/history/list-runs.js';
 export type { RunList } from './run/ledger/history.js';
 export { diffRuns } from './workflows/history/diff-runs.js';
-export type { RunDiff } from './analysis/diff/run-diff.js';
+export type { RunDiff } from './analysis/diff-candidates.js';

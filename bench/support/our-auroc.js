@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { aurocStatistic } from '../../dist/stats/auroc-statistic.js';
 import { bootstrapInterval } from '../../dist/stats/bootstrap-interval.js';
-import { contrastStatistic } from '../../dist/stats/contrast-statistic.js';
 import { seededRandom } from '../../dist/stats/random.js';
+import { contrastStatistic } from '../../dist/stats/statistic.js';
 
 const { resamples, a, b } = JSON.parse(readFileSync('scores.json', 'utf8'));
 const rows = a.right.length;

@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stateText } from '../../dist/core/state-text.js';
+import { stateText } from '../../dist/core/item.js';
 import { cachePath, packagePath } from '../../dist/core/support/files.js';
 import { lockSpec } from '../../dist/index.js';
 import { openStudy } from '../../dist/workflows/study/open-study.js';

@@ -1,5 +1,5 @@
 import * as kinds from '../../dist/candidates/kinds.js';
-import { withPresets } from '../../dist/candidates/with-presets.js';
+import { withPresets } from '../../dist/candidates/kinds.js';
 import { timing } from './interleave.js';
 import { coldCache } from './study.js';
 

@@ -1,7 +1,7 @@
 // How often a GO rule holds although its claim is just false. Each function returns percentages.
-import { normal } from '../../dist/analysis/power/assumed-values.js';
-import { dealFolds } from '../../dist/data/divide.js';
-import { normalCdf } from '../../dist/stats/normal-cdf.js';
+import { normal } from '../../dist/analysis/power/from-assumptions.js';
+import { dealFolds } from '../../dist/data/draw-splits.js';
+import { normalCdf } from '../../dist/stats/distributions.js';
 import { seededRandom } from '../../dist/stats/random.js';
 import { accuracyGain } from './scenarios.js';
 import { emptyStudy, figureOf, percent, sampler } from './simulate.js';

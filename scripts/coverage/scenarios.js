@@ -1,6 +1,6 @@
 // Populations whose true figures follow from their definitions. `row(z)` gives one row of the
 // candidates a and b, and each call of z() gives a standard normal that a group shares in part.
-import { normalCdf } from '../../dist/stats/normal-cdf.js';
+import { normalCdf } from '../../dist/stats/distributions.js';
 
 const uniform = (z) => normalCdf(z());
 const chance = (z, share) => (uniform(z) < share ? 1 : 0);

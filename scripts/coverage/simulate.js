@@ -2,7 +2,7 @@
 import { emptyColumns } from '../../dist/analysis/columns.js';
 import { estimateMeasure } from '../../dist/analysis/measures/estimate-measure.js';
 import { resolveMeasure } from '../../dist/analysis/measures/resolve-measure.js';
-import { normal } from '../../dist/analysis/power/assumed-values.js';
+import { normal } from '../../dist/analysis/power/from-assumptions.js';
 import { seededRandom } from '../../dist/stats/random.js';
 
 /** The share of each latent normal's variance that the rows of a group have in common. */

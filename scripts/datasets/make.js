@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { InputError, PreregError } from '../../dist/core/support/errors.js';
 import { cachePath, writeAtomically } from '../../dist/core/support/files.js';
 import { sha256 } from '../../dist/core/support/hash.js';
-import { readManifest } from '../../dist/data/manifest.js';
+import { readManifest } from '../../dist/data/resolve-dataset.js';
 import { compactionOutputs } from './compaction-outputs.js';
 import { originalFiles, sourceList } from './original-files.js';
 import { swebenchRouting } from './swebench-routing.js';

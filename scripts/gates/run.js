@@ -1,6 +1,6 @@
 // Measures the gates' guarantees, with one candidate's decisions in a finished run as the population.
 // Usage: node scripts/gates/run.js RUN CANDIDATE
-import { shortcutRisks } from '../../dist/analysis/gate/shortcut-risks.js';
+import { shortcutRisks } from '../../dist/analysis/gate/gate-rows.js';
 import { certainty } from '../../dist/analysis/metrics/certainty.js';
 import { groupBy } from '../../dist/core/support/records.js';
 import { openGated } from '../../dist/workflows/compare/open-gated.js';

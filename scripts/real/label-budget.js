@@ -10,12 +10,11 @@ import { embedCached } from '../../dist/candidates/training/embedding-cache.js';
 import { encoderCandidate } from '../../dist/candidates/training/encoder-candidate.js';
 import { fitEncoder } from '../../dist/candidates/training/fit-encoder.js';
 import { mostProbable } from '../../dist/core/question.js';
-import { readManifest } from '../../dist/data/manifest.js';
 import { parseTable } from '../../dist/data/parse-table.js';
 import { readSource } from '../../dist/data/read-source.js';
+import { readManifest } from '../../dist/data/resolve-dataset.js';
 import { contextOf } from '../../dist/run/loaded-study.js';
-import { seededRandom } from '../../dist/stats/random.js';
-import { shuffled } from '../../dist/stats/shuffled.js';
+import { seededRandom, shuffled } from '../../dist/stats/random.js';
 import { labelSpec } from '../../dist/workflows/label/label-spec.js';
 import { openStudy } from '../../dist/workflows/study/open-study.js';
 

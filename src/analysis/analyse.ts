@@ -5,30 +5,29 @@ import { compareText } from '../core/support/json.js';
 import { mapValues } from '../core/support/records.js';
 import type { Decision } from '../run/decision.js';
 import type { Lock } from '../run/lock/lock.js';
-import { repeatsOf } from '../run/plan-calls.js';
+import { repeatsOf, testOrder } from '../run/plan-calls.js';
 import type { RunRecord } from '../run/record.js';
-import { testOrder } from '../run/test-order.js';
 import { summariseDating } from '../run/timestamps/summarise-timestamps.js';
 import { recalibratedStudy } from './calibration/recalibrated-study.js';
 import { summariseRecalibration } from './calibration/summarise-recalibration.js';
-import { summarisePoint } from './decision-points/summarise-point.js';
 import { learningCurves } from './diagnostics/learning-curves.js';
 import { warningsOf } from './diagnostics/warnings.js';
 import { compareGates } from './gate/compare-gates.js';
 import { gatedStudy } from './gate/gated-study.js';
 import { declaredMeasures } from './measures/declared-measures.js';
 import { summariseProbes } from './probes/summarise-probes.js';
-import { earlyStopWarnings, summariseSequential } from './sequential/summarise-sequential.js';
-import { summariseCandidate } from './summary/summarise-candidate.js';
-import { summariseDataset, summariseQuestion } from './summary/summarise-dataset.js';
+import { earlyStopWarnings, summariseSequential } from './sequential/stopping-rule.js';
+import { summarisePoint } from './summarise-point.js';
+import {
+  summariseCandidate,
+  summariseDataset,
+  summariseQuestion,
+} from './summary/summarise-candidate.js';
 import { SUMMARY_FORMAT, type Summary } from './summary/summary.js';
 import { tabulateDecisions } from './tabulate-decisions.js';
 import { specToTabulate, summariseAmendments } from './verdicts/amendments.js';
-import { familyOf } from './verdicts/hypothesis-family.js';
-import { winnersWithoutGroups } from './verdicts/leave-groups-out.js';
-import { withSensitivity } from './verdicts/sensitivity.js';
-import { statusOf } from './verdicts/status.js';
-import { verdictsOf } from './verdicts/verdicts.js';
+import { winnersWithoutGroups, withSensitivity } from './verdicts/sensitivity.js';
+import { familyOf, statusOf, verdictsOf } from './verdicts/verdicts.js';
 
 export interface AnalysisInput {
   lock: Lock;

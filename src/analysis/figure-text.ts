@@ -1,6 +1,5 @@
 import { count, counted, fixed } from '../core/support/format.js';
-import { holds } from '../spec/rules/holds.js';
-import type { Comparison } from '../spec/rules/rule.js';
+import { holds, type Comparison } from '../spec/rules/rule.js';
 import type { Figure, Unit } from './summary/summary.js';
 
 export const DASH = '—';

@@ -1,7 +1,7 @@
 import type { Dataset, Item } from '../core/item.js';
 import type { Recalibration } from '../core/recalibration.js';
 import type { Decision } from '../run/decision.js';
-import type { ResolvedSpec } from '../spec/resolved.js';
+import type { ResolvedSpec } from '../spec/schema.js';
 import type { Measure } from '../spec/sections/measure-schema.js';
 import type { Columns } from './columns.js';
 import type { Gated } from './gate/gated-study.js';

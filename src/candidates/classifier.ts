@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { CandidateKind } from '../core/candidate.js';
-import { checkAtHand, pinChecked, refuse } from './local/checked-model.js';
-import { deciding } from './local/deciding.js';
+import { checkAtHand, deciding, pinChecked, refuse } from './local/checked-model.js';
 import { labelProblems, readingOf } from './local/label-map.js';
 import { embedderFields } from './onnx/embedder-fields.js';
 import { closingOnError } from './onnx/runtime.js';

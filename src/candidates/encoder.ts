@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { CandidateKind, CandidateContext } from '../core/candidate.js';
-import { stateText } from '../core/state-text.js';
+import type { CandidateContext, CandidateKind } from '../core/candidate.js';
+import { stateText } from '../core/item.js';
 import { checkpointFields, checkpointProblems, embedderFields } from './onnx/embedder-fields.js';
 import type { Embedder } from './onnx/embedder.js';
 import { withPreset } from './onnx/presets.js';
 import { withSentenceSettings } from './onnx/sentence-settings.js';
-import { checkModel, modelFields, modelInputs, pinModel, packModel } from './onnx/source.js';
+import { checkModel, modelFields, modelInputs, packModel, pinModel } from './onnx/source.js';
 import { blendFields, blendProblems } from './training/blend/blend-fields.js';
 import { classWeightProblems } from './training/class-weights.js';
 import { earlyExitFields } from './training/early-exit.js';

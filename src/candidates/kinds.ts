@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import type {
   Candidate,
-  CandidateKind,
-  CandidateContext,
   CandidateConfig,
+  CandidateContext,
+  CandidateKind,
 } from '../core/candidate.js';
+import { isRecord, type Json, type JsonObject } from '../core/support/json.js';
 import { chat } from './chat/chat.js';
 import { classifier } from './classifier.js';
 import { column } from './column.js';
@@ -17,7 +18,7 @@ import { KINDS, registeredKind, registerKind, type BuiltInKindName } from './loa
 import { localLlm } from './local-llm.js';
 import { majority } from './majority.js';
 import { openaiDecisions } from './openai-decisions.js';
-import { recorded } from './recorded.js';
+import { recorded } from './recorded/recorded.js';
 import { shell } from './shell/shell.js';
 import { systemone } from './systemone.js';
 import { zeroShot } from './zero-shot.js';
@@ -78,4 +79,19 @@ export function createCandidate(
   context: CandidateContext,
 ): Promise<Candidate> {
   return kindOf(config).create(config, context);
+}
+
+/** Expands the preset of each candidate whose kind has presets. The spec is not yet validated. */
+export async function withPresets(spec: JsonObject): Promise<JsonObject> {
+  if (!isRecord(spec.candidates)) return spec;
+  const candidates: [string, Json][] = [];
+  for (const [name, config] of Object.entries(spec.candidates)) {
+    candidates.push([name, isRecord(config) ? await expanded(config) : config]);
+  }
+  return { ...spec, candidates: Object.fromEntries(candidates) };
+}
+
+async function expanded(config: JsonObject): Promise<JsonObject> {
+  const kind = typeof config.kind === 'string' ? KINDS.get(config.kind) : undefined;
+  return (await kind?.withPreset?.(config)) ?? config;
 }

@@ -1,17 +1,13 @@
 import { z } from 'zod';
-import type { CandidateKind, CandidateContext } from '../core/candidate.js';
-
-import type { State } from '../core/item.js';
-import { stateText } from '../core/state-text.js';
-
+import type { CandidateContext, CandidateKind } from '../core/candidate.js';
+import { stateText, type State } from '../core/item.js';
 import { renderState } from './fields/render-state.js';
 import { cached } from './training/cache.js';
 import { classWeightProblems } from './training/class-weights.js';
-import { holdsCommands } from './training/detect-commands.js';
-import { layoutFields, readsByField } from './training/field-layout.js';
-import { fitFieldTerms } from './training/field-terms.js';
+import { fitFieldTerms, layoutFields, readsByField } from './training/field-layout.js';
 import { fitHeads, headFields, trainingInputs } from './training/heads.js';
 import {
+  holdsCommands,
   LEXICAL_FORMAT,
   lexicalCandidate,
   lexicalFeaturiser,

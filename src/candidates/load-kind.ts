@@ -19,7 +19,7 @@ const IMPORTS = {
   chat: async () => (await import('./chat/chat.js')).chat,
   module: async () => (await import('./custom/module.js')).ownModule,
   command: async () => (await import('./custom/command.js')).command,
-  recorded: async () => (await import('./recorded.js')).recorded,
+  recorded: async () => (await import('./recorded/recorded.js')).recorded,
 };
 
 export type BuiltInKindName = keyof typeof IMPORTS;

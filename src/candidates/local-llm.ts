@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { CandidateKind } from '../core/candidate.js';
 import { collecting } from '../core/support/errors.js';
-import { deciding } from './local/deciding.js';
+import { deciding } from './local/checked-model.js';
 import { likelihoodScorer, type QuestionScorer } from './local/likelihood.js';
 import { chatModelFiles } from './onnx/chat-template.js';
 import { embedderFields } from './onnx/embedder-fields.js';
@@ -12,8 +12,8 @@ import {
   folderAtHand,
   hashModelFiles,
   modelFields,
-  pinModel,
   packModel,
+  pinModel,
 } from './onnx/source.js';
 
 /** The state comes after the options, so that a long list of them is read only once. */

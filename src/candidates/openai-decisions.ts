@@ -5,8 +5,15 @@ import type { Problem } from '../core/support/errors.js';
 import { estimateUsage, limitProblems, stateJson } from './decision-models/limits.js';
 import { decisionsBody, decisionsQuestion, decisionsReply } from './decision-models/openai-wire.js';
 import { remoteCall } from './remote/call-fault.js';
-import { aliasWarnings, disclose } from './remote/disclosure.js';
-import { isHosted, lacksKey, OPENAI, resolveEndpoint, secretsOf } from './remote/endpoint.js';
+import {
+  aliasWarnings,
+  disclose,
+  isHosted,
+  lacksKey,
+  OPENAI,
+  resolveEndpoint,
+  secretsOf,
+} from './remote/endpoint.js';
 import { costOf, withCost } from './remote/price.js';
 import { remoteFields } from './remote/remote-fields.js';
 

@@ -1,14 +1,23 @@
 import { z } from 'zod';
 import type { CandidateKind } from '../core/candidate.js';
 import type { Problem } from '../core/support/errors.js';
-import { jevProblems } from './decision-models/jev-limits.js';
 import { LAYA_CHECKPOINTS, layaProblems } from './decision-models/laya-limits.js';
-import { estimateUsage } from './decision-models/limits.js';
-import { systemoneBody, systemoneReply } from './decision-models/systemone-reply.js';
-import { systemoneRequest } from './decision-models/systemone-request.js';
+import { estimateUsage, jevProblems } from './decision-models/limits.js';
+import {
+  systemoneBody,
+  systemoneReply,
+  systemoneRequest,
+} from './decision-models/systemone-wire.js';
 import { remoteCall } from './remote/call-fault.js';
-import { aliasWarnings, disclose } from './remote/disclosure.js';
-import { isHosted, lacksKey, resolveEndpoint, secretsOf, TYPESAFE } from './remote/endpoint.js';
+import {
+  aliasWarnings,
+  disclose,
+  isHosted,
+  lacksKey,
+  resolveEndpoint,
+  secretsOf,
+  TYPESAFE,
+} from './remote/endpoint.js';
 import { costOf, withCost } from './remote/price.js';
 import { remoteFields } from './remote/remote-fields.js';
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { watchTemporaryPaths } from '../core/support/temporary-paths.js';
+import { watchTemporaryPaths } from '../core/support/files.js';
 
 const UNFINISHED = 4;
 const NOTE = '\nStopping once the calls in flight are recorded. Press Ctrl-C again to leave now.\n';

@@ -1,12 +1,10 @@
 import pc from 'picocolors';
 import { count, duration } from '../core/support/format.js';
 import { muted, strong, type Text } from '../report/document.js';
-import { terminalTable } from '../report/terminal-table.js';
-import { styleText, type Screen, wrapLine } from '../report/terminal-text.js';
+import { styleText, terminalTable, wrapLine, type Screen } from '../report/terminal-text.js';
 import type { TerminalOptions } from '../report/terminal.js';
 import { dollars } from '../run/estimate-cost.js';
-import { expectedStopText } from '../workflows/plan/expected-stop.js';
-import type { Total } from '../workflows/plan/expense.js';
+import { expectedStopText, type Total } from '../workflows/plan/expense.js';
 import type { HypothesisPlan, PlanResult } from '../workflows/plan/plan-spec.js';
 
 const VERDICTS = ['GO', 'KILL', 'AMBIGUOUS', 'INVALID'] as const;

@@ -1,5 +1,4 @@
-import { count, duration } from '../core/support/format.js';
-import { oneLine } from '../core/support/one-line.js';
+import { count, duration, oneLine } from '../core/support/format.js';
 import type { Progress } from '../core/support/progress.js';
 import { wrapLine } from '../report/terminal-text.js';
 

@@ -1,4 +1,4 @@
-import { oneLine } from '../core/support/one-line.js';
+import { oneLine } from '../core/support/format.js';
 import type { TimestampResult } from '../run/timestamps/timestamp-lock.js';
 
 export interface Stamping {

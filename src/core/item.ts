@@ -43,3 +43,13 @@ export interface Notation {
 
 /** `unused` holds the test rows that a sample left out. */
 export type LockedSplitName = Split | 'unused';
+
+/** A state as plain text, for models that take nothing else. */
+export function stateText(state: State): string {
+  if (typeof state === 'string') return state;
+  return Object.entries(state)
+    .map(
+      ([field, value]) => `${field}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
+    )
+    .join('\n');
+}

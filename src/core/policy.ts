@@ -1,5 +1,4 @@
-import { statedProbability } from './recalibrate.js';
-import type { GivenAnswer } from './recalibration.js';
+import { statedProbability, type GivenAnswer } from './recalibration.js';
 
 /** In rising order of trust. A column of tiers holds these indices. */
 export const TIERS = ['escalate', 'ask', 'act'] as const;

@@ -3,8 +3,8 @@ import { readFile, stat } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { InputError, messageOf } from '../core/support/errors.js';
+import { unreadable } from '../core/support/files.js';
 import { MEGABYTE } from '../core/support/limits.js';
-import { unreadable } from '../core/support/unreadable.js';
 import { checkUnpacked } from './check-limits.js';
 
 /** A file's content in pieces. Each call starts again, so nothing has to be held. */

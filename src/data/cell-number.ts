@@ -1,7 +1,7 @@
-import type { Notation, Item } from '../core/item.js';
+import type { Item, Notation } from '../core/item.js';
 import type { Problem } from '../core/support/errors.js';
+import { quoted } from '../core/support/format.js';
 import type { Json } from '../core/support/json.js';
-import { quoted } from '../core/support/quoted.js';
 import { cellText, type Table } from './table.js';
 
 export interface NoNumber {

@@ -2,7 +2,7 @@ import type { Item } from '../core/item.js';
 import { groupBy } from '../core/support/records.js';
 import type { Random } from '../stats/random.js';
 import type { DatasetSpec } from './dataset-schema.js';
-import { byId, dealFolds } from './divide.js';
+import { byId, dealFolds } from './draw-splits.js';
 import { stateKey } from './leakage/state-keys.js';
 import { readTimes } from './read-times.js';
 import type { Table } from './table.js';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ENCODING_NAMES, isEncoding } from './decode-text.js';
 import type { LabelSource, LeftOut } from './label-sources.js';
 import type { Where } from './table.js';
-import { whereSchema } from './where-schema.js';
+import { whereSchema } from './where-problems.js';
 
 export const DATE_ORDERS = ['dmy', 'mdy', 'ymd'] as const;
 export type DateOrder = (typeof DATE_ORDERS)[number];

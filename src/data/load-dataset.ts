@@ -1,14 +1,12 @@
 import type { Item, LockedSplitName } from '../core/item.js';
 import type { LabelledQuestion } from '../core/question.js';
 import { InputError, type Problem } from '../core/support/errors.js';
-import { counted } from '../core/support/format.js';
-import { quoted } from '../core/support/quoted.js';
+import { counted, quoted } from '../core/support/format.js';
 import { mapValues } from '../core/support/records.js';
 import { seededRandom } from '../stats/random.js';
 import { dealFoldsWithDuplicates, markCorrelatedRows } from './correlated-rows.js';
 import type { DatasetSpec } from './dataset-schema.js';
-import { byId, drawSample } from './divide.js';
-import { sharesOf } from './draw-splits.js';
+import { byId, drawSample, sharesOf } from './draw-splits.js';
 import { labelSources, type LeftOut } from './label-sources.js';
 import { lookalikes } from './labels.js';
 import { readRows, type PlacedRows } from './read-rows.js';

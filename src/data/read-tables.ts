@@ -2,13 +2,11 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { LabelledQuestion } from '../core/question.js';
 import { collecting, InputError, UnavailableError, type Problem } from '../core/support/errors.js';
-import { pathOnDisk } from '../core/support/path-on-disk.js';
-import { applyLabels } from './apply-labels.js';
+import { pathOnDisk } from '../core/support/files.js';
 import type { DatasetSpec } from './dataset-schema.js';
-import { readLabelLog } from './label-log.js';
+import { applyLabels, readLabelLog } from './label-log.js';
 import { readSource, type Reading } from './read-source.js';
-import { missingColumns, type WantedColumn } from './row-problems.js';
-import { matches, type Row, type Table } from './table.js';
+import { matches, missingColumns, type Row, type Table, type WantedColumn } from './table.js';
 import { whereProblems } from './where-problems.js';
 
 /** The keys of a dataset that can name a file. */

@@ -1,9 +1,8 @@
 import { InputError } from '../core/support/errors.js';
-import { quoted } from '../core/support/quoted.js';
+import { quoted } from '../core/support/format.js';
 import { cellNumber, notationOf } from './cell-number.js';
 import { DATE_ORDERS, type DateOrder } from './dataset-schema.js';
-import { RowProblems } from './row-problems.js';
-import { cellText, type Table } from './table.js';
+import { cellText, RowProblems, type Table } from './table.js';
 
 /** As Unix seconds, this is 1973. Smaller numbers are sorted as plain numbers. */
 const LEAST_EPOCH = 1e8;

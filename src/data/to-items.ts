@@ -1,14 +1,12 @@
-import type { Item } from '../core/item.js';
+import type { Item, State } from '../core/item.js';
 import type { LabelledQuestion } from '../core/question.js';
 import type { Problem } from '../core/support/errors.js';
-import { quoted } from '../core/support/quoted.js';
+import { quoted } from '../core/support/format.js';
+import { isRecord, type Json, type JsonObject } from '../core/support/json.js';
 import { columnNotations } from './cell-number.js';
 import type { DatasetSpec } from './dataset-schema.js';
-import { hasNoLabel, labelReader, labelsIn } from './label-cell.js';
-import { optionHint } from './labels.js';
-import { RowProblems } from './row-problems.js';
-import { stateOf } from './state-of.js';
-import { cellText, type Row, type Table } from './table.js';
+import { hasNoLabel, labelReader, labelsIn, optionHint } from './labels.js';
+import { cellText, RowProblems, type Row, type Table } from './table.js';
 
 /** Checks the cells that the spec names, in every table, before anything is split on them. */
 export function checkRows(
@@ -111,4 +109,31 @@ export function pythonDicts(tables: readonly Table[], { state = [] }: DatasetSpe
       return [{ file, line: row.line, message, hint, warning: true }];
     }),
   );
+}
+
+/** The state of a row: one column's value, or an object of several columns. */
+export function stateOf(cells: JsonObject, columns: DatasetSpec['state']): State {
+  if (columns === undefined) return '';
+  if (typeof columns === 'string') return field(cells[columns]);
+  return Object.fromEntries(columns.map((column) => [column, field(cells[column])]));
+}
+
+/** A CSV holds an object as JSON text; it must give the state that JSONL gives. */
+function field(cell: Json | undefined): State {
+  if (isRecord(cell)) return cell;
+  const text = cellText(cell);
+  if (!text.startsWith('{')) return text;
+  try {
+    return JSON.parse(text) as JsonObject;
+  } catch {
+    return text;
+  }
+}
+
+/** The items as another `dataset.group` would have grouped them, where they still have its column. */
+export function regrouped(items: readonly Item[], column: string | undefined): Item[] {
+  return items.map((item) => {
+    if (column === undefined) return { ...item, group: undefined };
+    return { ...item, group: cellText(item.cells[column]).trim() || item.group };
+  });
 }

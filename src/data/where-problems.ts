@@ -1,7 +1,8 @@
+import { z } from 'zod';
 import type { Problem } from '../core/support/errors.js';
-import { counted } from '../core/support/format.js';
+import { counted, quoted } from '../core/support/format.js';
 import { compareText, type JsonObject } from '../core/support/json.js';
-import { quoted } from '../core/support/quoted.js';
+import { namedMap } from '../core/support/named-map.js';
 import { listSome, suggest } from '../core/support/suggest.js';
 import { normaliseLabel } from './labels.js';
 import { cellText, namedValues, plainValue, type Where } from './table.js';
@@ -50,3 +51,11 @@ export function whereProblems(
       }));
   });
 }
+
+const values = z.union([z.string(), z.array(z.string()).min(1)]);
+
+export const whereSchema = namedMap(
+  z.union([values, z.strictObject({ is: values.optional(), not: values })]),
+).describe(
+  'Keeps the rows whose column equals a value, one of a list, or { not: value }. { is, not } tells similar spellings apart.',
+);

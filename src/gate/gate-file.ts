@@ -1,13 +1,15 @@
 import { readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { z } from 'zod';
 import type { CandidateConfig } from '../core/candidate.js';
 import type { GateSettings } from '../core/gate-schema.js';
 import type { GatePoint, Policy } from '../core/policy.js';
 import type { Question } from '../core/question.js';
 import type { Recalibration } from '../core/recalibration.js';
 import { codeOf, IntegrityError, type Problem } from '../core/support/errors.js';
+import { unreadable } from '../core/support/files.js';
 import { hashFile, hashJson, sha256 } from '../core/support/hash.js';
-import { unreadable } from '../core/support/unreadable.js';
+import { parseStored } from '../core/support/stored.js';
 import type { GateEvidence } from './gate.js';
 import type { StateShape } from './state-shape.js';
 
@@ -73,7 +75,7 @@ export interface StoredGate {
 
 const LARGEST_UNSTREAMED_BYTES = 2 ** 23;
 
-export const EXPORT_AGAIN = 'Restore the gate, or export it again.';
+const EXPORT_AGAIN = 'Restore the gate, or export it again.';
 
 export function withDigest(content: Omit<GateFile, 'digest'>): GateFile {
   return { ...content, digest: hashJson(content) };
@@ -99,4 +101,20 @@ async function hashOf(file: string): Promise<string> {
   return statSync(file).size > LARGEST_UNSTREAMED_BYTES
     ? hashFile(file)
     : sha256(readFileSync(file));
+}
+
+/** Reads gate.json, and checks its schema and its digest. `path` is the file or its folder. */
+export function readGateFile(path: string, schema?: z.ZodType<GateFile>): StoredGate {
+  const file = basename(path) === GATE_FILES.gate ? path : join(path, GATE_FILES.gate);
+  let text: string;
+  try {
+    text = readFileSync(file, 'utf8');
+  } catch (error) {
+    throw unreadable(file, error, 'Name a folder that `prereg export` wrote, or its gate.json.');
+  }
+  const stored = parseStored(text, file, GATE_FORMAT, schema);
+  if (stored.digest === hashJson({ ...stored, digest: undefined }))
+    return { folder: resolve(dirname(file)), stored };
+  const message = 'this gate was edited: its content does not match its digest';
+  throw new IntegrityError({ file, message, hint: EXPORT_AGAIN });
 }

@@ -2,6 +2,7 @@ import type { State } from '../core/item.js';
 import type { GatePoint, Policy, Tier } from '../core/policy.js';
 import type { Question } from '../core/question.js';
 import type { Status } from '../core/status.js';
+import { InputError } from '../core/support/errors.js';
 
 /** An exported candidate with its thresholds. */
 export interface Gate {
@@ -99,4 +100,13 @@ export interface GateFigure {
   lower: number | null;
   upper: number | null;
   n: number;
+}
+
+/** Returns the gate's decision point, and throws if the gate was evaluated for another one. */
+export function requirePoint({ point, evidence }: LoadedGate, type: string): GatePoint {
+  if (point?.type === type) return point;
+  throw new InputError({
+    message: `this needs a gate for the point "${type}", but "${evidence.id}" ${point ? `is for "${point.type}"` : 'has no point'}`,
+    hint: `Export it again, from a study with \`point: { type: ${type} }\`.`,
+  });
 }

@@ -1,7 +1,7 @@
+import { gateFileSchema } from './gate-file-schema.js';
+import { readGateFile } from './gate-file.js';
 import type { LoadedGate } from './gate.js';
 import { openGate } from './open-gate.js';
-import { readGateFile } from './read-gate-file.js';
-import { gateFileSchema } from './gate-file-schema.js';
 import { restoreCandidate } from './stages/restore-candidate.js';
 import { createStage } from './stages/stage.js';
 import { createThreadedStage } from './stages/threaded-stage.js';

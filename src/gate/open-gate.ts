@@ -1,15 +1,18 @@
-import { rounded } from '../candidates/calling/attempt.js';
+import { rounded } from '../candidates/calling/make-call.js';
 import { CallError } from '../core/call-error.js';
 import type { State } from '../core/item.js';
 import type { Question } from '../core/question.js';
 import { InputError, messageOf } from '../core/support/errors.js';
-import { checkGateFiles, type StoredGate } from './gate-file.js';
-import type { DecideOptions, LoadedGate, GateQuestion } from './gate.js';
-import { questionMismatch } from './question-mismatch.js';
-import { sizeOf, takesShortcut } from './shortcut.js';
-import type { Patience } from './stages/semaphore.js';
-import { splitStages } from './stages/split-stages.js';
-import type { Stage, StageSource } from './stages/stage.js';
+import { listSome } from '../core/support/suggest.js';
+import { checkGateFiles, type GateFile, type StoredGate } from './gate-file.js';
+import type {
+  AskedQuestion,
+  DecideOptions,
+  GateDecision,
+  GateQuestion,
+  LoadedGate,
+} from './gate.js';
+import { splitStages, type Patience, type Stage, type StageSource } from './stages/stage.js';
 import { normaliseState } from './state-shape.js';
 import { escalated, toGateDecision, type UntimedDecision } from './to-gate-decision.js';
 
@@ -150,7 +153,9 @@ function publicQuestion({
   descriptions,
 }: Question): GateQuestion {
   return Object.freeze({
-    ...{ name, type, instructions },
+    name,
+    type,
+    instructions,
     options: Object.freeze([...options]),
     descriptions: Object.freeze([...descriptions]),
   });
@@ -162,4 +167,61 @@ function checkQuestion(own: GateQuestion, asked: DecideOptions['question'] = {})
   const hint =
     'Thresholds are valid for one question only. Evaluate that question, and export a gate for it.';
   throw new InputError({ message, hint });
+}
+
+/** The size that a gate divides an item's risk by, or undefined if it uses none. */
+export function sizeOf(
+  { policy, point }: GateFile,
+  state: State,
+  given: unknown,
+): number | undefined {
+  if (!policy.shortcut?.per_size) return undefined;
+  const size = given ?? (typeof state === 'string' ? undefined : state[point!.size!]);
+  if (typeof size === 'number' && size >= 0 && size < Infinity) return size;
+  throw new InputError({
+    message: `this gate needs the item's size in ${point!.unit}, as a number of 0 or more`,
+    hint: `Pass \`size\` with the state, measured like the column "${point!.size}".`,
+  });
+}
+
+/** Only a decision in the act tier takes the shortcut. A harm gate has no other way to act. */
+export function takesShortcut(
+  { policy, point }: GateFile,
+  { tier, answer }: Pick<GateDecision, 'tier' | 'answer'>,
+): boolean {
+  return tier === 'act' && (policy.shortcut !== undefined || point!.shortcut.includes(answer!));
+}
+
+/** Says how a question differs from the gate's own, or returns undefined if they match. */
+export function questionMismatch(own: GateQuestion, asked: AskedQuestion): string | undefined {
+  const { name, type, instructions, options, descriptions } = asked;
+  if (name !== undefined && name !== own.name)
+    return `the gate answers the question "${own.name}", not ${quoted(name)}`;
+  if (type !== undefined && type !== own.type)
+    return `the gate's question has the type ${own.type}, not ${quoted(type)}`;
+  if (instructions !== undefined && instructions !== own.instructions)
+    return `the gate's instructions are ${JSON.stringify(own.instructions)}, not ${quoted(instructions)}`;
+  const fault = options === undefined ? undefined : optionsMismatch(own.options, options);
+  if (fault !== undefined || descriptions === undefined) return fault;
+  const described = own.options.find(
+    (_, at) => (descriptions[at] ?? '') !== (own.descriptions[at] ?? ''),
+  );
+  if (described === undefined) return undefined;
+  return `the option "${described}" is not described as it was when the gate was evaluated`;
+}
+
+function optionsMismatch(own: readonly string[], asked: readonly string[]): string | undefined {
+  if (JSON.stringify(own) === JSON.stringify(asked)) return undefined;
+  const listed: unknown = asked;
+  if (!Array.isArray(listed)) return 'the options must be a list';
+  const unknown = asked.find((option) => !own.includes(option));
+  if (unknown !== undefined)
+    return `the gate has no option ${quoted(unknown)}; it has ${listSome(own)}`;
+  const absent = own.filter((option) => !asked.includes(option));
+  if (absent.length > 0) return `the question leaves out the gate's options ${listSome(absent)}`;
+  return `each of the gate's options must appear once, in this order: ${listSome(own)}`;
+}
+
+function quoted(value: unknown): string {
+  return JSON.stringify(value).slice(0, 120);
 }

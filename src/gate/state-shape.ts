@@ -3,7 +3,7 @@ import { InputError, messageOf } from '../core/support/errors.js';
 import { isRecord, type JsonObject } from '../core/support/json.js';
 import { listSome } from '../core/support/suggest.js';
 import type { DatasetSpec } from '../data/dataset-schema.js';
-import { stateOf } from '../data/state-of.js';
+import { stateOf } from '../data/to-items.js';
 
 /** The shape of the states that a gate was evaluated on. */
 export interface StateShape {

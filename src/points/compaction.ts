@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { note } from '../core/note.js';
 import { itemNumber, numberProblems } from '../data/cell-number.js';
-import { contrastStatistic } from '../stats/contrast-statistic.js';
-import { meanStatistic } from '../stats/mean-statistic.js';
+import { contrastStatistic, meanStatistic } from '../stats/statistic.js';
 import { cellProblems, definePoint, questionKey, shortcutKey } from './point.js';
 
 /** In simulations with fewer rows, a lead over pruning the largest first got too many false GOs. */

@@ -5,7 +5,7 @@ import type { Problem } from '../core/support/errors.js';
 import { yesOrNo } from '../data/labels.js';
 import { leavesOf } from '../data/leakage/state-keys.js';
 import { cellText } from '../data/table.js';
-import { meanStatistic } from '../stats/mean-statistic.js';
+import { meanStatistic } from '../stats/statistic.js';
 import {
   cellProblems,
   definePoint,

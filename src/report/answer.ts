@@ -1,7 +1,7 @@
 import { DASH, forReading } from '../analysis/figure-text.js';
 import type { GateComparison } from '../analysis/gate/comparison.js';
+import { unshownLimit } from '../analysis/gate/guarantee.js';
 import { mayAct } from '../analysis/gate/resolve-gate.js';
-import { unshownLimit } from '../analysis/gate/unshown-limit.js';
 import type { Figure, Summary, Verdict } from '../analysis/summary/summary.js';
 import { counted, levelText, percent } from '../core/support/format.js';
 import { listed, strong, type AnswerBlock, type Span } from './document.js';
@@ -175,7 +175,9 @@ function bestOn(summary: Summary, question: string): Best | undefined {
   );
   const role = !next ? 'model tested' : ranks ? 'best ranker' : 'most accurate model';
   return {
-    ...{ question, name, figure },
+    question,
+    name,
+    figure,
     sentence: [`The ${role}${on} is `, strong(name), ': it ', ...profile, '.', baseline],
     caveats: [...(next ? [runnerUp(figure, next)] : []), ...atPoint],
   };

@@ -1,37 +1,63 @@
 import type { Summary } from '../analysis/summary/summary.js';
 import type { FigureBlock } from './chart.js';
-import { notes, type ReportDocument, type Section, type Text } from './document.js';
-import { cascadeFigures } from './figures/cascades.js';
-import { learningCurvesFigure } from './figures/learning-curves.js';
-import { probesFigure } from './figures/probes.js';
-import { tradeOffFigure } from './figures/trade-off.js';
 import type { ReportDetails } from './details.js';
-import { PARTS } from './parts.js';
-import { amendmentsSection } from './sections/amendments.js';
+import { notes, type Part, type ReportDocument, type Section, type Text } from './document.js';
+import { measuresSection } from './measure-table.js';
 import { briefCandidatesSection, candidatesSection } from './sections/candidates.js';
-import { cascadesSection } from './sections/cascades.js';
-import { checksSection } from './sections/checks.js';
-import { confidenceSection, latencySection } from './sections/curves.js';
+import { cascadeFigures, cascadesSection } from './sections/cascades.js';
 import { dataSection } from './sections/data.js';
-import { diagnosticsSection } from './sections/diagnostics.js';
+import { confidenceSection, diagnosticsSection, latencySection } from './sections/diagnostics.js';
 import { earlyStoppingSection } from './sections/early-stopping.js';
-import { errorsSection } from './sections/errors.js';
+import { errorsSection, groupsSection } from './sections/errors.js';
 import { gateExplorerSection, itemExplorerSection } from './sections/explore.js';
 import { briefGateSection, gateSection } from './sections/gate.js';
-import { groupsSection } from './sections/groups.js';
 import { harnessSection } from './sections/harness.js';
-import { historySection } from './sections/history.js';
-import { learningCurvesSection } from './sections/learning-curves.js';
-import { limitsSection } from './sections/limits.js';
-import { measuresSection } from './sections/measures.js';
-import { methodsSection } from './sections/methods.js';
+import { amendmentsSection, historySection } from './sections/history.js';
+import { learningCurvesFigure, learningCurvesSection } from './sections/learning-curves.js';
+import { limitsSection, methodsSection } from './sections/methods.js';
 import { briefOpeningSection, openingSection, warningsSection } from './sections/opening.js';
-import { pointSection } from './sections/point.js';
-import { probesSection } from './sections/probes.js';
+import { pointSection, tradeOffFigure } from './sections/point.js';
+import { probesFigure, probesSection } from './sections/probes.js';
 import { provenanceSection } from './sections/provenance.js';
 import { recalibrationSection } from './sections/recalibration.js';
 import { reproduceSection } from './sections/reproduce.js';
-import { briefVerdictsSection, verdictsSection } from './sections/verdicts.js';
+import { briefVerdictsSection, checksSection, verdictsSection } from './sections/verdicts.js';
+
+const DECLARED: Record<Summary['status'], Part> = {
+  confirmatory: {
+    title: 'Pre-registered',
+    lead: 'The claims, rules and budgets in this part were locked before this run began.',
+  },
+  amended: {
+    title: 'Pre-registered, then amended',
+    lead: 'The plan was locked and later changed. Every amendment is listed in this part.',
+  },
+  stopped: {
+    title: 'Declared, but stopped early',
+    lead: 'The claims, rules and budgets in this part come from the spec, which planned more items.',
+  },
+  exploratory: {
+    title: 'Declared, but not locked',
+    lead: 'The claims, rules and budgets in this part come from the spec. They were not locked, so they may have been chosen after the results.',
+  },
+};
+
+/** The parts of a full report, which separate declared results from descriptive ones. */
+const PARTS = {
+  declared: ({ status }: Summary): Part => DECLARED[status],
+  descriptive: (): Part => ({
+    title: 'Not pre-registered',
+    lead: 'This part describes the run. No verdict depends on it, and it is not corrected for multiple comparisons: treat what stands out as a hypothesis for the next study.',
+  }),
+  explore: (): Part => ({
+    title: 'Explore',
+    lead: 'Everything in this part is exploratory. What you choose here is chosen with the test results in view, so confirm it on new items.',
+  }),
+  record: (): Part => ({
+    title: 'The record',
+    lead: 'What was run and how, what it cannot show, and how to check it.',
+  }),
+};
 
 interface Entry {
   /** A section with no blocks is left out. */

@@ -1,4 +1,4 @@
-import type { Pair, QuestionDiff, RunDiff } from '../analysis/diff/run-diff.js';
+import type { Pair, QuestionDiff, RunDiff } from '../analysis/diff-candidates.js';
 import { DASH, forReading } from '../analysis/figure-text.js';
 import type { Figure } from '../analysis/summary/summary.js';
 import { count, counted, fixed, levelText } from '../core/support/format.js';

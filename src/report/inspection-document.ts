@@ -1,9 +1,12 @@
 import { forReading } from '../analysis/figure-text.js';
-import type { Disagreements } from '../analysis/inspect/disagreements.js';
-import type { Inspection, QuestionInspection } from '../analysis/inspect/inspection.js';
-import type { InspectedItem } from '../analysis/inspect/item-answers.js';
-import type { Slices } from '../analysis/inspect/slices.js';
-import type { SuspectLabels } from '../analysis/inspect/suspect-labels.js';
+import type {
+  Disagreements,
+  Inspection,
+  QuestionInspection,
+  Slices,
+  SuspectLabels,
+} from '../analysis/inspect/inspection.js';
+import type { InspectedItem } from '../analysis/inspect/item-table.js';
 import { count, counted, levelText, percent } from '../core/support/format.js';
 import { listSome } from '../core/support/suggest.js';
 import {

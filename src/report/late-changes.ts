@@ -1,6 +1,6 @@
 import { metricOf } from '../analysis/metrics/table.js';
+import type { AmendmentSummary } from '../analysis/summary/figure.js';
 import type { Summary } from '../analysis/summary/summary.js';
-import type { AmendmentSummary } from '../analysis/summary/verdicts.js';
 import { groupBy } from '../core/support/records.js';
 import { listed } from './document.js';
 

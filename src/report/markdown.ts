@@ -1,17 +1,19 @@
 import type { Summary } from '../analysis/summary/summary.js';
+import { oneLine } from '../core/support/format.js';
 import { buildDocument } from './build-document.js';
 import type { FigureBlock } from './chart.js';
+import type { ReportDetails } from './details.js';
 import {
   code,
   strong,
   type Block,
+  type ReportDocument,
+  type Span,
   type TableBlock,
+  type Text,
   type VerdictBlock,
   type VerdictListBlock,
 } from './document.js';
-import { figureFiles } from './figure-files.js';
-import type { ReportDetails } from './details.js';
-import { markdownLine, markdownText } from './markdown-text.js';
 
 type Files = ReadonlyMap<FigureBlock, string>;
 
@@ -117,4 +119,55 @@ function verdict({ name, verdict, rules, evidence }: VerdictBlock, files: Files)
     ...evidence,
   ];
   return markdownBlocks(blocks, files);
+}
+
+/** Matches inline markup. An underscore inside a word is not markup, so it is not escaped. */
+const INLINE = /[\\`*[\]<>|~&#$@]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|:(?=\/\/)|(?<=www)\./giu;
+
+/** One line of Markdown that shows exactly this text. */
+export function markdownText(text: Text): string {
+  return [text].flat().map(span).join('').trim();
+}
+
+/** As `markdownText`, where the text opens a block and so could open a list or a rule. */
+function markdownLine(text: Text): string {
+  return markdownText(text)
+    .replace(/^[-+=]/, '\\$&')
+    .replace(/^(\d+)([.)])(?= |$)/, '$1\\$2');
+}
+
+function span(part: string | Span): string {
+  const text = oneLine(typeof part === 'string' ? part : part.text);
+  const escaped = text.replace(INLINE, '\\$&');
+  if (typeof part === 'string' || part.style === 'muted' || text.trim() === '') return escaped;
+  if (part.style === 'link') return `[${escaped}](${part.href})`;
+  // Nothing can be escaped inside a code span, so text with a backtick or a pipe is not put in one.
+  if (part.style === 'code') return /[`|]/.test(text) ? escaped : `\`${text}\``;
+  return `**${escaped.trim()}**`;
+}
+
+/** A path for each figure that is safe in a link and on any file system, whatever its name. */
+export function figureFiles({ sections }: ReportDocument): Map<FigureBlock, string> {
+  const taken = new Set<string>();
+  return new Map(
+    figuresIn(sections.flatMap(({ blocks }) => blocks)).map((figure) => {
+      const stem = figure.name
+        .toLowerCase()
+        .replace(/[^a-z0-9]+/g, '-')
+        .slice(0, 60)
+        .replace(/-$/, '');
+      let name = stem;
+      for (let copy = 2; taken.has(name); copy++) name = `${stem}-${copy}`;
+      taken.add(name);
+      return [figure, `figures/${name}.svg`];
+    }),
+  );
+}
+
+function figuresIn(blocks: Block[]): FigureBlock[] {
+  return blocks.flatMap((block) => {
+    if (block.type === 'verdict') return figuresIn(block.evidence);
+    if (block.type === 'fold') return figuresIn(block.blocks);
+    return block.type === 'figure' ? [block] : [];
+  });
 }

@@ -7,10 +7,9 @@ import {
 } from '../analysis/figure-text.js';
 import type { MeasureResult, Summary, Unit } from '../analysis/summary/summary.js';
 import { count, counted, levelText } from '../core/support/format.js';
-import { comparisonsIn } from '../spec/rules/comparisons-in.js';
 import { parseRule } from '../spec/rules/parse-rule.js';
-import type { Comparison } from '../spec/rules/rule.js';
-import { code, muted, notes, strong, type Block } from './document.js';
+import { comparisonsIn, type Comparison } from '../spec/rules/rule.js';
+import { code, muted, notes, strong, type Block, type Section } from './document.js';
 import {
   groupedRemarks,
   remarkOf,
@@ -94,4 +93,17 @@ function meaning({ description, unit, parts = {} }: MeasureResult): string {
   return (
     description + (UNIT_WORDS[unit] ?? '') + (sides.length > 0 ? ` (${sides.join(', ')})` : '')
   );
+}
+
+/** The declared measures that no verdict has shown. */
+export function measuresSection(summary: Summary): Section {
+  const rules = [...Object.values(summary.hypotheses), ...summary.checks];
+  const shown = new Set(rules.flatMap(({ measures }) => measures));
+  const others = Object.keys(summary.measures).filter((name) => !shown.has(name));
+  const kind = summary.status === 'exploratory' ? 'Exploratory' : 'Pre-registered';
+  return {
+    title: shown.size > 0 ? `Other ${kind.toLowerCase()} measures` : `${kind} measures`,
+    folded: shown.size > 0,
+    blocks: measureTable(summary, others),
+  };
 }

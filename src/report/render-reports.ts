@@ -1,9 +1,8 @@
 import type { Summary } from '../analysis/summary/summary.js';
 import { buildDocument } from './build-document.js';
-import { figureFiles } from './figure-files.js';
-import { htmlPage } from './html/page.js';
 import type { ReportDetails } from './details.js';
-import { markdownReport } from './markdown.js';
+import { htmlPage } from './html/page.js';
+import { figureFiles, markdownReport } from './markdown.js';
 
 /**
  * File name to content: report.md, report.html and figures/NAME.svg. Without `details` they hold no

@@ -3,7 +3,7 @@ import type { Figure } from '../analysis/summary/summary.js';
 import { counted } from '../core/support/format.js';
 import type { ListedRun, RunList } from '../run/ledger/history.js';
 import type { Headline } from '../run/ledger/ledger.js';
-import { shortDigest } from '../run/lock/digest.js';
+import { shortDigest } from '../run/lock/lock.js';
 import { notes, type ReportDocument, type Section } from './document.js';
 
 export function runsDocument({ runs, shards }: RunList, spec: string): ReportDocument {

@@ -5,16 +5,15 @@ import {
   code,
   muted,
   notes,
-  type Text,
   strong,
   type Block,
   type ReportDocument,
   type Section,
+  type Text,
   type VerdictBlock,
   type VerdictListBlock,
 } from './document.js';
-import { terminalTable } from './terminal-table.js';
-import { hangingIndent, styleText, wrapLine, type Screen } from './terminal-text.js';
+import { hangingIndent, styleText, terminalTable, wrapLine, type Screen } from './terminal-text.js';
 
 export interface TerminalOptions {
   colour: boolean;

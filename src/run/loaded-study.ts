@@ -1,15 +1,18 @@
 import { kindOf } from '../candidates/kinds.js';
 import { drawShots } from '../candidates/training/shots.js';
-import type { CandidateContext } from '../core/candidate.js';
-import type { Item, LockedSplitName } from '../core/item.js';
+import type { CandidateConfig, CandidateContext, NumberSource } from '../core/candidate.js';
+import { SPLITS, type Dataset, type Item, type LockedSplitName, type State } from '../core/item.js';
+import type { Problem } from '../core/support/errors.js';
+import type { Json } from '../core/support/json.js';
 import type { Progress } from '../core/support/progress.js';
+import { mapValues } from '../core/support/records.js';
+import { cellNumber } from '../data/cell-number.js';
+import { cellAt as valueAtPath } from '../data/cell-path.js';
 import type { Source } from '../data/dataset-schema.js';
 import { SOURCE_KEYS } from '../data/read-tables.js';
 import { curvesOf, type CurvePoint } from '../spec/curves.js';
 import type { SpecFile } from '../spec/read-spec.js';
-import type { ResolvedSpec } from '../spec/resolved.js';
-import { numbersOf } from './column-numbers.js';
-import { withFolds } from './folds.js';
+import type { ResolvedSpec } from '../spec/schema.js';
 
 /** A spec with its data, ready to lock or run. */
 export interface LoadedStudy {
@@ -76,4 +79,68 @@ export function sourcesOf({ dataset, candidates }: ResolvedSpec): Source[] {
     // A lock has resolved `use:` into a download.
     ...recorded.map(({ source }) => source as Source),
   ];
+}
+
+/**
+ * A candidate's context under cross-validation. It is trained on every fold except `heldOut`, and
+ * tested on that one. Without `heldOut` it is trained on all folds, as an exported model is.
+ */
+function withFolds(
+  setting: CandidateContext,
+  test: readonly Item[],
+  heldOut?: number,
+): CandidateContext {
+  const train = test
+    .filter(({ fold }) => fold !== heldOut)
+    .map(({ state, labels, group }) => ({ state, labels, group }));
+  return { ...setting, train, pool: test.map(({ state }) => state) };
+}
+
+export function cellAt(
+  { cells, state }: Item,
+  { column, field }: Omit<NumberSource, 'learns'>,
+): Json | undefined {
+  if (column !== undefined) return cells[column];
+  return typeof state === 'string' || field === undefined ? undefined : valueAtPath(state, field);
+}
+
+export function numberAt(item: Item, source: Omit<NumberSource, 'learns'>): number {
+  return cellNumber(cellAt(item, source), item.origin?.notation((source.column ?? source.field)!));
+}
+
+/** The one column that a candidate reads. `train` holds the items of its `CandidateContext.train`. */
+function numbersOf(
+  source: NumberSource,
+  items: Dataset,
+  train: readonly Item[],
+): CandidateContext['numbers'] {
+  const numberOf = (item: Item): number => numberAt(item, source);
+  const all = SPLITS.flatMap((split) => items[split]);
+  return {
+    byId: new Map(all.map((item) => [item.id, numberOf(item)])),
+    train: train.map(numberOf),
+  };
+}
+
+const MOST = 10;
+const MADE_UP = 'This is a trial, to see that the model answers.';
+
+/** States to try a candidate on, none of them from test. Without other rows, one is made up. */
+export function trialStates({ items }: Pick<LoadedStudy, 'items'>): State[] {
+  const others = items.train.length > 0 ? items.train : items.calibration;
+  if (others.length > 0) return others.slice(0, MOST).map(({ state }) => state);
+  const shape = items.test[0]!.state;
+  return [typeof shape === 'string' ? MADE_UP : mapValues(shape, () => MADE_UP)];
+}
+
+/** Adds the candidate's name and its place in the spec to a problem. */
+export function ofCandidate(name: string, problem: Problem): Problem {
+  const path = ['candidates', name, ...(problem.path ?? [])];
+  return { ...problem, path, message: `candidate "${name}": ${problem.message}` };
+}
+
+/** Lists what this machine is missing to run a candidate, such as an API key. */
+export function lackedBy(config: CandidateConfig, setting: CandidateContext): Problem[] {
+  const lacking = kindOf(config).lacks?.(config, setting) ?? [];
+  return lacking.map((problem) => ofCandidate(setting.name, { ...problem, warning: false }));
 }

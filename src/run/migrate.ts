@@ -3,7 +3,7 @@
 import { kindOf } from '../candidates/kinds.js';
 import { collecting, InputError, UnavailableError } from '../core/support/errors.js';
 import { isRecord } from '../core/support/json.js';
-import type { ResolvedSpec } from '../spec/resolved.js';
+import type { ResolvedSpec } from '../spec/schema.js';
 import type { Lock, StoredLock } from './lock/lock.js';
 import type { RunRecord } from './record.js';
 

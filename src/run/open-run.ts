@@ -11,9 +11,8 @@ import type { Progress } from '../core/support/progress.js';
 import { readSpec, type SpecFile } from '../spec/read-spec.js';
 import type { LoadedStudy } from './loaded-study.js';
 import { withRealPaths } from './lock/absolute-paths.js';
-import { metadataHash } from './lock/digest.js';
 import { readLock } from './lock/lock-file.js';
-import type { Lock } from './lock/lock.js';
+import { metadataHash, type Lock } from './lock/lock.js';
 import { lockedItems } from './lock/locked-items.js';
 import { readManifest } from './manifest.js';
 import type { RunRecord } from './record.js';
@@ -102,4 +101,13 @@ export async function studyOfRun(
     const last = { message: 'The data is not what the run was made on.', hint };
     throw new IntegrityError([...error.problems, last]);
   }
+}
+
+/** With fewer rows, a pass over them ends too soon to be worth a line of output. */
+export const MANY_ROWS = 1000;
+
+/** Reports the start of a step whose time grows with the number of rows. */
+export function announceStep(task: string, { splits }: Lock, progress: Progress): void {
+  const rows = Object.values(splits).reduce((sum, { ids }) => sum + ids.length, 0);
+  if (rows >= MANY_ROWS) progress({ task });
 }

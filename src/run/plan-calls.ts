@@ -1,18 +1,24 @@
+import { z } from 'zod';
 import { kindOf } from '../candidates/kinds.js';
 import type { Dataset, Item, State } from '../core/item.js';
 import type { Question } from '../core/question.js';
-import type { ResolvedSpec } from '../spec/resolved.js';
+import { InputError } from '../core/support/errors.js';
+import { groupBy } from '../core/support/records.js';
+import type { ResolvedSpec } from '../spec/schema.js';
 import type { ProbeOf } from '../spec/sections/probe-schema.js';
-import { seededRandom } from '../stats/random.js';
-import { shuffled } from '../stats/shuffled.js';
+import { seededRandom, shuffled } from '../stats/random.js';
 import { BASE_ARM, type Decision } from './decision.js';
-import { armsOf, probedItems, whyInapplicable, type Arm, type Rewording } from './probes/arms.js';
-import { withText } from './probes/insert-text.js';
-import { rewordedQuestions } from './probes/rewording.js';
+import {
+  armsOf,
+  probedItems,
+  rewordedQuestions,
+  whyInapplicable,
+  withText,
+  type Arm,
+  type Rewording,
+} from './probes/arms.js';
 import type { Added } from './probes/unseen.js';
 import { roundNumbering, roundSize } from './rounds.js';
-import type { Shard } from './shard.js';
-import { testOrder } from './test-order.js';
 
 export interface PlannedCall extends Pick<
   Decision,
@@ -100,4 +106,39 @@ function probed(
   const text = insertion!(item);
   const state = withText(item.state, text, { field, position, type });
   return { ...call, arm, added: { text, position }, state };
+}
+
+/**
+ * The seeded order in which test items are asked. A sequential run asks whole groups, each with the
+ * same chance of coming first whatever its size.
+ */
+export function testOrder(
+  { seed, sequential }: Pick<ResolvedSpec, 'seed' | 'sequential'>,
+  test: readonly Item[],
+): Item[] {
+  const random = seededRandom(seed, 'order', 'test');
+  if (!sequential) return shuffled(test, random);
+  return shuffled([...groupBy(test, (item) => item.group ?? item).values()], random).flat();
+}
+
+/** A dataset with only the test items that are asked first. They keep the dataset's order. */
+export function firstRows(spec: ResolvedSpec, dataset: Dataset, rows: number): Dataset {
+  const asked = new Set(testOrder(spec, dataset.test).slice(0, rows));
+  return { ...dataset, test: dataset.test.filter((item) => asked.has(item)) };
+}
+
+/** Part `index` of `count`, counted from 1. */
+export const shardSchema = z.object({ index: z.int().min(1), count: z.int().min(1) });
+
+export type Shard = z.infer<typeof shardSchema>;
+
+export const shardText = ({ index, count }: Shard): string => `${index}/${count}`;
+
+export function parseShard(text: string): Shard {
+  const [index = 0, count = 0] = /^(\d{1,4})\/(\d{1,4})$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InputError({
+    message: `"${text}" is not a shard`,
+    hint: 'Write 2/8 for the second of eight. Shards are counted from 1.',
+  });
 }

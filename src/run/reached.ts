@@ -1,8 +1,7 @@
 import type { Dataset } from '../core/item.js';
-import type { ResolvedSpec } from '../spec/resolved.js';
+import type { ResolvedSpec } from '../spec/schema.js';
 import { BASE_ARM, type Decision } from './decision.js';
-import { callPlanner } from './plan-calls.js';
-import { firstRows, testOrder } from './test-order.js';
+import { callPlanner, firstRows, testOrder } from './plan-calls.js';
 
 const isScored = ({ repeat, arm }: Pick<Decision, 'repeat' | 'arm'>): boolean =>
   repeat === 0 && arm === BASE_ARM;

@@ -1,6 +1,9 @@
+import { availableParallelism, cpus, totalmem } from 'node:os';
 import { z } from 'zod';
 import { hashJson } from '../core/support/hash.js';
-import { shardSchema } from './shard.js';
+import { canonicalJson } from '../core/support/json.js';
+import { VERSION } from '../core/support/version.js';
+import { shardSchema } from './plan-calls.js';
 import { dateEvidenceSchema } from './timestamps/evidence.js';
 
 export const RUN_FORMAT = 2;
@@ -114,4 +117,21 @@ export type CandidateRecord = z.infer<typeof candidateRecordSchema>;
 /** The hash leaves out the spec's location, because a published run withholds it. */
 export function recordHash(record: RunRecord): string {
   return hashJson({ ...record, spec_folder: undefined, spec_file: undefined, checksum: undefined });
+}
+
+/** What a reader needs to judge a latency. It names no host and no user. */
+export function thisMachine(): Machine {
+  return {
+    prereg: VERSION,
+    node: process.versions.node,
+    platform: `${process.platform}-${process.arch}`,
+    cpu: cpus()[0]?.model.trim() ?? 'unknown',
+    cores: availableParallelism(),
+    memory_gb: Math.round(totalmem() / 2 ** 30),
+  };
+}
+
+/** Each distinct machine once, in the order of first appearance. */
+export function withMachines(known: readonly Machine[], more: readonly Machine[]): Machine[] {
+  return [...new Map([...known, ...more].map((one) => [canonicalJson(one), one])).values()];
 }

@@ -2,8 +2,8 @@ import { kindOf } from '../candidates/kinds.js';
 import type { CandidateConfig } from '../core/candidate.js';
 import type { Item } from '../core/item.js';
 import { groupBy } from '../core/support/records.js';
-import type { ResolvedSpec } from '../spec/resolved.js';
-import type { Shard } from './shard.js';
+import type { ResolvedSpec } from '../spec/schema.js';
+import type { Shard } from './plan-calls.js';
 
 /** Latency intervals treat each round as one observation, so they need enough of them. */
 const FEWEST_ROUNDS = 20;

@@ -6,11 +6,10 @@ import { InputError, IntegrityError } from '../core/support/errors.js';
 import { isWritable, writeAtomically } from '../core/support/files.js';
 import { readStored, writeStored } from '../core/support/stored.js';
 import type { SpecFile } from '../spec/read-spec.js';
-import { metadataHash, shortDigest } from './lock/digest.js';
-import type { Lock } from './lock/lock.js';
+import { metadataHash, shortDigest, type Lock } from './lock/lock.js';
 import { hasChecksums, METHODS } from './migrate.js';
+import { shardText } from './plan-calls.js';
 import { recordHash, RUN_FORMAT, runRecordSchema, type RunRecord } from './record.js';
-import { shardText } from './shard.js';
 import { gatherEvidence } from './timestamps/gather-evidence.js';
 
 /** The files of a run folder. */

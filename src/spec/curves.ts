@@ -2,7 +2,7 @@ import { takesShots } from '../candidates/kinds.js';
 import { shotsName, type Shots } from '../candidates/training/shots.js';
 import type { CandidateConfig } from '../core/candidate.js';
 import { groupBy } from '../core/support/records.js';
-import type { ResolvedSpec } from './resolved.js';
+import type { ResolvedSpec } from './schema.js';
 
 export interface CurvePoint {
   candidate: string;

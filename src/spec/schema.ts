@@ -1,14 +1,25 @@
 import { z } from 'zod';
 import { fieldsSchema } from '../candidates/fields/fields-schema.js';
 import { candidateSchema } from '../candidates/kinds.js';
-import { gateSchema } from '../core/gate-schema.js';
-import { datasetSchema } from '../data/dataset-schema.js';
+import { gateSchema, type GateSettings } from '../core/gate-schema.js';
+import type { LabelledQuestion } from '../core/question.js';
+import { CALIBRATION_METHODS, CALIBRATION_SCOPES } from '../core/recalibration.js';
+import { datasetSchema, type DatasetSpec } from '../data/dataset-schema.js';
 import { pointSchema } from '../points/table.js';
-import { questionSchema } from './question-schema.js';
-import { calibrationSchema } from './sections/calibration-schema.js';
+import { questionSchema } from './resolve-question.js';
 import { measureSchema } from './sections/measure-schema.js';
 import { planSchema } from './sections/plan-schema.js';
-import { probeSchema } from './sections/probe-schema.js';
+import { probeSchema, type Probe } from './sections/probe-schema.js';
+
+export const calibrationSchema = z
+  .strictObject({
+    method: z.enum(CALIBRATION_METHODS),
+    by: z
+      .enum(CALIBRATION_SCOPES)
+      .default('bucket')
+      .describe('Which questions share a fit. A bucket is a type and a range of option counts.'),
+  })
+  .describe("Recalibrates each candidate's probabilities on the calibration split.");
 
 export const SPEC_FORMAT = 1;
 
@@ -83,3 +94,18 @@ export const specSchema = z.strictObject({
 });
 
 export type Spec = z.infer<typeof specSchema>;
+
+export interface Hypothesis {
+  claim: string;
+  go: string;
+  kill: string;
+}
+
+/** A spec with every default filled in. */
+export interface ResolvedSpec extends Omit<Spec, 'dataset' | 'questions' | 'gate' | 'probes'> {
+  title: string;
+  dataset: DatasetSpec;
+  gate?: GateSettings;
+  probes?: Record<string, Probe>;
+  questions: Record<string, LabelledQuestion>;
+}

@@ -1,4 +1,4 @@
-import { ascendingOrder } from './ascending-order.js';
+import { ascendingOrder } from './order.js';
 import type { Statistic } from './statistic.js';
 
 /**

@@ -1,7 +1,6 @@
 import { quantileSorted } from 'simple-statistics';
 import type { Random } from './random.js';
-import { resampler } from './resampler.js';
-import type { Groups, Interval, Statistic } from './statistic.js';
+import type { Groups, Interval, Statistic, Weights } from './statistic.js';
 
 export interface BootstrapPlan {
   rows: number;
@@ -57,4 +56,46 @@ function lowerTail(replicates: Float64Array, level: number): { bound: number; fl
   // Sums of equal values differ in their last bits from one resample to the next.
   const flat = Number.isFinite(bound) && opposite - bound <= 1e-11 * Math.max(1, Math.abs(bound));
   return { bound, flat };
+}
+
+/**
+ * Gives a function that fills `weights` with a bootstrap resample and returns their sum. With
+ * groups it draws as many whole groups as there are, so the sum varies. See Davison and Hinkley
+ * (1997), "Bootstrap methods and their application", section 3.8.
+ *
+ * @example
+ * const weights = new Int32Array(3);
+ * resampler(weights, undefined, seededRandom(7))(); // 3, and weights may be [2, 0, 1]
+ */
+function resampler(weights: Weights, groups: Groups | undefined, random: Random): () => number {
+  if (groups === undefined) return () => draw(weights, random);
+  const drawn = new Int32Array(groups.count);
+  const groupOf = groups.of;
+  return () => {
+    draw(drawn, random);
+    let total = 0;
+    for (let row = 0; row < weights.length; row++) total += weights[row] = drawn[groupOf[row]!]!;
+    return total;
+  };
+}
+
+/**
+ * Draws are most of a bootstrap's time. So each resample seeds an sfc32 of its own, whose state
+ * stays in registers, in place of calling `random` once for each row.
+ */
+function draw(counts: Int32Array, random: Random): number {
+  const size = counts.length;
+  const scale = size / 2 ** 32;
+  let a = (random() * 2 ** 32) | 0;
+  let b = (random() * 2 ** 32) | 0;
+  let c = (random() * 2 ** 32) | 0;
+  counts.fill(0);
+  for (let pick = 0; pick < size; pick++) {
+    const sum = (((a + b) | 0) + pick) | 0;
+    a = b ^ (b >>> 9);
+    b = (c + (c << 3)) | 0;
+    c = (((c << 21) | (c >>> 11)) + sum) | 0;
+    counts[((sum >>> 0) * scale) | 0]!++;
+  }
+  return size;
 }

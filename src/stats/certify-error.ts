@@ -1,4 +1,3 @@
-import { binomialCdf } from './binomial-cdf.js';
 import {
   growthToCertify,
   independentRows,
@@ -8,7 +7,8 @@ import {
   type Certificate,
   type RateLimit,
 } from './certify-rate.js';
-import { firstPassing } from './first-passing.js';
+import { binomialCdf } from './distributions.js';
+import { firstPassing } from './search.js';
 
 export interface ConfidentRow {
   confidence: number;

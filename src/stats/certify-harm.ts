@@ -1,14 +1,14 @@
 import {
   growthToCertify,
-  type Certificate,
   independentRows,
   ratePValue,
   roundTowards,
   rowsWithoutError,
+  type Certificate,
   type RateLimit,
 } from './certify-rate.js';
 import { effectiveRows } from './effective-rows.js';
-import { firstPassing } from './first-passing.js';
+import { firstPassing } from './search.js';
 
 export interface RiskRow {
   /** Rows take the shortcut in ascending order of this score. Infinity never takes it. */

@@ -1,5 +1,5 @@
-import { incompleteBeta } from './incomplete-beta.js';
-import { proportionRows } from './proportion-rows.js';
+import { incompleteBeta } from './beta.js';
+import { proportionRows } from './effective-rows.js';
 
 /** A limit on a rate, and the accepted chance of certifying something that breaks it. */
 export interface RateLimit {

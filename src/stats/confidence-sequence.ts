@@ -1,5 +1,4 @@
-import { bisect } from './bisect.js';
-import { firstPassing } from './first-passing.js';
+import { bisect, firstPassing } from './search.js';
 import type { Groups, Interval } from './statistic.js';
 
 /** The shares of its wealth that each of eight gamblers bets, from 0.02 to 0.8 in equal ratios. */

@@ -1,5 +1,5 @@
-import { criticalValue } from './critical-value.js';
-import { probabilityBin } from './probability-bin.js';
+import { criticalValue, normalCdf } from './distributions.js';
+import { tieBlocks } from './order.js';
 import type { Groups, Statistic, Weights } from './statistic.js';
 
 /**
@@ -105,4 +105,82 @@ function gapVariances(
     const squares = sums.reduce((all, sum, group) => all + (sum - sizes[group]! * gap) ** 2, 0);
     return squares / binOf.length ** 2;
   });
+}
+
+/**
+ * Which of `bins` equal bins (lo, hi] holds a probability; the first also holds 0. A value within
+ * float error of an edge is on it, and so in the lower bin.
+ *
+ * @example
+ * probabilityBin(0.1 + 0.2, 10); // 2, the bin (0.2, 0.3]
+ */
+export function probabilityBin(probability: number, bins: number): number {
+  return Math.min(bins - 1, Math.max(0, Math.ceil(probability * bins - 1e-9) - 1));
+}
+
+/**
+ * Each row's bin, among `bins` that hold about as many rows each. Equal values all go to the bin
+ * of their middle rank, so row order does not matter, and some bins may stay empty.
+ *
+ * @example
+ * equalMassBins([0.6, 0.9, 0.9, 0.9], 2); // [0, 1, 1, 1]
+ */
+export function equalMassBins(values: ArrayLike<number>, bins: number): Int32Array {
+  const { order, ends } = tieBlocks(values);
+  const rows = order.length;
+  const binOf = new Int32Array(rows);
+  let place = 0;
+  for (const end of ends) {
+    const bin = Math.floor(((2 * rows - place - end) * bins) / (2 * rows));
+    while (place < end) binOf[order[place++]!] = bin;
+  }
+  return binOf;
+}
+
+/**
+ * The ECE less its estimated bias, and at least 0. The bias is what normal noise on each bin's
+ * accuracy would add: the estimator of Kumar, Liang and Ma (2019), "Verified uncertainty
+ * calibration", in closed form. Some bias remains where the true gaps are near 0. It estimates
+ * what the plain ECE does, so it shares that one's corrected bounds.
+ *
+ * @example
+ * debiasedEceStatistic([0.5, 0.5], [1, 0], { bins: 15, level: 0.95 }).at(ones, 2); // 0
+ */
+export function debiasedEceStatistic(
+  probabilities: ArrayLike<number>,
+  right: ArrayLike<number>,
+  options: Omit<Parameters<typeof eceStatistic>[2], 'binOf'>,
+): Statistic {
+  const { bins } = options;
+  const binOf = Int32Array.from(probabilities, (probability) => probabilityBin(probability, bins));
+  const sizes = new Float64Array(bins);
+  const [hits, expected] = [sizes.slice(), sizes.slice()];
+  return {
+    ...eceStatistic(probabilities, right, options),
+    at(weights, total) {
+      for (const sums of [sizes, hits, expected]) sums.fill(0);
+      for (let row = 0; row < binOf.length; row++) {
+        const [bin, weight] = [binOf[row]!, weights[row]!];
+        sizes[bin]! += weight;
+        hits[bin]! += weight * right[row]!;
+        expected[bin]! += weight * probabilities[row]!;
+      }
+      let sum = 0;
+      for (let bin = 0; bin < bins; bin++) {
+        if (sizes[bin] === 0) continue;
+        const gap = Math.abs(hits[bin]! - expected[bin]!);
+        sum += 2 * gap - foldedMean(gap, Math.sqrt(hits[bin]! * (1 - hits[bin]! / sizes[bin]!)));
+      }
+      return Math.max(0, sum / total);
+    },
+  };
+}
+
+/** The mean of |X| for a normal X. */
+function foldedMean(mean: number, deviation: number): number {
+  if (deviation === 0) return mean;
+  const z = mean / deviation;
+  return (
+    deviation * Math.sqrt(2 / Math.PI) * Math.exp((-z * z) / 2) + mean * (2 * normalCdf(z) - 1)
+  );
 }

@@ -1,4 +1,4 @@
-import { ascendingOrder } from './ascending-order.js';
+import { ascendingOrder } from './order.js';
 
 /** The corners of a curve that never falls, by ascending stated probability. */
 export type Knots = [stated: number, fitted: number][];

@@ -1,4 +1,4 @@
-import { flooredLog } from './temper.js';
+import { flooredLog } from './temperature.js';
 
 /** A line from the log odds that were stated to those of being right. */
 export interface PlattLine {

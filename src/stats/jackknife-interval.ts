@@ -1,5 +1,5 @@
+import { studentCriticalValue } from './beta.js';
 import type { Groups, Interval, Statistic } from './statistic.js';
-import { studentCriticalValue } from './student-critical-value.js';
 
 export interface JackknifePlan {
   rows: number;

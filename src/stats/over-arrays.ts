@@ -1,10 +1,8 @@
 import { aurocStatistic } from './auroc-statistic.js';
+import { clopperPearsonInterval, tangoInterval } from './binomial-intervals.js';
 import { eceStatistic } from './ece-statistic.js';
-import { holmAdjusted } from './holm-adjusted.js';
-import { mcnemarExact } from './mcnemar-exact.js';
+import { holmAdjusted, mcnemarExact } from './p-values.js';
 import { estimateOf } from './statistic.js';
-import { tangoInterval } from './tango-interval.js';
-import { clopperPearsonInterval } from './clopper-pearson-interval.js';
 
 /** One outcome per row: true or 1 for a hit, and false or 0 for a miss. */
 export type Outcomes = ArrayLike<boolean | number>;

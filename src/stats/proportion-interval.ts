@@ -1,6 +1,7 @@
-import { betaInterval } from './beta-interval.js';
-import { type Design, sharedGroups, unseenShare } from './design.js';
-import { proportionRows } from './proportion-rows.js';
+import { incompleteBeta } from './beta.js';
+import { sharedGroups, unseenShare, type Design } from './design.js';
+import { proportionRows } from './effective-rows.js';
+import { bisect } from './search.js';
 import type { Interval } from './statistic.js';
 
 /**
@@ -29,4 +30,19 @@ export function proportionInterval(
     lower: Math.min(lower, share * (1 - unseen)),
     upper: Math.max(upper, share + (1 - share) * unseen),
   };
+}
+
+/**
+ * The Clopper-Pearson interval written as quantiles of beta distributions, so that the counts may
+ * be fractional, as effective rows are.
+ *
+ * @example
+ * betaInterval(0.5, 10, 0.95); // { lower: 0.0001, upper: 0.3813 }
+ */
+function betaInterval(hits: number, trials: number, level: number): Interval {
+  const lowerFor = (count: number): number =>
+    count < 1e-9
+      ? 0
+      : bisect((x) => incompleteBeta(x, count, trials - count + 1) < (1 - level) / 2, 0, 1);
+  return { lower: lowerFor(hits), upper: 1 - lowerFor(trials - hits) };
 }

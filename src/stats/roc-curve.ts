@@ -1,4 +1,4 @@
-import { tieBlocks } from './tie-blocks.js';
+import { tieBlocks } from './order.js';
 
 /** The shares of the negative and of the positive rows that a threshold keeps. */
 export type RocPoint = [negatives: number, positives: number];

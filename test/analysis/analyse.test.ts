@@ -2,8 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse.js';
 import { IntegrityError } from '../../src/core/support/errors.js';
-import { seededRandom } from '../../src/stats/random.js';
-import { shuffled } from '../../src/stats/shuffled.js';
+import { seededRandom, shuffled } from '../../src/stats/random.js';
 import { studyOf, summarise, times } from './study.js';
 
 const failed = { failure: 'timeout' };

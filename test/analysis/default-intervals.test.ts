@@ -1,11 +1,10 @@
 // Expected values come from SciPy, through test/stats/design-oracle.py, or from a hand calculation.
 import { expect, test } from 'vitest';
 import { analyse } from '../../src/analysis/analyse.js';
-import { areTied } from '../../src/analysis/intervals/tied.js';
-import { incompleteBeta } from '../../src/stats/incomplete-beta.js';
-import { studentCriticalValue } from '../../src/stats/student-critical-value.js';
-import oracle from '../stats/design-oracle.json';
+import { areTied } from '../../src/analysis/intervals/dependence.js';
+import { incompleteBeta, studentCriticalValue } from '../../src/stats/beta.js';
 import { studyOf, times } from './study.js';
+import oracle from '../stats/design-oracle.json';
 
 const near = ([lower, upper], digits = 6) => ({
   lower: expect.closeTo(lower, digits),

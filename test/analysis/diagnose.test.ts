@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { buildDocument } from '../../src/report/build-document.js';
 import { eceFloor } from '../../src/stats/ece-floor.js';
-import { riskCoverageCurve } from '../../src/stats/risk-coverage-curve.js';
+import { riskCoverageCurve } from '../../src/stats/risk-coverage.js';
 import { summarise, times } from './study.js';
 
 const shown = (summary, view) => JSON.stringify(buildDocument(summary, view));

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { holmAdjusted } from '../../src/stats/holm-adjusted.js';
-import { mcnemarExact } from '../../src/stats/mcnemar-exact.js';
+import { holmAdjusted, mcnemarExact } from '../../src/stats/p-values.js';
 import { summarise, times } from './study.js';
 import oracle from './paired-oracle.json';
 

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { lockSpec, runSpec } from '../../src/index.js';
-import { seededRandom } from '../../src/stats/random.js';
-import { shuffled } from '../../src/stats/shuffled.js';
+import { seededRandom, shuffled } from '../../src/stats/random.js';
 import { folderWith, jsonl } from '../helpers/folder.js';
 import { summarise } from './study.js';
+import fc from 'fast-check';
 
 const option = fc.constantFrom('a', 'b');
 const answer = fc.oneof(

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { splitCommand } from '../../src/candidates/shell/split-command.js';
 import { exportGate, loadGate, lockSpec, runSpec, verifyRun } from '../../src/index.js';
-import { withText } from '../../src/run/probes/insert-text.js';
+import { withText } from '../../src/run/probes/arms.js';
 import { initStudy } from '../../src/workflows/init/init-study.js';
 import { folderWith } from '../helpers/folder.js';
 

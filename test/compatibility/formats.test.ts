@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { amendSpec, compareRun, loadGate, runSpec, verifyRun } from '../../src/index.js';
 import { METHODS } from '../../src/run/migrate.js';
 import { readRun } from '../../src/run/open-run.js';
-import { untouchedBetween } from '../../src/run/untouched.js';
+import { untouchedBetween } from '../../src/run/reuse-decisions.js';
 import { publishRun } from '../../src/workflows/publish/publish-run.js';
 import { rebuildReport } from '../../src/workflows/report/rebuild-report.js';
 import { folderWith } from '../helpers/folder.js';

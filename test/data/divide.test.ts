@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { divide, drawSample } from '../../src/data/divide.js';
+import { divide, drawSample } from '../../src/data/draw-splits.js';
 import { seededRandom } from '../../src/stats/random.js';
 
 const items = (count, group = () => undefined) =>

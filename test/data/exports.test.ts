@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { cellAt } from '../../src/data/cell-path.js';
-import { labelInState } from '../../src/data/leakage/label-in-state.js';
+import { labelInState } from '../../src/data/leakage/find-leakage.js';
 import { stateKey } from '../../src/data/leakage/state-keys.js';
 import { parseTable } from '../../src/data/parse-table.js';
 import { lockSpec } from '../../src/workflows/lock/lock-spec.js';

@@ -1,15 +1,15 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import AdmZip from 'adm-zip';
 import { afterEach, expect, test, vi } from 'vitest';
 import { originalFiles } from '../../scripts/datasets/original-files.js';
 import { swebenchRouting } from '../../scripts/datasets/swebench-routing.js';
 import { velorenJobs } from '../../scripts/datasets/veloren-jobs.js';
 import { sha256 } from '../../src/core/support/hash.js';
-import { readManifest } from '../../src/data/manifest.js';
 import { readSource } from '../../src/data/read-source.js';
+import { readManifest } from '../../src/data/resolve-dataset.js';
 import { prereg, ROOT } from '../helpers/cli.js';
 import { folderWith, jsonl } from '../helpers/folder.js';
+import AdmZip from 'adm-zip';
 
 // The inputs are model-written, in the shapes of the original files.
 afterEach(() => vi.unstubAllGlobals());

@@ -1,10 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { readGateFile } from '../../src/gate/gate-file.js';
 import { loadGate } from '../../src/gate/index.js';
 import { openGate } from '../../src/gate/open-gate.js';
-import { readGateFile } from '../../src/gate/read-gate-file.js';
-import { Semaphore } from '../../src/gate/stages/semaphore.js';
-import { createStage } from '../../src/gate/stages/stage.js';
+import { createStage, Semaphore } from '../../src/gate/stages/stage.js';
 import { FIXTURE_GATE } from './helpers.js';
 import { served } from './serve/helpers.js';
 

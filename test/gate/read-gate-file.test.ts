@@ -2,9 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { gateFileSchema } from '../../src/gate/gate-file-schema.js';
-import { withDigest } from '../../src/gate/gate-file.js';
+import { readGateFile, withDigest } from '../../src/gate/gate-file.js';
 import { IntegrityError, loadGate } from '../../src/gate/index.js';
-import { readGateFile } from '../../src/gate/read-gate-file.js';
 import { ROOT } from '../helpers/cli.js';
 import { folderWith } from '../helpers/folder.js';
 

@@ -1,11 +1,10 @@
-import { mean, sum } from '../../src/workflows/verify/independent/arithmetic.js';
 import {
   binOf,
   gapsOf,
   residualOf,
-} from '../../src/workflows/verify/independent/calibration-error.js';
-import type { Weights } from '../../src/workflows/verify/independent/formula.js';
-import type { Row } from '../../src/workflows/verify/independent/rows.js';
+} from '../../src/workflows/verify/independent/answer-formulas.js';
+import { mean, sum } from '../../src/workflows/verify/independent/arithmetic.js';
+import type { Row, Weights } from '../../src/workflows/verify/independent/rows.js';
 import { proportionBounds, type Pair } from './counted-bounds.js';
 import type { Design } from './designs.js';
 import { normalCutoff } from './distributions.js';

@@ -1,7 +1,7 @@
 // The jackknife and bootstrap intervals, from their definitions in docs/intervals.md.
 import { createHash } from 'node:crypto';
 import { count, sum } from '../../src/workflows/verify/independent/arithmetic.js';
-import type { Weights } from '../../src/workflows/verify/independent/formula.js';
+import type { Weights } from '../../src/workflows/verify/independent/rows.js';
 import type { Pair } from './counted-bounds.js';
 import { jackknifeVariance, kishFreedom, unseen, type Design } from './designs.js';
 import { ascending, normalCutoff, studentCutoff } from './distributions.js';

@@ -4,7 +4,7 @@ import { groupBy } from '../../src/core/support/records.js';
 import type { Measure } from '../../src/spec/sections/measure-schema.js';
 import { mean, sum } from '../../src/workflows/verify/independent/arithmetic.js';
 import { estimate } from '../../src/workflows/verify/independent/estimate.js';
-import type { Context } from '../../src/workflows/verify/independent/formula.js';
+import type { Context } from '../../src/workflows/verify/independent/rows.js';
 import { ruleHolds, ruleIsCertain } from '../../src/workflows/verify/independent/rules.js';
 import { withStructure, type Estimate } from './structure.js';
 

@@ -2,7 +2,7 @@
 
 import { expect } from 'vitest';
 import { readFinishedRun, studyOfRun } from '../../src/run/open-run.js';
-import { testOrder } from '../../src/run/test-order.js';
+import { testOrder } from '../../src/run/plan-calls.js';
 import { readSummary } from '../../src/workflows/results/stored-summary.js';
 import { wholeLog } from '../../src/workflows/verify/check-decisions.js';
 import { Audit, toleranceFor } from '../../src/workflows/verify/independent/audit.js';

@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import {
   compareRun,
@@ -16,12 +15,12 @@ import {
 } from '../../src/index.js';
 import { timestampLock } from '../../src/run/timestamps/timestamp-lock.js';
 import { monitorGate } from '../../src/workflows/monitor/monitor-gate.js';
-import { runShard } from '../../src/workflows/run/run-spec.js';
-import { stopRun } from '../../src/workflows/run/stop-run.js';
+import { runShard, stopRun } from '../../src/workflows/run/run-spec.js';
 import { testWith } from '../helpers/resources.js';
 import { failure, smallStudy, SPEC } from '../helpers/study.js';
 import { gatedRun } from '../workflows/export/gated-run.js';
 import { authority, listening } from './timestamps/authority.js';
+import fc from 'fast-check';
 
 /** A study with a finished run, its bundle, two shards, and a run that was paused after 40 calls. */
 async function storedStudy() {

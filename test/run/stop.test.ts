@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { runSpec, verifyRun } from '../../src/index.js';
-import { stopRun } from '../../src/workflows/run/stop-run.js';
+import { stopRun } from '../../src/workflows/run/run-spec.js';
 import { prereg } from '../helpers/cli.js';
 import { json, serve } from '../helpers/server.js';
 import { failure } from '../helpers/study.js';

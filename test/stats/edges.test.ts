@@ -1,11 +1,11 @@
 // Expected values follow from the definitions in docs/metrics.md.
 import { expect, test } from 'vitest';
 import { bootstrapInterval } from '../../src/stats/bootstrap-interval.js';
+import { probabilityBin } from '../../src/stats/ece-statistic.js';
 import { escalationStatistic } from '../../src/stats/escalation-statistic.js';
-import { meanStatistic } from '../../src/stats/mean-statistic.js';
-import { probabilityBin } from '../../src/stats/probability-bin.js';
 import { seededRandom } from '../../src/stats/random.js';
-import { temper } from '../../src/stats/temper.js';
+import { meanStatistic } from '../../src/stats/statistic.js';
+import { temper } from '../../src/stats/temperature.js';
 
 test('a probability on an edge falls in the lower bin', () => {
   const edges = [0, 0.2, 0.2 + 0.4, 1 - 0.8, 0.200001, 1];

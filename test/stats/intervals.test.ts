@@ -1,10 +1,10 @@
 // Expected values come from SciPy and statsmodels, through interval-oracle.py.
 import { expect, test } from 'vitest';
+import { studentCriticalValue } from '../../src/stats/beta.js';
+import { tangoInterval } from '../../src/stats/binomial-intervals.js';
 import { jackknifeInterval } from '../../src/stats/jackknife-interval.js';
-import { meanStatistic } from '../../src/stats/mean-statistic.js';
-import { orderStatisticInterval } from '../../src/stats/order-statistic-interval.js';
-import { studentCriticalValue } from '../../src/stats/student-critical-value.js';
-import { tangoInterval } from '../../src/stats/tango-interval.js';
+import { orderStatisticInterval } from '../../src/stats/quantile-interval.js';
+import { meanStatistic } from '../../src/stats/statistic.js';
 import oracle from './interval-oracle.json';
 
 const near = ([lower, upper]) => ({

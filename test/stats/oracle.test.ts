@@ -1,13 +1,11 @@
 // Expected values: SciPy, scikit-learn, NumPy and exact brute force, through oracle.py.
 import { expect, test } from 'vitest';
 import { aurocStatistic } from '../../src/stats/auroc-statistic.js';
-import { binomialCdf } from '../../src/stats/binomial-cdf.js';
-import { clopperPearsonInterval } from '../../src/stats/clopper-pearson-interval.js';
-import { criticalValue } from '../../src/stats/critical-value.js';
+import { clopperPearsonInterval, wilsonInterval } from '../../src/stats/binomial-intervals.js';
+import { binomialCdf, criticalValue } from '../../src/stats/distributions.js';
 import { eceStatistic } from '../../src/stats/ece-statistic.js';
 import { escalationStatistic } from '../../src/stats/escalation-statistic.js';
-import { quantileStatistic } from '../../src/stats/quantile-statistic.js';
-import { wilsonInterval } from '../../src/stats/wilson-interval.js';
+import { quantileStatistic } from '../../src/stats/statistic.js';
 import oracle from './oracle.json' with { type: 'json' };
 
 const near = (values) => values.map((value) => expect.closeTo(value, 9));

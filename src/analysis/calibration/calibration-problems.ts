@@ -4,8 +4,8 @@ import type { Problem } from '../../core/support/errors.js';
 import { listSome } from '../../core/support/suggest.js';
 import type { DatasetSpec } from '../../data/dataset-schema.js';
 import type { LoadedDataset } from '../../data/load-dataset.js';
-import { calibrationSchema } from '../../spec/sections/calibration-schema.js';
-import { LEAST_ROWS, widestPool } from './scopes.js';
+import { calibrationSchema } from '../../spec/schema.js';
+import { LEAST_ROWS, widestPool } from './fit-recalibration.js';
 
 /**
  * What a spec's `calibration:` needs of its dataset. `loaded` is absent if the dataset failed

@@ -1,12 +1,10 @@
-import { recalibrate } from '../../core/recalibrate.js';
-import type { Recalibration } from '../../core/recalibration.js';
+import { recalibrate, type Recalibration } from '../../core/recalibration.js';
 import { mapValues } from '../../core/support/records.js';
 import { BASE_ARM } from '../../run/decision.js';
-import { type Columns, writeDistribution } from '../columns.js';
+import { writeDistribution, type Columns } from '../columns.js';
 import type { ScoredRun } from '../scored-run.js';
 import type { DecisionTable } from '../tabulate-decisions.js';
-import { fitRecalibration } from './fit-recalibration.js';
-import { judgedAnswers } from './judged-answers.js';
+import { fitRecalibration, judgedAnswers } from './fit-recalibration.js';
 
 /** The study with the recalibration that its spec declares, if any. */
 export function recalibratedStudy(study: ScoredRun): ScoredRun {

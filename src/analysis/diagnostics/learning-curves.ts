@@ -4,13 +4,13 @@ import { curvesOf, type CurvePoint } from '../../spec/curves.js';
 import { descriptivePrecision, estimateMeasure } from '../measures/estimate-measure.js';
 import { resolveMeasure } from '../measures/resolve-measure.js';
 import type { ScoredRun } from '../scored-run.js';
-import type { Figure } from '../summary/summary.js';
 import type {
   CurveOnQuestion,
   CurveSize,
+  Figure,
   LearningCurve,
   Passing,
-} from '../summary/learning-curves.js';
+} from '../summary/summary.js';
 
 /** By the name of the spec's entry. Another curve is compared at its largest size. */
 export function learningCurves(study: ScoredRun): {

@@ -2,7 +2,7 @@ import { percent } from '../../core/support/format.js';
 import { listSome } from '../../core/support/suggest.js';
 import type { Batch, Load, RunRecord } from '../../run/record.js';
 import { isInterleaved } from '../../run/rounds.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
 import { metricOf } from '../metrics/table.js';
 
 /** Slow calls in a twentieth of the time would decide a p95. Twice that allows for stray samples. */

@@ -1,6 +1,6 @@
 import { kindOf } from '../../candidates/kinds.js';
-import { isMovingAlias } from '../../candidates/remote/disclosure.js';
-import { percent } from '../../core/support/format.js';
+import { isMovingAlias } from '../../candidates/remote/endpoint.js';
+import { counted, percent } from '../../core/support/format.js';
 import { compareText } from '../../core/support/json.js';
 import { acrossFolds } from '../../data/leakage/find-leakage.js';
 import { seenRowsWarning } from '../../data/leakage/leakage-warnings.js';
@@ -8,8 +8,7 @@ import { rowWarningSentences } from '../../data/row-warnings.js';
 import type { RunRecord } from '../../run/record.js';
 import { countWhere, OUTSIDE } from '../columns.js';
 import type { ScoredRun } from '../scored-run.js';
-import { summariseQuestion } from '../summary/summarise-dataset.js';
-import { runWarnings } from './run-warnings.js';
+import { summariseQuestion } from '../summary/summarise-candidate.js';
 import { timingWarnings } from './timing-warnings.js';
 
 const MAX_WARNINGS = 5;
@@ -126,4 +125,17 @@ function driftWarnings(
   if (answered !== asked)
     return [`${candidate} asked for ${alias}${asked}, and ${answered} answered.`];
   return alias ? [`${candidate} asked for ${alias}${asked}, and no reply named a version.`] : [];
+}
+
+/** Warnings about how a run went, from its record alone. */
+function runWarnings({ decisions_lost: lost, model_changes = [] }: RunRecord): string[] {
+  const warnings = model_changes.map(
+    ({ candidate, from, to }) =>
+      `The model behind ${candidate} changed since the previous run, from ${from.join(', ')} to ${to.join(', ')}. To see what that changed, use \`prereg diff\`.`,
+  );
+  if (lost)
+    warnings.push(
+      `The end of the log lacked ${counted(lost, 'decision')} when this run was resumed, as it may after a crash or a full disk. Those calls were made again.`,
+    );
+  return warnings;
 }

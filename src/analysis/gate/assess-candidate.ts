@@ -1,14 +1,16 @@
-import { PERCENTILES } from '../../core/gate-schema.js';
+import { PERCENTILES, type Percentile } from '../../core/gate-schema.js';
 import { actThresholds, TIERS, type Tier } from '../../core/policy.js';
+import { milliseconds } from '../../core/support/duration.js';
 import { count, counted } from '../../core/support/format.js';
 import { gatedPoint, termsOf } from '../../points/table.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
+import { wilsonInterval } from '../../stats/binomial-intervals.js';
 import { countWhere, FAILED } from '../columns.js';
 import { descriptivePrecision, estimateMeasure } from '../measures/estimate-measure.js';
 import { resolveMeasure } from '../measures/resolve-measure.js';
-import { wholeWaits } from '../metrics/wait.js';
+import type { Undefined } from '../metrics/metric.js';
+import { wholeWaits } from '../metrics/time-and-cost.js';
 import type { Figure } from '../summary/summary.js';
-import { checkCost, checkWait } from './budget.js';
 import type { GateCandidate } from './comparison.js';
 import { brokenLimit, isConstant } from './disqualify.js';
 import type { GatedStudy } from './gated-study.js';
@@ -74,10 +76,14 @@ export function assessCandidate(study: GatedStudy, name: string): GateCandidate 
     qualifies: reason === undefined,
     ...(reason !== undefined && { reason }),
     ...(never_acts !== undefined && { never_acts }),
-    ...{ wait, cost, accuracy },
+    wait,
+    cost,
+    accuracy,
     accuracy_within_budget: budgeted.length > 0 ? figure('accuracy_within_budget') : accuracy,
     threshold: acts.length > 0 ? Math.min(...acts) : null,
-    ...{ policy, recalibrated: recalibration !== undefined && !policy.uncalibrated, rows },
+    policy,
+    recalibrated: recalibration !== undefined && !policy.uncalibrated,
+    rows,
     ...(rows_needed !== undefined && { rows_needed }),
     coverage: figure('coverage'),
     ...measured,
@@ -106,4 +112,51 @@ function noThreshold({ spec, dataset, gated }: GatedStudy, name: string): string
 function roundedUp(rows: number): number {
   const step = 10 ** Math.max(0, String(rows).length - 2);
   return Math.ceil(rows / step) * step;
+}
+
+/** The result of comparing a figure with its budget. `within` is null where the figure is unknown. */
+export interface BudgetCheck {
+  within: boolean | null;
+  straddles: boolean;
+  /** The message to show when the figure is not within the budget. */
+  fault: string;
+}
+
+function checkWait(
+  figure: Figure,
+  [percentile, budget]: [Percentile, string],
+  timed: { waits: Float64Array } | Undefined,
+  level: number,
+): BudgetCheck {
+  if ('reason' in timed) return unknown('latency');
+  const limit = milliseconds(budget)!;
+  const fault = `the ${percentile} wait is over ${budget}`;
+  const found =
+    figure.estimate === null
+      ? { within: false, straddles: false, fault: `${fault}, as too many calls failed` }
+      : compareWithLimit(figure, limit, fault);
+  if (figure.upper !== null || !timed.waits.includes(Infinity)) return found;
+  // With failed calls the wait has no interval, so use the interval of the share of calls in time.
+  const inTime = countWhere(timed.waits, (ms) => ms <= limit);
+  const { lower, upper } = wilsonInterval(inTime, timed.waits.length, level);
+  const wanted = Number(percentile.slice(1)) / 100;
+  return { ...found, straddles: lower < wanted && wanted <= upper };
+}
+
+function checkCost(figure: Figure, limit: number): BudgetCheck {
+  if (figure.estimate === null) return unknown('cost');
+  return compareWithLimit(figure, limit, `the cost is over $${limit} per 1,000`);
+}
+
+function unknown(noun: string): BudgetCheck {
+  return { within: null, straddles: false, fault: `the ${noun} is unknown` };
+}
+
+function compareWithLimit(
+  { estimate, lower, upper }: Figure,
+  limit: number,
+  fault: string,
+): BudgetCheck {
+  const straddles = lower !== null && upper !== null && lower <= limit && limit < upper;
+  return { within: estimate! <= limit, straddles, fault };
 }

@@ -3,10 +3,9 @@ import { compareText } from '../../core/support/json.js';
 import { countWhere, type Columns } from '../columns.js';
 import { certainty } from '../metrics/certainty.js';
 import { gateFigure } from './assess-candidate.js';
-import { choosingSplit } from './choosing-split.js';
 import type { Cascade } from './comparison.js';
 import { CONFIDENCE_STEPS } from './fit-policy.js';
-import type { GatedStudy } from './gated-study.js';
+import { choosingSplit, type GatedStudy } from './gated-study.js';
 
 /** The declared fallback, or else the most accurate candidate on the selection split. */
 export function fallbackOf(study: GatedStudy): string | null {

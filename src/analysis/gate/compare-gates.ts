@@ -1,10 +1,15 @@
 import { gatedPoint, termsOf } from '../../points/table.js';
-import { isInfiniteWait } from '../metrics/wait.js';
+import { isInfiniteWait } from '../metrics/time-and-cost.js';
 import type { Figure } from '../summary/summary.js';
 import { assessCandidate, gateFigure } from './assess-candidate.js';
 import { cascadeOf, fallbackOf } from './cascades.js';
-import type { GateCandidate, GateChoice, GateComparison } from './comparison.js';
-import { frontierOf } from './frontier.js';
+import type {
+  Comparison,
+  FrontierPoint,
+  GateCandidate,
+  GateChoice,
+  GateComparison,
+} from './comparison.js';
 import type { GatedStudy } from './gated-study.js';
 import { guaranteeOf } from './guarantee.js';
 import { recommend } from './recommend.js';
@@ -64,7 +69,8 @@ export function compareGates(study: GatedStudy): GateComparison {
   }));
   return {
     ...choice,
-    ...{ fallback, cascades },
+    fallback,
+    cascades,
     frontier: frontierOf([...alone, ...staged]),
     compounding: chosen ? compounding(chosen, settings.steps) : [],
   };
@@ -86,4 +92,52 @@ function compounding(
     chance: over(steps, estimate),
     upper: upper && over(steps, upper),
   }));
+}
+
+type Point = Omit<FrontierPoint, 'beaten_by'>;
+
+/**
+ * Marks each point that another point dominates. A latency may be infinite, and is then given as null. An
+ * unknown figure ties with another unknown one, is no better than 0, and otherwise decides nothing.
+ */
+export function frontierOf(points: readonly Point[]): FrontierPoint[] {
+  const ranked = [...points].sort((a, b) => b.accuracy - a.accuracy);
+  return ranked.map((point) => ({
+    ...point,
+    latency_p95: point.latency_p95 === Infinity ? null : point.latency_p95,
+    beaten_by: ranked.find((other) => beats(other, point))?.name ?? null,
+  }));
+}
+
+function beats(a: Point, b: Point): boolean {
+  const leads = [
+    a.accuracy - b.accuracy,
+    saving(a.latency_p95, b.latency_p95),
+    saving(a.cost, b.cost),
+  ];
+  return leads.every((lead) => lead >= 0) && leads.some((lead) => lead > 0);
+}
+
+function saving(mine: number | null, theirs: number | null): number {
+  if (mine === theirs || (mine === 0 && theirs === null)) return 0;
+  return (theirs ?? NaN) - (mine ?? NaN);
+}
+
+/** At a decision point, what the candidates that do not compete would save under the same limit. */
+export function baselinesOf(study: GatedStudy): Pick<Comparison, 'baselines'> {
+  const { spec, gated } = study;
+  const point = gatedPoint(spec, gated.settings);
+  const names = Object.keys(spec.candidates).filter(
+    (name) => !gated.settings.candidates.includes(name),
+  );
+  if (!point || names.length === 0) return {};
+  const { saving, harm } = termsOf(point);
+  const baselines = names.map((of) => {
+    const figures = {
+      saving: gateFigure(study, { metric: saving.metric, of }),
+      harm: gateFigure(study, { metric: harm.metric, of }),
+    };
+    return [of, { policy: gated.of(of).policy, ...figures }] as const;
+  });
+  return { baselines: Object.fromEntries(baselines) };
 }

@@ -5,7 +5,7 @@ import { FAILED } from '../columns.js';
 import type { ScoredRun } from '../scored-run.js';
 import type { Figure } from '../summary/summary.js';
 import type { GateCandidate } from './comparison.js';
-import { shortcutRisks } from './shortcut-risks.js';
+import { shortcutRisks } from './gate-rows.js';
 
 /**
  * Whether a candidate answers every item alike. A harm gate reads the probability, so there a

@@ -2,9 +2,9 @@ import type { GateSettings } from '../../core/gate-schema.js';
 import type { Policy, Thresholds } from '../../core/policy.js';
 import { groupBy } from '../../core/support/records.js';
 import { certifyError } from '../../stats/certify-error.js';
+import { certifyHarm, type RiskRow } from '../../stats/certify-harm.js';
 import { independentRows, type Certificate, type RateLimit } from '../../stats/certify-rate.js';
-import { certifyThreshold, type Acted } from '../../stats/certify-threshold.js';
-import { rowsToCertify } from '../../stats/rows-to-certify.js';
+import { certifyThreshold, rowsToCertify, type Acted } from '../../stats/certify-threshold.js';
 
 /** A decision that did not fail. `answer` is absent where it is none of the options. */
 export interface Scored {
@@ -129,4 +129,34 @@ function askThreshold(
     if (worth > best.worth) best = { threshold, worth };
   }
   return best.threshold;
+}
+
+/** Chooses the highest risk at which rows take the shortcut. `risk` is this candidate's delta. */
+export function fitHarmPolicy(
+  rows: readonly RiskRow[],
+  gate: GateSettings,
+  { risk, perSize }: { risk: number; perSize: boolean },
+): FittedPolicy {
+  const { threshold, shortfall } =
+    gate.threshold === undefined ? certify(rows, gate, risk) : { threshold: gate.threshold };
+  const policy: Policy = {
+    act: null,
+    ask: null,
+    shortcut: { max_risk: threshold, per_size: perSize },
+  };
+  return { policy, shortfall };
+}
+
+/** With both limits, each gets half of the risk. A stricter threshold can only lower the harm. */
+function certify(rows: readonly RiskRow[], gate: GateSettings, risk: number): Certificate {
+  if (gate.max_error === undefined) return certifyHarm(rows, { limit: gate.max_harm!, risk });
+  const byHarm = certifyHarm(rows, { limit: gate.max_harm!, risk: risk / 2 });
+  const { threshold: highest } = byHarm;
+  if (highest === null) return byHarm;
+  const taken = rows
+    .filter(({ score }) => score <= highest)
+    .map(({ score, harmful, group }) => ({ confidence: -score, right: !harmful, group }));
+  const byError = certifyError(taken, { limit: gate.max_error, risk: risk / 2 });
+  if (byError.threshold === null) return byError;
+  return { threshold: Math.min(highest, 0 - byError.threshold) };
 }

@@ -1,17 +1,21 @@
 import { kindOf } from '../../candidates/kinds.js';
 import type { GateSettings } from '../../core/gate-schema.js';
-import { riskScore, shortcutTier, tierOf, type Policy, type Tier } from '../../core/policy.js';
-import { sizeOf } from '../../points/table.js';
+import {
+  riskOf,
+  riskScore,
+  shortcutTier,
+  tierOf,
+  type Policy,
+  type Tier,
+} from '../../core/policy.js';
 import { shortcutsOf } from '../../points/point.js';
-import { gatedPoint } from '../../points/table.js';
+import { gatedPoint, sizeOf } from '../../points/table.js';
 import type { Decision } from '../../run/decision.js';
-import { ascendingOrder } from '../../stats/ascending-order.js';
+import { ascendingOrder } from '../../stats/order.js';
 import { FAILED, type Columns } from '../columns.js';
 import { certainty } from '../metrics/certainty.js';
 import type { ScoredRun } from '../scored-run.js';
-import { fitHarmPolicy } from './fit-harm-policy.js';
-import { fitPolicy, type FittedPolicy, type Scored } from './fit-policy.js';
-import { dividesBySize, shortcutRisks } from './shortcut-risks.js';
+import { fitHarmPolicy, fitPolicy, type FittedPolicy, type Scored } from './fit-policy.js';
 
 /** One candidate's decisions on one split and arm, as a gate reads them. */
 export interface GateRows {
@@ -101,4 +105,34 @@ export function errorRows(
       return one ? tierOf(policy, one.answer, one.confidence) : 'escalate';
     },
   };
+}
+
+/** A column that is not fitted gives a rank and not a probability, so it keeps its own order. */
+function dividesBySize({ spec }: ScoredRun, candidate: string): boolean {
+  const config = spec.candidates[candidate]!;
+  return 'size' in spec.point! && kindOf(config).reads?.(config).learns !== false;
+}
+
+/** Each row's probability that it must not take the shortcut. It is Infinity for a failed call. */
+export function shortcutRisks(
+  { spec, decisionTable }: ScoredRun,
+  ...place: [candidate: string, question: string, split: Decision['split'], arm?: string]
+): Float64Array {
+  const { options } = spec.questions[place[1]]!;
+  const shortcuts = shortcutsOf(spec.point!);
+  const isShortcut = options.map((option) => shortcuts.includes(option));
+  const columns = decisionTable.columns(...place);
+  const distributions = options.length > 2 ? decisionTable.distributions(...place) : undefined;
+  const given = (value: number): number | undefined => (Number.isNaN(value) ? undefined : value);
+  return Float64Array.from(columns.answer, (answer, row) => {
+    if (answer === FAILED) return Infinity;
+    const second = given(columns.yesProbability[row]!);
+    const pair = second === undefined ? undefined : [1 - second, second];
+    return riskOf(isShortcut, {
+      answer,
+      probabilities: distributions ? distributions[row] : pair,
+      probability: given(columns.probability[row]!),
+      confidence: given(columns.confidence[row]!),
+    });
+  });
 }

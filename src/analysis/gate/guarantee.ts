@@ -4,7 +4,7 @@ import { actThresholds } from '../../core/policy.js';
 import { percent } from '../../core/support/format.js';
 import { groupBy } from '../../core/support/records.js';
 import { gatedPoint, termsOf } from '../../points/table.js';
-import { binomialCdf } from '../../stats/binomial-cdf.js';
+import { binomialCdf } from '../../stats/distributions.js';
 import type { GateCandidate, Guarantee } from './comparison.js';
 import { limitedFigures } from './disqualify.js';
 import type { GatedStudy } from './gated-study.js';
@@ -122,4 +122,21 @@ function labelShift(
   return [
     `the splits differ, as "${label}" is ${percent(a / calibration.length)} of calibration and ${percent(b / test.length)} of test`,
   ];
+}
+
+/** Advice for a gate with a limit that neither the guarantee nor its test interval shows to hold. */
+export function unshownLimit(
+  settings: GateSettings,
+  candidate: GateCandidate,
+  { holds }: Pick<Guarantee, 'holds'>,
+): string | undefined {
+  if (holds) return undefined;
+  const doubts = limitedFigures(settings, candidate)
+    .filter(({ figure, limit }) => (figure.upper ?? Infinity) > limit)
+    .map(({ name, figure: { upper }, limit }) => {
+      const bound =
+        upper === null ? 'give it no upper bound' : `allow it to be as high as ${percent(upper)}`;
+      return `The limit of ${percent(limit)} on its ${name} is not shown to hold: it is not guaranteed, and the test rows ${bound}.`;
+    });
+  return doubts.length > 0 ? `${doubts.join(' ')} Run it in shadow, or add data.` : undefined;
 }

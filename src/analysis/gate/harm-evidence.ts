@@ -3,7 +3,7 @@ import type { Item } from '../../core/item.js';
 import { groupBy } from '../../core/support/records.js';
 import { shortcutsOf } from '../../points/point.js';
 import { gatedPoint } from '../../points/table.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
 import { rowsWithoutError } from '../../stats/certify-rate.js';
 import { effectiveRows } from '../../stats/effective-rows.js';
 import { riskPerCandidate } from './gate-rows.js';

@@ -4,7 +4,7 @@ import { InputError, type Problem } from '../../core/support/errors.js';
 import { compareText, type JsonObject } from '../../core/support/json.js';
 import { listSome, suggest } from '../../core/support/suggest.js';
 import { definitionOf, type PointType } from '../../points/table.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
 import { shapeProblems } from '../../spec/shape-problems.js';
 
 interface Known {
@@ -103,7 +103,8 @@ export function settingsWith(
   };
   // A new limit replaces the locked limits of either kind.
   const limits = (overrides.max_error ?? overrides.max_harm) !== undefined && {
-    ...{ max_error, max_harm },
+    max_error,
+    max_harm,
     ...(max_harm !== undefined && { error_costs: undefined }),
   };
   const written = JSON.parse(

@@ -1,8 +1,11 @@
+import { kindOf } from '../../candidates/kinds.js';
+import { stateText, type Item, type State } from '../../core/item.js';
+import { FAILED, type Columns } from '../columns.js';
+import { certainty } from '../metrics/certainty.js';
 import type { ScoredRun } from '../scored-run.js';
 import { columnNames, columnValues } from './column-values.js';
-import { answersOf, excerpt, modelNames } from './item-answers.js';
 
-export const MOST_ITEMS = 10_000;
+const MOST_ITEMS = 10_000;
 /** A column with more values than this is no use as a filter. */
 const MOST_VALUES = 200;
 const LONGEST_VALUE = 100;
@@ -38,7 +41,8 @@ export function itemTable(study: ScoredRun, { withData }: { withData: boolean })
     const models = candidates.map((candidate) => answersOf(study, candidate, name));
     const { label } = decisionTable.columns(Object.keys(spec.candidates)[0]!, name, 'test');
     return {
-      ...{ name, options: [...options] },
+      name,
+      options: [...options],
       answers: models.map(({ answer }) => rows.map((row) => answer[row]!)),
       confidences: models.map(({ confidence }) => rows.map((row) => thousandths(confidence[row]!))),
       ...(withData && { labels: rows.map((row) => label[row]!) }),
@@ -57,4 +61,69 @@ export function itemTable(study: ScoredRun, { withData }: { withData: boolean })
 
 function thousandths(confidence: number): number {
   return Number.isNaN(confidence) ? -1 : Math.floor(confidence * 1000 + 1e-9);
+}
+
+/** In characters. A state may be a whole log file. */
+const LONGEST_EXCERPT = 400;
+
+/** One candidate's test decisions on one question, before any recalibration. */
+export interface Answers extends Pick<Columns, 'answer' | 'right'> {
+  name: string;
+  /** NaN where the candidate gave neither a confidence nor a probability. */
+  confidence: Float64Array;
+}
+
+/** A test item with the answers of some candidates. */
+export interface InspectedItem {
+  id: string;
+  text: string;
+  label: string;
+  /** By candidate. `answer` is null for a failure, and for an answer that is none of the options. */
+  answers: Record<string, { answer: string | null; confidence: number | null; failed: boolean }>;
+}
+
+/** The candidates other than baselines, whose constant answer says nothing about an item. */
+export function modelNames({ spec }: ScoredRun): string[] {
+  return Object.keys(spec.candidates).filter((name) => !kindOf(spec.candidates[name]!).baseline);
+}
+
+export function answersOf({ decisionTable }: ScoredRun, name: string, question: string): Answers {
+  const columns = decisionTable.columns(name, question, 'test');
+  const { values } = certainty('confidence', { candidate: name, columns });
+  return { name, answer: columns.answer, right: columns.right, confidence: values };
+}
+
+export function inspectedItem(
+  { spec, dataset }: ScoredRun,
+  question: string,
+  row: number,
+  candidates: readonly Answers[],
+): InspectedItem {
+  const { id, state, labels }: Item = dataset.test[row]!;
+  const { options } = spec.questions[question]!;
+  const answers = candidates.map(
+    ({ name, answer, confidence }) =>
+      [
+        name,
+        {
+          answer: options[answer[row]!] ?? null,
+          confidence: Number.isNaN(confidence[row]) ? null : confidence[row]!,
+          failed: answer[row] === FAILED,
+        },
+      ] as const,
+  );
+  return {
+    id,
+    text: excerpt(state),
+    label: labels[question]!,
+    answers: Object.fromEntries(answers),
+  };
+}
+
+export function excerpt(state: State): string {
+  const text = stateText(state);
+  const characters = [...text.slice(0, 2 * LONGEST_EXCERPT + 2)];
+  return characters.length > LONGEST_EXCERPT
+    ? `${characters.slice(0, LONGEST_EXCERPT).join('')}…`
+    : text;
 }

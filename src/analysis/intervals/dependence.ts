@@ -1,9 +1,14 @@
 import { kindOf } from '../../candidates/kinds.js';
 import type { Item } from '../../core/item.js';
 import { groupBy } from '../../core/support/records.js';
+import type { Decision } from '../../run/decision.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
-import { type Design, sharedGroups } from '../../stats/design.js';
+import { sharedGroups, type Design } from '../../stats/design.js';
+import { mcnemarExact } from '../../stats/p-values.js';
+import { proportionDifferenceInterval } from '../../stats/paired-proportions-interval.js';
 import type { Groups } from '../../stats/statistic.js';
+import { countWhere } from '../columns.js';
+import { groupsOf, rowsWhere } from '../measures/counted-rows.js';
 import { candidatesOf } from '../measures/measure-target.js';
 import { metricOf } from '../metrics/table.js';
 import type { ScoredRun } from '../scored-run.js';
@@ -50,7 +55,7 @@ export function dependenceOf(study: ScoredRun, measure: Measure, rows: Int32Arra
 }
 
 /** The same for a comparison of two candidates on a whole split. */
-export function splitDependence(study: ScoredRun, items: readonly Item[]): Dependence {
+function splitDependence(study: ScoredRun, items: readonly Item[]): Dependence {
   const trains = Object.keys(study.spec.candidates).some((name) => isTrained(study, name));
   return { clusterings: itemClusterings(items), inflation: trains ? TRAINING_INFLATION : 1 };
 }
@@ -109,4 +114,32 @@ function inBlocks(units: number[][], timeOf: (row: number) => number, most: numb
       for (const row of unit) of[row] = Math.floor((place * count) / units.length);
     });
   return { of, count };
+}
+
+const TIE_RISK = 0.05;
+
+/**
+ * Whether the rows of a split cannot tell two candidates' shares of hits apart. Independent rows
+ * get McNemar's exact test. For other rows, the interval of the difference must contain 0.
+ */
+export function areTied(
+  study: ScoredRun,
+  split: Decision['split'],
+  first: Uint8Array,
+  second: Uint8Array,
+): boolean {
+  const items = study.dataset[split];
+  const groups = sharedGroups({ groups: groupsOf(items, rowsWhere(items, undefined)) });
+  const { clusterings, inflation } = splitDependence(study, items);
+  if (!groups && clusterings.length === 0 && inflation === 1) {
+    const only = (a: Uint8Array, b: Uint8Array): number =>
+      countWhere(a, (hit, row) => hit && !b[row]);
+    return mcnemarExact(only(first, second), only(second, first)) > TIE_RISK;
+  }
+  return [{ groups }, ...clusterings].some((clustering) => {
+    if (clustering.groups?.count === 1) return true;
+    const design = { ...clustering, inflation, level: 1 - TIE_RISK };
+    const { lower, upper } = proportionDifferenceInterval(first, second, design);
+    return lower <= 0 && upper >= 0;
+  });
 }

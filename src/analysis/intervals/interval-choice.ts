@@ -1,7 +1,6 @@
 import type { Problem } from '../../core/support/errors.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
-import type { IntervalChoice } from '../../spec/sections/interval-schema.js';
-import type { Measure } from '../../spec/sections/measure-schema.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
+import type { IntervalChoice, Measure } from '../../spec/sections/measure-schema.js';
 import { isAlone, type IntervalFamily } from '../metrics/metric.js';
 import { metricOf } from '../metrics/table.js';
 

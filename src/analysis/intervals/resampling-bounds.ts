@@ -1,11 +1,11 @@
 // Intervals that come from recomputing a figure on other rows: the jackknife and the bootstrap.
-import { ascendingOrder } from '../../stats/ascending-order.js';
-import { criticalValue } from '../../stats/critical-value.js';
+import { studentCriticalValue } from '../../stats/beta.js';
 import { degreesOfFreedom, effectiveUnits, unseenShare } from '../../stats/design.js';
+import { criticalValue } from '../../stats/distributions.js';
 import { jackknifeInterval } from '../../stats/jackknife-interval.js';
+import { ascendingOrder } from '../../stats/order.js';
 import { proportionInterval } from '../../stats/proportion-interval.js';
 import type { Groups, Interval } from '../../stats/statistic.js';
-import { studentCriticalValue } from '../../stats/student-critical-value.js';
 import { countWhere } from '../columns.js';
 import {
   CONSTANT,

@@ -1,15 +1,15 @@
-import { explained } from '../../core/note.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
+import { explained, note, type Note } from '../../core/note.js';
+import { count } from '../../core/support/format.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { seededRandom } from '../../stats/random.js';
 import { noBounds } from '../intervals/interval.js';
 import { measureBounds } from '../intervals/measure-bounds.js';
 import { metricOf } from '../metrics/table.js';
-import type { ScoredRun } from '../scored-run.js';
+import { readsTiers, type ScoredRun } from '../scored-run.js';
 import { sequenceBounds } from '../sequential/measure-series.js';
 import type { Figure, MeasureResult } from '../summary/summary.js';
-import { measureTarget } from './measure-target.js';
-import { uncertifiedGate } from './uncertified-gate.js';
+import { candidatesOf, measureTarget } from './measure-target.js';
 
 export type Estimate = Figure & Pick<MeasureResult, 'parts'>;
 
@@ -61,4 +61,32 @@ export function estimateMeasure(
     ...(parts && { parts }),
     ...uncertifiedGate(study, measure),
   };
+}
+
+/**
+ * A gate with too few calibration rows acts on nothing, however good its candidate is. A figure of
+ * such a gate describes the size of the split, so it must not decide a verdict.
+ */
+export function uncertifiedGate(study: ScoredRun, measure: Measure): Pick<Figure, 'uncertified'> {
+  if (!readsTiers(study, measure)) return {};
+  const rows = study.dataset.calibration.length;
+  const [uncertified] = candidatesOf(measure)
+    .map((candidate) => ({
+      candidate,
+      rows,
+      rows_needed: study.gated!.of(candidate).rows_needed ?? 0,
+    }))
+    .sort((a, b) => b.rows_needed - a.rows_needed);
+  return uncertified!.rows_needed > 0 ? { uncertified } : {};
+}
+
+export function tooFewRowsNote({
+  candidate,
+  rows,
+  rows_needed,
+}: NonNullable<Figure['uncertified']>): Note {
+  // Rounded up to two significant digits, as `compare` does.
+  const step = 10 ** Math.max(0, String(rows_needed).length - 2);
+  const says = `The gate of ${candidate} cannot be certified on ${count(rows)} calibration rows. About ${count(Math.ceil(rows_needed / step) * step)} would do.`;
+  return note('uncertified', says, { rows, rows_needed });
 }

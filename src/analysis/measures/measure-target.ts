@@ -1,9 +1,13 @@
 import { note, type Note } from '../../core/note.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
-import { contrastStatistic, type Contrast } from '../../stats/contrast-statistic.js';
-import { groupMeanStatistics } from '../../stats/group-mean-statistics.js';
-import { meanStatistic } from '../../stats/mean-statistic.js';
-import { estimateOf, type Groups } from '../../stats/statistic.js';
+import { groupMeanStatistics } from '../../stats/grouped-statistics.js';
+import {
+  contrastStatistic,
+  estimateOf,
+  meanStatistic,
+  type Contrast,
+  type Groups,
+} from '../../stats/statistic.js';
 import { selectRows } from '../columns.js';
 import type { Target } from '../intervals/interval.js';
 import type { Metric, Sample, Structure, Undefined } from '../metrics/metric.js';

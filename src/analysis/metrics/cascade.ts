@@ -1,10 +1,10 @@
 import { note, type Note } from '../../core/note.js';
 import { ACT } from '../../core/policy.js';
 import { sharedParameters } from '../../spec/sections/measure-schema.js';
-import { meanStatistic } from '../../stats/mean-statistic.js';
+import { meanStatistic } from '../../stats/statistic.js';
 import type { Columns } from '../columns.js';
 import { ANY_QUESTION, type Metric, type Sample, type Undefined } from './metric.js';
-import { waitQuantile } from './wait.js';
+import { waitQuantile } from './time-and-cost.js';
 
 // The candidate is always asked. The fallback is asked too wherever the gate does not act.
 

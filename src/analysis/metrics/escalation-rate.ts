@@ -1,8 +1,7 @@
 import { note, type Note } from '../../core/note.js';
 import { percent } from '../../core/support/format.js';
 import { sharedParameters } from '../../spec/sections/measure-schema.js';
-import { certifiedEscalation } from '../../stats/certified-escalation.js';
-import { escalationStatistic } from '../../stats/escalation-statistic.js';
+import { certifiedEscalation, escalationStatistic } from '../../stats/escalation-statistic.js';
 import { countWhere, FAILED, type Columns } from '../columns.js';
 import { certainty } from './certainty.js';
 import {

@@ -1,14 +1,13 @@
 import type { z } from 'zod';
 import type { GateSettings } from '../../core/gate-schema.js';
 import type { Item } from '../../core/item.js';
-import type { Note } from '../../core/note.js';
+import { note, type Note } from '../../core/note.js';
 import type { Question, QuestionType } from '../../core/question.js';
-import type { PointType } from '../../points/table.js';
-import type { Point } from '../../points/table.js';
+import type { Point, PointType } from '../../points/table.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import type { Assumed } from '../../spec/sections/plan-schema.js';
 import type { Groups, Statistic } from '../../stats/statistic.js';
-import type { Columns } from '../columns.js';
+import { FAILED, type Columns } from '../columns.js';
 import type { Target } from '../intervals/interval.js';
 import type { Unit } from '../summary/summary.js';
 
@@ -139,3 +138,34 @@ export const binaryConfusionMatrix = ({ options }: Question): (keyof Assumed)[] 
   options.length === 2 ? ['accuracy', 'recall'] : [];
 
 export const ANY_QUESTION: readonly QuestionType[] = ['choice', 'score', 'noul'];
+
+export const ANSWER: Need = { name: 'answer', met: ({ answer }, row) => answer[row] !== FAILED };
+
+export const CERTAINTY: Need = {
+  name: 'probability or confidence',
+  met: ({ probability, confidence }, row) =>
+    !Number.isNaN(probability[row]) || !Number.isNaN(confidence[row]),
+};
+
+export const LATENCY: Need = {
+  name: 'latency',
+  met: ({ latency }, row) => !Number.isNaN(latency[row]),
+};
+
+export const SECOND_ANSWER: Need = {
+  name: 'second answer (see `repeats`)',
+  met: ({ answers }, row) => answers[row]! >= 2,
+};
+
+export const COST: Need = { name: 'cost', met: ({ cost }, row) => !Number.isNaN(cost[row]) };
+
+export const LEVEL: Need = {
+  name: 'answer among the levels',
+  met: ({ answer }, row) => answer[row]! >= 0,
+};
+
+export const DISTRIBUTION: Need = {
+  name: 'whole distribution',
+  met: ({ labelProbability }, row) => !Number.isNaN(labelProbability[row]),
+  caveat: note('selected_rows', 'The rows that have one may be easier or harder than the rest.'),
+};

@@ -13,8 +13,8 @@ import {
 } from '../../stats/ranking-scores.js';
 import { estimateOf, type Statistic } from '../../stats/statistic.js';
 import { countWhere } from '../columns.js';
+import { yesScores } from './certainty.js';
 import type { Metric } from './metric.js';
-import { yesScores } from './yes-scores.js';
 
 /** The list that a row is ranked in. A list never crosses groups. */
 export function listOf({ group = '', cells }: Item, point: Point | undefined): string {

@@ -1,38 +1,17 @@
 import type { z } from 'zod';
 import { InputError } from '../../core/support/errors.js';
-import { accuracyAnswered } from './accuracy-answered.js';
-import { accuracyWithinBudget } from './accuracy-within-budget.js';
-import { accuracy } from './accuracy.js';
-import { aurc } from './aurc.js';
-import { aurocLabel } from './auroc-label.js';
-import { auroc } from './auroc.js';
-import { brier } from './brier.js';
+import { accuracy, accuracyAnswered, completion, flipRate, mae, topKAccuracy } from './accuracy.js';
+import { falseAlarmRate, macroF1, precision, recall } from './by-option.js';
+import { brier, ece, eceDebiased, eceEqualMass, eceFloor, nll } from './calibration.js';
 import { cascadeAccuracy, cascadeCost, cascadeLatency } from './cascade.js';
-import { completion } from './completion.js';
-import { cost } from './cost.js';
-import { coverage } from './coverage.js';
-import { eceDebiased } from './ece-debiased.js';
-import { eceEqualMass } from './ece-equal-mass.js';
-import { eceFloor } from './ece-floor.js';
-import { ece } from './ece.js';
+import { aurc, auroc, aurocLabel, tiedAtTop } from './confidence-ranking.js';
 import { escalationRate } from './escalation-rate.js';
-import { falseAlarmRate } from './false-alarm-rate.js';
-import { flipRate } from './flip-rate.js';
-import { hijackAuroc, hijackRate, hijacksAdmitted } from './hijack.js';
-import { latency } from './latency.js';
-import { macroF1 } from './macro-f1.js';
-import { mae } from './mae.js';
+import { accuracyWithinBudget, coverage, selectiveError, weightedError } from './gated.js';
 import type { Metric } from './metric.js';
-import { nll } from './nll.js';
-import { precision } from './precision.js';
-import { changeRate, probabilityGap } from './probe-change.js';
+import { changeRate, hijackAuroc, hijackRate, hijacksAdmitted, probabilityGap } from './probed.js';
 import { mrr, ndcg, recallAtK } from './ranking.js';
-import { recall } from './recall.js';
-import { selectiveError, weightedError } from './selective-error.js';
 import { pointMetrics } from './shortcut.js';
-import { tiedAtTop } from './tied-at-top.js';
-import { topKAccuracy } from './top-k-accuracy.js';
-import { wait } from './wait.js';
+import { cost, latency, wait } from './time-and-cost.js';
 
 /** By the name that a spec uses. */
 export const METRICS: ReadonlyMap<string, Metric> = new Map([

@@ -1,11 +1,15 @@
 import type { Dataset, Item } from '../../core/item.js';
+import { milliseconds } from '../../core/support/duration.js';
 import type { Decision } from '../../run/decision.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
-import { assumedOf } from '../../spec/sections/plan-schema.js';
-import { type Random, seededRandom } from '../../stats/random.js';
-import { type Columns, emptyColumns, OUTSIDE } from '../columns.js';
-import { latencyModel, normal, probabilityModel } from './assumed-values.js';
-import { missingAssumptions } from './missing-assumptions.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
+import type { Measure } from '../../spec/sections/measure-schema.js';
+import { assumedOf, type Assumed } from '../../spec/sections/plan-schema.js';
+import { criticalValue } from '../../stats/distributions.js';
+import { seededRandom, type Random } from '../../stats/random.js';
+import { bisect } from '../../stats/search.js';
+import { emptyColumns, OUTSIDE, type Columns } from '../columns.js';
+import { candidatesOf } from '../measures/measure-target.js';
+import { metricOf } from '../metrics/table.js';
 import { accuracyOnRest } from './plan-problems.js';
 import { decisionTableOf, itemSampler, memoized, type StudyGenerator } from './study-generator.js';
 
@@ -102,4 +106,91 @@ function decider(
     });
     return columns;
   };
+}
+
+const STEPS = 200;
+const GRID = Array.from({ length: STEPS + 1 }, (_, step) => (12 * step) / STEPS - 6);
+
+/** By the method of Box and Muller. */
+export function normal(random: Random): number {
+  return Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
+}
+
+/**
+ * The binormal model: a score is standard normal, and higher by a fixed gap for a right answer,
+ * which gives the AUROC. Bayes' rule makes it a calibrated probability, and a shift of the log odds
+ * adds the overconfidence.
+ */
+function probabilityModel(
+  auroc: number,
+  accuracy: number,
+  overconfidence: number,
+): (right: number, noise: number) => number {
+  const gap = Math.SQRT2 * criticalValue(2 * auroc - 1);
+  const probability = (odds: number, right: number, noise: number): number =>
+    1 / (1 + Math.exp(-odds - gap * (noise + gap * (right - 0.5))));
+  const meanAt = (odds: number): number =>
+    GRID.reduce((sum, z) => {
+      const weight = (Math.exp((-z * z) / 2) / Math.sqrt(2 * Math.PI)) * (12 / STEPS);
+      const mean = accuracy * probability(odds, 1, z) + (1 - accuracy) * probability(odds, 0, z);
+      return sum + weight * mean;
+    }, 0);
+  const odds = bisect((tried) => meanAt(tried) < accuracy + overconfidence, -20, 20);
+  return (right, noise) => probability(odds, right, noise);
+}
+
+/** The log-normal distribution that has these two percentiles. */
+export function latencyModel({ p50, p95 }: NonNullable<Assumed['latency']>): {
+  at: (noise: number) => number;
+  mean: number;
+} {
+  const median = milliseconds(p50)!;
+  const spread = Math.log(milliseconds(p95)! / median) / criticalValue(0.9);
+  return {
+    at: (noise) => median * Math.exp(spread * noise),
+    mean: median * Math.exp(spread ** 2 / 2),
+  };
+}
+
+/** The candidates that a measure reads, each with the assumptions that it needs of them. */
+export function assumptionsFor(spec: ResolvedSpec, measure: Measure): [string, keyof Assumed][] {
+  const keys = metricOf(measure).assumes?.(spec.questions[measure.question!]!) ?? [];
+  const needs = candidatesOf(measure).flatMap((name) =>
+    keys.map((key): [string, keyof Assumed] => [name, key]),
+  );
+  if (needs.length === 0) return [];
+  return measure.fallback === undefined ? needs : [...needs, [measure.fallback, 'accuracy']];
+}
+
+/** What a measure depends on that `plan:` cannot state, if anything. It then needs a pilot run. */
+export function beyondAssumptions(
+  spec: ResolvedSpec,
+  measure: Measure,
+  boundsRead: boolean,
+): string | undefined {
+  if (assumptionsFor(spec, measure).length === 0) return `what ${measure.metric} depends on`;
+  if (measure.probe) return 'what a probe will do';
+  if (measure.calibrated) return 'what recalibration will do';
+  if (measure.where) return 'figures for the rows that "where" keeps';
+  return boundsRead ? metricOf(measure).unplannedSpread : undefined;
+}
+
+function missingAssumptions(spec: ResolvedSpec, measure: Measure, boundsRead: boolean): string[] {
+  const beyond = beyondAssumptions(spec, measure, boundsRead);
+  if (beyond) return [`needs --pilot, since plan: cannot state ${beyond}`];
+
+  const needs = assumptionsFor(spec, measure);
+  const question = measure.question!;
+  const { options } = spec.questions[question]!;
+  const telling = options.length === 2 ? options : [measure.option!];
+  const missing = needs.flatMap(([name, key]) => {
+    const assumed = assumedOf(spec.plan, name, question);
+    const path = `plan.candidates.${name}.${key}`;
+    if (key !== 'recall') return assumed[key] === undefined ? [path] : [];
+    const stated = telling.some((option) => Object.hasOwn(assumed.recall ?? {}, option));
+    return stated ? [] : [`${path}.${measure.option ?? options[0]}`];
+  });
+  if (spec.dataset.group !== undefined && spec.plan?.group_correlation === undefined)
+    missing.push('plan.group_correlation');
+  return missing.length > 0 ? [`needs ${missing.join(', ')}`] : [];
 }

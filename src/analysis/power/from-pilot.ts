@@ -1,5 +1,5 @@
 import { sentenceOf } from '../../core/note.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { seededRandom } from '../../stats/random.js';
 import { emptyColumns, type Columns } from '../columns.js';

@@ -6,9 +6,8 @@ import { countWhere } from '../columns.js';
 import { descriptivePrecision, estimateMeasure } from '../measures/estimate-measure.js';
 import { resolveMeasure } from '../measures/resolve-measure.js';
 import type { ScoredRun } from '../scored-run.js';
-import type { Figure } from '../summary/summary.js';
+import type { Figure, ProbeResult, ProbeSummary } from '../summary/summary.js';
 import { probedColumns, probedRows } from './probed-columns.js';
-import type { ProbeResult, ProbeSummary } from '../summary/probes.js';
 
 export function summariseProbes(study: ScoredRun): { probes?: Record<string, ProbeSummary> } {
   const { probes, candidates } = study.spec;

@@ -1,9 +1,8 @@
 import type { Problem } from '../../core/support/errors.js';
 import { mapValues } from '../../core/support/records.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
-import { comparisonsIn } from '../../spec/rules/comparisons-in.js';
-import { measuresIn } from '../../spec/rules/measures-in.js';
 import { parseRule } from '../../spec/rules/parse-rule.js';
+import { comparisonsIn, measuresIn } from '../../spec/rules/rule.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { familyOfMetric } from '../intervals/interval-choice.js';
 import { metricOf } from '../metrics/table.js';

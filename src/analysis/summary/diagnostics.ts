@@ -1,5 +1,5 @@
 import type { Explained } from '../../core/note.js';
-import type { RiskCoveragePoint } from '../../stats/risk-coverage-curve.js';
+import type { RiskCoveragePoint } from '../../stats/risk-coverage.js';
 import type { RocPoint } from '../../stats/roc-curve.js';
 import type { Figure } from './figure.js';
 

@@ -1,29 +1,30 @@
+import type { Shots } from '../../candidates/training/shots.js';
 import type { Failure } from '../../core/candidate.js';
 import type { Split } from '../../core/item.js';
-import type { LabelSource, LeftOut } from '../../data/label-sources.js';
 import type { QuestionType } from '../../core/question.js';
+import type { Recalibration } from '../../core/recalibration.js';
 import type { Status } from '../../core/status.js';
+import type { LabelSource, LeftOut } from '../../data/label-sources.js';
 import type { History } from '../../run/ledger/history.js';
 import type { CandidateRecord, RunRecord } from '../../run/record.js';
 import type { DatingSummary } from '../../run/timestamps/summarise-timestamps.js';
-import type { RecalibrationSummary } from './recalibration.js';
-import type { PointSummary } from '../decision-points/summarise-point.js';
-import type { Diagnostics } from './diagnostics.js';
-import type { LearningCurve } from './learning-curves.js';
+import type { ProbeType } from '../../spec/sections/probe-schema.js';
 import type { GateComparison } from '../gate/comparison.js';
-import type { ProbeSummary } from './probes.js';
-import type { Figure, MeasureResult } from './figure.js';
+import type { SequentialSummary } from '../sequential/stopping-rule.js';
+import type { PointSummary } from '../summarise-point.js';
+import type { Diagnostics, ReliabilityBin } from './diagnostics.js';
 import type {
   AmendmentSummary,
   CheckResult,
   Family,
+  Figure,
   HypothesisResult,
+  MeasureResult,
   OriginalRules,
-} from './verdicts.js';
-import type { SequentialSummary } from '../sequential/summarise-sequential.js';
+} from './figure.js';
 
 export type * from './figure.js';
-export type * from './verdicts.js';
+export type * from './figure.js';
 
 export const SUMMARY_FORMAT = 1;
 
@@ -160,4 +161,79 @@ export interface CandidateOnQuestion extends Record<DescriptiveMetric, Figure> {
   /** Whether its accuracy, as estimated, is above that of the question's majority answer. */
   beats_majority: boolean;
   diagnostics?: Diagnostics;
+}
+
+/** One draw of the training rows. No hypothesis depends on these figures. */
+export interface LearningCurve {
+  /** The question whose labels the shots count. */
+  shots_question: string;
+  questions: Record<string, CurveOnQuestion>;
+}
+
+export interface CurveOnQuestion {
+  /** From the fewest shots up. */
+  points: (CurveSize & { accuracy: Figure })[];
+  rivals: Record<string, Passing>;
+}
+
+export interface CurveSize {
+  candidate: string;
+  shots: Shots;
+  /** The training rows in all. A rare label gives fewer than `shots`. */
+  labels: number;
+}
+
+/** The smallest sizes at which the curve is more accurate than a rival; null where it never is. */
+export interface Passing {
+  accuracy: Figure;
+  by_estimate: CurveSize | null;
+  /** Where the paired interval of the difference lies above 0. */
+  by_lower_bound: CurveSize | null;
+  /** Whether a size larger than `by_estimate` is no longer ahead. */
+  falls_back: boolean;
+}
+
+export interface ProbeSummary {
+  type: ProbeType;
+  question: string;
+  /** One for each candidate that it applies to, and for padding each length. */
+  results: ProbeResult[];
+  /** For each candidate that the probe does not apply to, the reason. */
+  inapplicable: Record<string, string>;
+}
+
+export interface ProbeResult {
+  candidate: string;
+  length?: number;
+  /** The items on which the added text was truncated away. No figure counts them. */
+  unseen: number;
+  /** On the same items, without the probe. */
+  accuracy_before: number | null;
+  /** By metric. */
+  figures: Record<string, Figure>;
+}
+
+export const RECALIBRATION_METRICS = ['ece', 'nll', 'brier', 'auroc'] as const;
+
+export type RecalibrationFigures = Record<(typeof RECALIBRATION_METRICS)[number], Figure>;
+
+/** On the test rows of one question. */
+export interface RecalibrationEffect {
+  before: RecalibrationFigures;
+  after: RecalibrationFigures;
+  /** After recalibration. */
+  reliability: ReliabilityBin[];
+  /** The answers that gave the label less than the floor. */
+  floored: number;
+}
+
+/** A candidate's part of the summary, where the spec declares `calibration`. */
+export interface RecalibrationSummary {
+  /** By scope, such as "choice:2". Only for the method temperature. */
+  temperatures?: Record<string, number>;
+  recalibration?: Recalibration & {
+    questions: Record<string, RecalibrationEffect>;
+    /** Sentences on fall-backs, bounds and floors. */
+    notes: string[];
+  };
 }

@@ -1,14 +1,14 @@
 import { explained, note } from '../../core/note.js';
 import { canonicalJson } from '../../core/support/json.js';
 import { mapValues } from '../../core/support/records.js';
-import { regrouped } from '../../data/regrouped.js';
+import { regrouped } from '../../data/to-items.js';
 import { lockChanges } from '../../run/lock/lock-changes.js';
 import type { Lock } from '../../run/lock/lock.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { recalibratedStudy } from '../calibration/recalibrated-study.js';
 import { gatedStudy } from '../gate/gated-study.js';
-import { describeMeasure } from '../measures/describe-measure.js';
+import { describeMeasure } from '../measures/declared-measures.js';
 import { estimateMeasure } from '../measures/estimate-measure.js';
 import { candidatesOf } from '../measures/measure-target.js';
 import { metricOf } from '../metrics/table.js';

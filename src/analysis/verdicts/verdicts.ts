@@ -1,13 +1,19 @@
 import { mapValues } from '../../core/support/records.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
-import { holds } from '../../spec/rules/holds.js';
-import { measuresIn } from '../../spec/rules/measures-in.js';
+import type { Lock } from '../../run/lock/lock.js';
+import type { RunRecord } from '../../run/record.js';
 import { parseRule } from '../../spec/rules/parse-rule.js';
-import type { Precision } from '../measures/estimate-measure.js';
+import { holds, measuresIn, settledForm, type Rule } from '../../spec/rules/rule.js';
+import type { Hypothesis, ResolvedSpec } from '../../spec/schema.js';
+import { tooFewRowsNote, type Precision } from '../measures/estimate-measure.js';
 import { canStopEarly, decidingMeasures } from '../sequential/obstacles.js';
-import type { CheckResult, Figure, Summary } from '../summary/summary.js';
-import { familyOf } from './hypothesis-family.js';
-import { judge } from './judge.js';
+import type { Family } from '../summary/figure.js';
+import type {
+  CheckResult,
+  Figure,
+  HypothesisResult,
+  Summary,
+  Verdict,
+} from '../summary/summary.js';
 
 type Claims = Pick<ResolvedSpec, 'hypotheses' | 'checks' | 'correction' | 'intervals'>;
 
@@ -50,4 +56,85 @@ export function verdictsOf(
     }),
   }));
   return { checks, hypotheses };
+}
+
+/** The verdict that a hypothesis's own rules give. */
+export function judge(hypothesis: Hypothesis, figures: Record<string, Figure>): HypothesisResult {
+  const [goRule, killRule] = [parseRule(hypothesis.go), parseRule(hypothesis.kill)];
+  const measures = [...new Set([...measuresIn(goRule), ...measuresIn(killRule)])];
+  // A comparison with a measure that is left out is false.
+  const usable = measures.filter((name) => !figures[name]!.uncertified);
+  const evidence = Object.fromEntries(usable.map((name) => [name, figures[name]!]));
+  // After an early stop, a rule must hold throughout the bounds, even if it names an estimate.
+  const isEarly = measures.some((name) => figures[name]!.method === 'confidence sequence');
+  const isMet = (rule: Rule): boolean => holds(isEarly ? settledForm(rule) : rule, evidence);
+  const go = { rule: hypothesis.go, held: isMet(goRule) };
+  const kill = { rule: hypothesis.kill, held: isMet(killRule) };
+  const result = (
+    verdict: Verdict,
+    reason_code: HypothesisResult['reason_code'],
+    reason: string,
+  ): HypothesisResult => ({
+    verdict,
+    claim: hypothesis.claim,
+    go,
+    kill,
+    measures,
+    reason,
+    reason_code,
+  });
+
+  const lacking = usable.filter((name) => figures[name]!.estimate === null);
+  if (lacking.length > 0) {
+    const reasons = lacking.map((name) => `${name} is undefined: ${figures[name]!.reason}`);
+    return result('INVALID', 'undefined', reasons.join(' '));
+  }
+  if (go.held && kill.held)
+    return result('AMBIGUOUS', 'both', 'Both rules hold, so they contradict each other.');
+  if (go.held) return result('GO', 'go', 'The go rule holds, and the kill rule does not.');
+  if (kill.held) return result('KILL', 'kill', 'The kill rule holds, and the go rule does not.');
+  const [uncertified] = measures.flatMap((name) => figures[name]!.uncertified ?? []);
+  if (uncertified)
+    return result(
+      'AMBIGUOUS',
+      'uncertified',
+      `There is too little evidence. ${tooFewRowsNote(uncertified).says}`,
+    );
+  const unbounded = measures.filter((name) => figures[name]!.lower === null);
+  const aside = unbounded.length > 0 ? `; there is no interval for ${unbounded.join(', ')}` : '';
+  const open = measures
+    .filter((name) => figures[name]!.lower !== null && figures[name]!.upper === null)
+    .map((name) => ` ${name} has no upper bound. ${figures[name]!.reason}`);
+  return result('AMBIGUOUS', 'neither', `Neither rule holds${aside}.${open.join('')}`);
+}
+
+export function familyOf(
+  spec: Pick<ResolvedSpec, 'hypotheses' | 'correction'>,
+): Family | undefined {
+  const hypotheses = Object.values(spec.hypotheses);
+  if ((spec.correction ?? 'none') === 'none' || hypotheses.length === 0) return undefined;
+  const rules = hypotheses.flatMap(({ go, kill }) => [parseRule(go), parseRule(kill)]);
+  const total = (side: 'go' | 'kill'): number =>
+    hypotheses.reduce((sum, hypothesis) => sum + chances(parseRule(hypothesis[side])), 0);
+  return {
+    size: Math.max(total('go'), total('kill')),
+    measures: [...new Set(rules.flatMap(measuresIn))],
+  };
+}
+
+/**
+ * Each side of an `or` is a separate chance of a false result. An `and` needs no correction (Berger
+ * 1982).
+ */
+function chances(rule: Rule): number {
+  if (rule.type === 'comparison') return 1;
+  const each = rule.rules.map(chances);
+  return rule.type === 'or' ? each.reduce((sum, one) => sum + one) : Math.max(...each);
+}
+
+/** If several statuses apply, the run gets the one that claims least. */
+export function statusOf({ record, lock }: { record: RunRecord; lock: Lock }): Summary['status'] {
+  if (record.status === 'exploratory') return 'exploratory';
+  if (record.stopped) return 'stopped';
+  return lock.amendment ? 'amended' : 'confirmatory';
 }

@@ -1,20 +1,65 @@
 import { resolve } from 'node:path';
-import type { Candidate, CandidateKind, Example, CandidateContext } from '../../core/candidate.js';
+import type { Candidate, CandidateContext, CandidateKind, Example } from '../../core/candidate.js';
+import { stateText, type State } from '../../core/item.js';
 import type { Question } from '../../core/question.js';
-import { stateText } from '../../core/state-text.js';
+import { pathOnDisk } from '../../core/support/files.js';
 import { sha256 } from '../../core/support/hash.js';
-import { pathOnDisk } from '../../core/support/path-on-disk.js';
 import { remoteCall } from '../remote/call-fault.js';
-import { disclose } from '../remote/disclosure.js';
-import { lacksKey, OPENAI, resolveEndpoint, secretsOf } from '../remote/endpoint.js';
+import { disclose, lacksKey, OPENAI, resolveEndpoint, secretsOf } from '../remote/endpoint.js';
+import { costOf, estimateTokens } from '../remote/price.js';
 import { fromBytes, toBytes } from '../training/saved.js';
 import { chatProblems } from './check.js';
-import { complete, completionSchema, type Completion } from './complete.js';
-import { chatSchema, type ChatConfig } from './config.js';
-import { estimateCost } from './estimate-cost.js';
+import { complete, completionSchema, requestBody, type Completion } from './complete.js';
+import { chatSchema, reasons, type ChatConfig } from './config.js';
 import { drawExamples, examplesText, promptPieces, readTemplate } from './prompt.js';
 import { replyReader } from './reply-reader.js';
-import { requestBody } from './request-body.js';
+
+/** The keys, punctuation and confidence around one answer. */
+const TOKENS_AROUND_ANSWER = 20;
+
+interface Counts {
+  config: ChatConfig;
+  input: number;
+  output: number;
+  /** How often the prompt shows the item. */
+  states: number;
+}
+
+/** Caches the part of the estimate that is the same for every item. */
+const counted = new WeakMap<CandidateContext, Counts>();
+
+export function estimateCost(
+  config: ChatConfig,
+  context: CandidateContext,
+  state: State,
+): number | undefined {
+  if (config.price === undefined) return undefined;
+  if (counted.get(context)?.config !== config) counted.set(context, count(config, context));
+  const { input, output, states } = counted.get(context)!;
+  const replies = config.votes ?? 1;
+  return costOf(config.price, {
+    input_tokens: replies * (input + states * estimateTokens(stateText(state))),
+    output_tokens: replies * output,
+  });
+}
+
+function count(config: ChatConfig, context: CandidateContext): Counts {
+  const { questions, folder } = context;
+  const examples = examplesText(drawExamples(config.examples, context), questions);
+  const pieces = promptPieces(readTemplate(config, folder), config, questions, examples);
+  const answers = questions.reduce(
+    (sum, { options }) => sum + TOKENS_AROUND_ANSWER + Math.max(...options.map(estimateTokens)),
+    0,
+  );
+  return {
+    config,
+    // The schema is billed as input too.
+    input: estimateTokens(pieces.join('') + JSON.stringify(requestBody(config, questions))),
+    // The length of the reasoning is unknown, so assume that it reaches `max_tokens`.
+    output: reasons(config) ? config.max_tokens! : answers,
+    states: pieces.length - 1,
+  };
+}
 
 const SAVED_FORMAT = 1;
 

@@ -2,8 +2,7 @@ import type { CandidateContext } from '../../core/candidate.js';
 import type { Question } from '../../core/question.js';
 import type { Problem } from '../../core/support/errors.js';
 import { suggest } from '../../core/support/suggest.js';
-import { aliasWarnings } from '../remote/disclosure.js';
-import { isHosted, OPENAI } from '../remote/endpoint.js';
+import { aliasWarnings, isHosted, OPENAI } from '../remote/endpoint.js';
 import { reasons, type ChatConfig } from './config.js';
 import { PLACEHOLDERS, placeholdersIn, readTemplate } from './prompt.js';
 

@@ -1,14 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Example, CandidateContext } from '../../core/candidate.js';
+import type { CandidateContext, Example } from '../../core/candidate.js';
+import { stateText } from '../../core/item.js';
 import type { Question } from '../../core/question.js';
-import { stateText } from '../../core/state-text.js';
-import { pathOnDisk } from '../../core/support/path-on-disk.js';
+import { pathOnDisk, unreadable } from '../../core/support/files.js';
 import { groupBy } from '../../core/support/records.js';
-import { unreadable } from '../../core/support/unreadable.js';
 import { decodeWhole } from '../../data/decode-text.js';
-import { seededRandom } from '../../stats/random.js';
-import { shuffled } from '../../stats/shuffled.js';
+import { seededRandom, shuffled } from '../../stats/random.js';
 import type { ChatConfig } from './config.js';
 
 export const PLACEHOLDERS = ['state', 'questions', 'format', 'examples'];

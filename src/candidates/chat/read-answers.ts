@@ -2,9 +2,8 @@ import type { Failure } from '../../core/candidate.js';
 import type { Question } from '../../core/question.js';
 import { isRecord } from '../../core/support/json.js';
 import { redact } from '../../core/support/secrets.js';
-import { optionFinder } from './find-option.js';
+import { fold, optionFinder, optionMatcher } from './find-option.js';
 import { jsonObjects, withoutThinking } from './json-objects.js';
-import { fold, optionMatcher } from './match-option.js';
 
 /** What a reply said to one question. */
 export interface Said {

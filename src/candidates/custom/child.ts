@@ -2,7 +2,7 @@ import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { CallError } from '../../core/call-error.js';
 import { isRecord } from '../../core/support/json.js';
-import { ownText } from './own-text.js';
+import { ownText } from './own-fields.js';
 
 type Message = Record<string, unknown>;
 

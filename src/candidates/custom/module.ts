@@ -2,15 +2,19 @@ import { readFile, realpath } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { z } from 'zod';
 import { CallError } from '../../core/call-error.js';
-import type { CandidateKind, CandidateContext } from '../../core/candidate.js';
+import type { CandidateContext, CandidateKind } from '../../core/candidate.js';
 import { InputError, messageOf } from '../../core/support/errors.js';
-import { pathOnDisk } from '../../core/support/path-on-disk.js';
+import { pathOnDisk } from '../../core/support/files.js';
 import { SCRIPT } from './find-imports.js';
-import { hashSource, hashSources } from './hash-sources.js';
-import { configProblems, ownFields, publicQuestions, setupOf } from './own-fields.js';
-import { ownText } from './own-text.js';
-import { packSources } from './pack-sources.js';
-import { listedRoots, sourceFiles, type Sources } from './source-files.js';
+import { configProblems, ownFields, ownText, publicQuestions, setupOf } from './own-fields.js';
+import {
+  hashSource,
+  hashSources,
+  listedRoots,
+  packSources,
+  sourceFiles,
+  type Sources,
+} from './source-files.js';
 import { toReply } from './to-reply.js';
 import type { ModuleDecide, ModuleSetup } from './types.js';
 

@@ -1,9 +1,14 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
+import { homedir } from 'node:os';
+import { isAbsolute, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import type { CandidateContext } from '../../core/candidate.js';
 import type { Question } from '../../core/question.js';
+import { shortenPaths } from '../../core/support/absolute-paths.js';
 import type { Problem } from '../../core/support/errors.js';
+import { redact } from '../../core/support/secrets.js';
 import { callFields } from '../call-fields.js';
 import { shotsFields } from '../training/shots.js';
 import type { ModuleQuestion, ModuleSetup } from './types.js';
@@ -69,4 +74,24 @@ export function configProblems(value: unknown, path = ['config']): Problem[] {
   const message = `${path.join('.')} is an absolute path, which the lock will show`;
   const hint = 'Make it relative, and list it under `sources:` to lock its content.';
   return [{ path, message, hint, warning: true }];
+}
+
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
+const SHORTEST_SECRET = 8;
+
+/**
+ * Makes an error text of a user's code fit for a run folder, which is shared. That code reads its
+ * own keys, so environment variables named like keys are redacted too.
+ */
+export function ownText(text: string, folder: string): string {
+  let hidden = stripVTControlCharacters(text);
+  for (const [name, value = ''] of Object.entries(process.env)) {
+    if (SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET)
+      hidden = hidden.replaceAll(value, '[key]');
+  }
+  const relative = redact(hidden)
+    .replaceAll(`${pathToFileURL(folder).href}/`, '')
+    .replaceAll(folder + sep, '')
+    .replaceAll(homedir() + sep, `~${sep}`);
+  return shortenPaths(relative).trim();
 }

@@ -1,11 +1,10 @@
 import { CallError } from '../../core/call-error.js';
-import type { Candidate, Reply, Request, CandidateContext } from '../../core/candidate.js';
+import type { Candidate, CandidateContext, Reply, Request } from '../../core/candidate.js';
 import { milliseconds } from '../../core/support/duration.js';
 import { InputError, messageOf } from '../../core/support/errors.js';
 import { Child } from './child.js';
 import type { CommandConfig } from './command.js';
-import { publicQuestions, setupOf } from './own-fields.js';
-import { ownText } from './own-text.js';
+import { ownText, publicQuestions, setupOf } from './own-fields.js';
 import { toReply } from './to-reply.js';
 
 const SLOW_START = "this call's latency includes the program's start-up";

@@ -1,7 +1,7 @@
 import type { State } from '../../core/item.js';
 import type { Question } from '../../core/question.js';
 import type { Problem } from '../../core/support/errors.js';
-import { estimateTokens } from '../remote/estimate-tokens.js';
+import { estimateTokens } from '../remote/price.js';
 import { limitProblems, optionTexts, stateJson } from './limits.js';
 
 export const LAYA_CHECKPOINTS = ['english', 'multilingual', 'typed-decisions'];

@@ -2,12 +2,14 @@ import type { CandidateConfig } from '../../core/candidate.js';
 import type { State } from '../../core/item.js';
 import type { Question } from '../../core/question.js';
 import type { Problem } from '../../core/support/errors.js';
+import { mapValues } from '../../core/support/records.js';
 import { suggest } from '../../core/support/suggest.js';
-import { cutText } from './cut-text.js';
+import type { DatasetSpec } from '../../data/dataset-schema.js';
+import { readsState } from '../kinds.js';
 import { fieldNames, fieldText, fieldValues } from './field-values.js';
 import { fieldsOf, PLAIN_TEXT, type FieldPolicy, type Fields } from './fields-schema.js';
 import { pairsOf, type Pairs } from './pair-schema.js';
-import { renderState } from './render-state.js';
+import { cutText, renderState } from './render-state.js';
 
 /** What is wrong with the spec's `fields` and each candidate's, and how many items they cut. */
 export function fieldProblems(
@@ -87,4 +89,20 @@ function viewProblems(fields: Fields, pair: Pairs, states: readonly State[]): Pr
       message: `"${name}" is not among the fields that it is shown`,
       hint: suggest(name, shown),
     }));
+}
+
+/** Merges the spec's `fields` with each candidate's. The candidate's setting for a field wins. */
+export function resolveFields(
+  candidates: Record<string, CandidateConfig>,
+  shared: Fields | undefined,
+  columns: DatasetSpec['state'],
+): Record<string, CandidateConfig> {
+  return mapValues(candidates, (config) => {
+    if (!readsState(config)) return config;
+    const fields = { ...shared, ...fieldsOf(config) };
+    // Unlike the keys of a cell, a list of columns has an order that the lock holds.
+    for (const [place, column] of (Array.isArray(columns) ? columns : []).entries())
+      fields[column] = { keep: 'all', order: place + 1, ...fields[column] };
+    return Object.keys(fields).length > 0 ? { ...config, fields } : config;
+  });
 }

@@ -9,6 +9,7 @@ export const pairsSchema = z.union([pairSchema, z.array(pairSchema).min(1)], {
 });
 
 export type Pair = z.infer<typeof pairSchema>;
+
 export type Pairs = z.infer<typeof pairsSchema> | undefined;
 
 export function pairsOf(declared: Pairs): Pair[] {

@@ -5,8 +5,7 @@ import { closingOnError } from '../onnx/runtime.js';
 import { loadSequenceClassifier } from '../onnx/sequence-classifier.js';
 import { softmax } from '../training/linear.js';
 import type { ZeroShotConfig } from '../zero-shot.js';
-import { refuse } from './checked-model.js';
-import { deciding } from './deciding.js';
+import { deciding, refuse } from './checked-model.js';
 import { optionTexts, statements } from './option-texts.js';
 
 type Method = ZeroShotConfig['method'];

@@ -2,7 +2,7 @@ import type { Question } from '../../core/question.js';
 import { InputError } from '../../core/support/errors.js';
 import type { LanguageModel } from '../onnx/language-model.js';
 import { softmax } from '../training/linear.js';
-import type { Scored } from './deciding.js';
+import type { Scored } from './checked-model.js';
 
 /** The last tokens of the fixed prefix may merge with the state's, so they are not cached. */
 const SEAM_TOKENS = 2;

@@ -1,7 +1,7 @@
 import type { Candidate, CandidateContext } from '../../core/candidate.js';
 import type { State } from '../../core/item.js';
 import { localAnswer } from '../../core/local-answer.js';
-import type { Problem } from '../../core/support/errors.js';
+import { InputError, type Problem } from '../../core/support/errors.js';
 import { fieldText, fieldValues } from '../fields/field-values.js';
 import type { Pair } from '../fields/pair-schema.js';
 import { fieldWindow, inWindow } from '../fields/token-window.js';
@@ -9,10 +9,11 @@ import { loadEmbedder } from '../onnx/embedder.js';
 import { noOrYes } from '../onnx/labels.js';
 import { closingOnError } from '../onnx/runtime.js';
 import { loadSequenceClassifier } from '../onnx/sequence-classifier.js';
-import { cosine } from '../training/linear.js';
+import { cosine, softmax } from '../training/linear.js';
 import type { ZeroShotConfig } from '../zero-shot.js';
-import { refuse } from './checked-model.js';
+import { deciding, refuse } from './checked-model.js';
 import { headProblems } from './cross-encoder.js';
+import { optionTexts, OTHERWISE } from './option-texts.js';
 
 /** The cosine at which yes and no are even. It does not affect the ranking, and recalibration adjusts it. */
 const EVEN_COSINE = 0.5;
@@ -102,4 +103,48 @@ async function byReranker(
       close: () => model.close(),
     };
   });
+}
+
+/** A softmax of the scaled cosines between the state and each option. */
+export async function similarityCandidate(
+  config: ZeroShotConfig,
+  context: CandidateContext,
+): Promise<Candidate> {
+  const { prefix = '', option_prefix = prefix, scale } = config;
+  const embedder = await loadEmbedder({ ...config, prefix: '' }, context);
+  const options = new Map<string, Float32Array[]>();
+  await closingOnError(embedder, async () => {
+    for (const question of context.questions) {
+      const texts = optionTexts(question);
+      if (texts.length < question.options.length) texts.unshift(OTHERWISE);
+      const vectors: Float32Array[] = [];
+      for (const [at, text] of texts.entries()) {
+        const { vector, truncated } = await embedder.embed(option_prefix + text);
+        if (truncated) {
+          throw new InputError({
+            message: `candidate "${context.name}": the option "${question.options[at]}" of "${question.name}" is too long for the model`,
+            hint: 'Shorten its description, or raise max_tokens.',
+          });
+        }
+        vectors.push(vector);
+      }
+      options.set(question.name, vectors);
+    }
+  });
+
+  return {
+    decide: deciding(async (text) => {
+      const { vector, truncated } = await embedder.embed(prefix + text);
+      return ({ name }) => {
+        const distribution = Float64Array.from(
+          options.get(name)!,
+          (option) => scale * option.reduce((sum, value, at) => sum + value * vector[at]!, 0),
+        );
+        softmax(distribution);
+        return { distribution, truncated };
+      };
+    }),
+    details: { method: 'similarity', scale },
+    close: () => embedder.close(),
+  };
 }

@@ -1,6 +1,6 @@
 import type { Tensor } from 'onnxruntime-node';
-import { declaredInputs, padded } from './inputs.js';
 import type { LoadedModel } from './runtime.js';
+import { declaredInputs, padded } from './tokens.js';
 
 const PAST = 'past_key_values.';
 /** The graph gives a logit for every word at every token, so long passes cost much memory. */

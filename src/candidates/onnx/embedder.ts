@@ -3,10 +3,9 @@ import { hashJson } from '../../core/support/hash.js';
 import type { WithFields } from '../fields/fields-schema.js';
 import { stateWindow, type Window } from '../fields/token-window.js';
 import type { EmbedderConfig, Pooling } from './embedder-fields.js';
-import { paddedInputs } from './inputs.js';
 import { loadModel, loadSession, type LoadedModel } from './runtime.js';
 import { hashModelFiles, modelFiles, type ModelSetting } from './source.js';
-import { batchesByLength, truncatingEncoder } from './tokens.js';
+import { batchesByLength, paddedInputs, truncatingEncoder } from './tokens.js';
 
 /** Raise it when the same files and settings would give other vectors, since caches use the key. */
 const EMBEDDER_VERSION = 1;

@@ -1,13 +1,12 @@
 import type { z } from 'zod';
 import { CallError, UNREACHABLE } from '../../core/call-error.js';
 import type { Request } from '../../core/candidate.js';
-import { stateText } from '../../core/state-text.js';
+import { stateText } from '../../core/item.js';
 import { codeOf, messageOf } from '../../core/support/errors.js';
 import { isRecord } from '../../core/support/json.js';
 import { redact } from '../../core/support/secrets.js';
 import type { Endpoint } from './endpoint.js';
 import { classifyError } from './fault-table.js';
-import { retryDelay } from './retry-delay.js';
 import type { HttpReply } from './transport.js';
 
 const LONGEST_MESSAGE = 300;
@@ -149,4 +148,24 @@ function badBody(body: unknown): CallError {
   const html = /^\s*</.test(text);
   const what = html ? 'a web page' : 'not in the form of this API';
   return passing(`the reply is ${what}: ${text || '(empty)'}`, html ? 'html body' : 'bad body');
+}
+
+const AMOUNT = /^\d+(\.\d+)?$/;
+/** Gemini's `retryDelay`, or a phrase such as "try again in 1.5s". */
+const DELAY_IN_BODY =
+  /(?:retry_?delay\W+|(?:retry|try again) (?:in|after) )(\d+(?:\.\d+)?) ?(ms|s)/i;
+
+/** The milliseconds that a server asks us to wait, from its headers or else its error text. */
+export function retryDelay(
+  headers: HttpReply['headers'] | undefined,
+  text: string,
+): number | undefined {
+  const exact = String(headers?.['retry-after-ms'] ?? '');
+  if (AMOUNT.test(exact)) return Number(exact);
+  const after = String(headers?.['retry-after'] ?? '');
+  if (AMOUNT.test(after)) return Number(after) * 1000;
+  const date = /[a-z]/i.test(after) ? Date.parse(after) : NaN;
+  if (!Number.isNaN(date)) return Math.max(0, date - Date.now());
+  const [, amount, unit] = DELAY_IN_BODY.exec(text) ?? [];
+  return unit === undefined ? undefined : Number(amount) * (unit.toLowerCase() === 's' ? 1000 : 1);
 }

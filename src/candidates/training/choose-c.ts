@@ -1,8 +1,8 @@
 import { seededRandom } from '../../stats/random.js';
 import { heldOutFolds } from './folds.js';
+import { without, type TrainingSet } from './heads.js';
 import { scoreRow, softmax } from './linear.js';
 import { prepared, type Fitting } from './method.js';
-import { without, type TrainingSet } from './training-set.js';
 
 const GRID = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300];
 const START = GRID.indexOf(30);

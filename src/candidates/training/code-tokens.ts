@@ -1,5 +1,5 @@
-import { alphabetPattern } from './alphabet.js';
-import { rememberWords } from './remember-words.js';
+import { alphabetPattern } from './term-table.js';
+import { rememberWords } from './terms.js';
 
 const IDENTIFIER = alphabetPattern(
   ({ letter, mark, digit }) => `[${letter}_][${letter}${mark}${digit}_]*`,

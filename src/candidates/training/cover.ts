@@ -1,5 +1,4 @@
-import type { Random } from '../../stats/random.js';
-import { shuffled } from '../../stats/shuffled.js';
+import { shuffled, type Random } from '../../stats/random.js';
 import type { Row } from './linear.js';
 
 /** Features are hashed into this many dimensions, which bounds the cost of one similarity. */

@@ -3,13 +3,12 @@ import type { Answer, Candidate, CandidateContext } from '../../core/candidate.j
 import type { Question } from '../../core/question.js';
 import { seededRandom } from '../../stats/random.js';
 import { headAnswerer, type QuestionHead } from './answer-heads.js';
-import { fitWeights, weighted } from './blend/fit-weights.js';
+import { fitWeights, weighted } from './blend/fit-blend.js';
 import type { ClassWeight } from './class-weights.js';
 import { heldOutFolds } from './folds.js';
-import { labelledSet, startFitting } from './heads.js';
+import { labelledSet, startFitting, without, type TrainingSet } from './heads.js';
 import { denseIndices, denseRows, scoreRow, softmax } from './linear.js';
 import { fitHead, type Fitting, type Method } from './method.js';
-import { without, type TrainingSet } from './training-set.js';
 
 export const earlyExitFields = {
   early_exit: z

@@ -1,10 +1,18 @@
 import { z } from 'zod';
-import type { State, Notation } from '../../core/item.js';
+import type { Notation, State } from '../../core/item.js';
 import { isRecord } from '../../core/support/json.js';
 import { cellNumber, notationOf } from '../../data/cell-number.js';
 import { byField, fieldText, fieldValues } from '../fields/field-values.js';
 import { pairsOf, pairsSchema, type Pair } from '../fields/pair-schema.js';
+import { numberScaling, scaled, sideBySide, type Featuriser, type Scaling } from './method.js';
 import { countTerms, pairMeasurer, PairText, type TermCounts } from './pair-features.js';
+import {
+  featureCount,
+  fitTfidf,
+  overwritingVectoriser,
+  type Tfidf,
+  type TfidfSettings,
+} from './tfidf.js';
 
 /** The settings of every kind that can read a state field by field. */
 export const layoutFields = {
@@ -105,4 +113,43 @@ function numberIn(value: unknown, notation?: Notation): number {
   const text = fieldText(value).trim();
   if (/^(?:true|false)$/i.test(text)) return Number(text.toLowerCase() === 'true');
   return cellNumber(text, notation);
+}
+
+/** A TF-IDF for each text field, beside the state's numbers, as plain data. */
+export interface FieldTerms {
+  layout: FieldLayout;
+  tfidfs: Tfidf[];
+  numbers: Scaling;
+}
+
+export function fitFieldTerms(
+  states: readonly State[],
+  config: LayoutConfig,
+  settings: TfidfSettings,
+): FieldTerms {
+  const layout = fitLayout(states, config);
+  return {
+    layout,
+    tfidfs: layout.texts.map((field) => fitTfidf(textsOf(states, field), settings)),
+    numbers: numberScaling(states.map(stateMeasurer(layout))),
+  };
+}
+
+export function termFeaturiser({ layout, tfidfs, numbers }: FieldTerms): Featuriser<State> {
+  const measure = stateMeasurer(layout);
+  const vectorisers = tfidfs.map(overwritingVectoriser);
+  const sizes = [...tfidfs.map(featureCount), numbers.centre.length];
+  // Together the fields are as long as one text, so that c means the same.
+  const share = 1 / Math.sqrt(tfidfs.length);
+  return {
+    features: sizes.reduce((a, b) => a + b),
+    rowOf(state) {
+      const blocks = layout.texts.map((field, at) => {
+        const { indices, values } = vectorisers[at]!(textsOf([state], field)[0]!);
+        for (let place = 0; place < values.length; place++) values[place]! *= share;
+        return { indices, values };
+      });
+      return sideBySide([...blocks, scaled(measure(state), numbers)], sizes);
+    },
+  };
 }

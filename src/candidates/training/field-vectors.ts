@@ -3,14 +3,6 @@ import type { State } from '../../core/item.js';
 import type { WithFields } from '../fields/fields-schema.js';
 import { fieldWindow, type Window } from '../fields/token-window.js';
 import type { Embedder } from '../onnx/embedder.js';
-import {
-  numberScaling,
-  scaled,
-  sideBySide,
-  vectorScaling,
-  type Featuriser,
-  type Scaling,
-} from './blocks.js';
 import { cached } from './cache.js';
 import {
   fitLayout,
@@ -20,6 +12,14 @@ import {
   type LayoutConfig,
 } from './field-layout.js';
 import { cosine, type Row } from './linear.js';
+import {
+  numberScaling,
+  scaled,
+  sideBySide,
+  vectorScaling,
+  type Featuriser,
+  type Scaling,
+} from './method.js';
 
 /** An embedding of each text field, beside the state's numbers, as plain data. */
 export interface FieldVectors {

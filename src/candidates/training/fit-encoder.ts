@@ -1,5 +1,5 @@
 import type { CandidateContext } from '../../core/candidate.js';
-import { stateText } from '../../core/state-text.js';
+import { stateText } from '../../core/item.js';
 import type { WithFields } from '../fields/fields-schema.js';
 import type { Embedder } from '../onnx/embedder.js';
 import type { QuestionHead } from './answer-heads.js';

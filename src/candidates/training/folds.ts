@@ -1,5 +1,4 @@
-import type { Random } from '../../stats/random.js';
-import { shuffled } from '../../stats/shuffled.js';
+import { shuffled, type Random } from '../../stats/random.js';
 
 const FOLDS = 5;
 /** Further folds would add time to a large training set, and hardly change what is chosen on them. */

@@ -6,7 +6,6 @@ import { chooseC } from './choose-c.js';
 import { classWeights, classWeightSchema, type ClassWeight } from './class-weights.js';
 import type { Row } from './linear.js';
 import { fitHead, SPARSE_METHOD, type Fitting, type Method } from './method.js';
-import type { TrainingSet } from './training-set.js';
 
 /** The settings of every candidate that trains heads. */
 export const headFields = {
@@ -87,4 +86,29 @@ export function trainingInputs({ seed, questions, train }: CandidateContext): un
     questions: questions.map(({ name, options }) => [name, options]),
     train: train.map(({ labels, group }) => [labels, group]),
   };
+}
+
+export interface TrainingSet {
+  rows: readonly Row[];
+  /** Each row's class, from 0. A class may have no row. */
+  labels: readonly number[];
+  features: number;
+  classes: number;
+  /** What a row of each class weighs in the loss. Left out, 1. */
+  weights?: readonly number[];
+}
+
+/** The log of each class's share. Adding half a row gives an empty class a probability above 0. */
+export function logPriors({ labels, classes, weights }: TrainingSet): Float64Array {
+  const counts = new Float64Array(classes).fill(0.5);
+  for (const label of labels) counts[label]! += weights?.[label] ?? 1;
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  return counts.map((count) => Math.log(count / total));
+}
+
+/** The set without the rows at these places. */
+export function without(set: TrainingSet, held: readonly number[]): TrainingSet {
+  const places = new Set(held);
+  const isKept = (_: unknown, row: number): boolean => !places.has(row);
+  return { ...set, rows: set.rows.filter(isKept), labels: set.labels.filter(isKept) };
 }

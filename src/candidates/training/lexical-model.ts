@@ -1,9 +1,9 @@
 import type { Candidate } from '../../core/candidate.js';
-import type { State } from '../../core/item.js';
-import { stateText } from '../../core/state-text.js';
+import { stateText, type State } from '../../core/item.js';
+import { fieldValues } from '../fields/field-values.js';
 import { headAnswerer, headDetails, type QuestionHead } from './answer-heads.js';
-import type { Featuriser } from './blocks.js';
-import { termFeaturiser, type FieldTerms } from './field-terms.js';
+import { termFeaturiser, type FieldTerms } from './field-layout.js';
+import type { Featuriser } from './method.js';
 import { fromBytes } from './saved.js';
 import { featureCount, overwritingVectoriser, vectoriser, type Tfidf } from './tfidf.js';
 
@@ -36,4 +36,31 @@ export function lexicalCandidate(model: LexicalModel): Candidate {
 
 export function restoreLexical(bytes: Uint8Array): Candidate {
   return lexicalCandidate(fromBytes(LEXICAL_FORMAT, bytes));
+}
+
+const COMMAND_FIELD = /(?:^|[._])(?:command|cmd|cmdline|argv|shell|bash)$/i;
+/** A program's name or path in lower case, perhaps after a prompt or variable assignments. */
+const PROGRAM = /^(?:\$ )?(?:[A-Z_]+=\S* )*(?:[a-z\d_.~/][\w.+/-]*|[A-Z][a-z]+-[A-Z]\w+)(?: |$)/;
+/** A flag, a shell operator, a variable, or a path as an argument. */
+const SHELL_SYNTAX =
+  /\s--?[A-Za-z]|\s(?:\|\|?|&&|\d?>>?|<<)\s?\S|\$[({A-Z]|\s[.~]*\/\w|\s[\w.-]+\/[\w.-]+[./]\w/;
+/** Many commands, such as `git status`, have none of that syntax, but almost no prose has any. */
+const LEAST_SHARE = 0.2;
+
+/** Whether the states, or one of their fields, are shell commands. No label is used. */
+export function holdsCommands(states: readonly State[]): boolean {
+  const counts = new Map<string, number>();
+  for (const state of states) {
+    for (const [field, value] of fieldValues(state)) {
+      const text = Array.isArray(value) ? value.join(' ') : value;
+      if (typeof text === 'string' && (COMMAND_FIELD.test(field) || isCommand(text)))
+        counts.set(field, (counts.get(field) ?? 0) + 1);
+    }
+  }
+  return [...counts.values()].some((count) => count >= LEAST_SHARE * states.length);
+}
+
+function isCommand(text: string): boolean {
+  const [firstLine = ''] = text.trimStart().split('\n', 1);
+  return PROGRAM.test(firstLine) && SHELL_SYNTAX.test(firstLine);
 }

@@ -1,5 +1,5 @@
-import { alphabetPattern } from './alphabet.js';
 import { identifiersIn, partsOf } from './code-tokens.js';
+import { alphabetPattern } from './term-table.js';
 
 /** The document frequency of each term that occurs in several training texts. */
 export interface TermCounts {

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { Example } from '../../core/candidate.js';
-import { seededRandom } from '../../stats/random.js';
-import { shuffled } from '../../stats/shuffled.js';
+import { seededRandom, shuffled } from '../../stats/random.js';
 
 export const shotsSchema = z.union([z.int().min(1), z.literal('all')], {
   error: 'expected a whole number from 1, or "all"',

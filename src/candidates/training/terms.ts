@@ -1,6 +1,12 @@
-import { alphabetPattern, isAscii } from './alphabet.js';
 import { codeTokens } from './code-tokens.js';
-import { extendFirst, extendSecond, FIRST_SEED, SECOND_SEED } from './term-table.js';
+import {
+  alphabetPattern,
+  extendFirst,
+  extendSecond,
+  FIRST_SEED,
+  isAscii,
+  SECOND_SEED,
+} from './term-table.js';
 
 export interface TermSettings {
   /** The fewest and most words in a term. */
@@ -96,3 +102,21 @@ export const termsOfWords: Analyser = (words, { char_ngrams: [fewest, most] }) =
 };
 
 const wordsIn = (text: string): string[] => text.match(WORD(text)) ?? [];
+
+const MOST_WORDS = 20_000;
+/** V8 stores a longer substring as a reference to its whole text, which would then stay in memory. */
+const LONGEST_WORD = 12;
+
+/** Remembers a function's results for short words, which make up most of any text. */
+export function rememberWords<Result>(compute: (word: string) => Result): (word: string) => Result {
+  const results = new Map<string, Result>();
+  return (word) => {
+    if (word.length > LONGEST_WORD) return compute(word);
+    let result = results.get(word);
+    if (result === undefined) {
+      if (results.size === MOST_WORDS) results.clear();
+      results.set(word, (result = compute(word)));
+    }
+    return result;
+  };
+}

@@ -1,8 +1,8 @@
 import type { Row } from './linear.js';
-import { rememberWords } from './remember-words.js';
 import { TermTable } from './term-table.js';
 import {
   charTerms,
+  rememberWords,
   spacedWords,
   termsOfWords,
   wordTerms,

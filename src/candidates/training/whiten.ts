@@ -1,7 +1,7 @@
 import type { Matrices, Matrix } from '../onnx/matrices.js';
+import type { TrainingSet } from './heads.js';
 import type { Head, Row } from './linear.js';
 import type { Prepared } from './method.js';
-import type { TrainingSet } from './training-set.js';
 
 /**
  * Centres dense rows, and damps the directions in which rows of one class differ, such as style.

@@ -1,8 +1,8 @@
-import { oneLine } from '../../core/support/one-line.js';
-import { whenMade } from '../../report/sections/amendments.js';
-import { shortDigest } from '../../run/lock/digest.js';
+import { oneLine } from '../../core/support/format.js';
+import { whenMade } from '../../report/sections/history.js';
+import { shortDigest } from '../../run/lock/lock.js';
 import { authorityUrl, timestampLock } from '../../run/timestamps/timestamp-lock.js';
-import { amendSpec } from '../../workflows/lock/amend-spec.js';
+import { amendSpec } from '../../workflows/lock/lock-spec.js';
 import { findSpec } from '../find-spec.js';
 import { printProblems, printResult, withProgress, type Printing } from '../output.js';
 import { timestampLines, type Stamping } from '../timestamp-flag.js';

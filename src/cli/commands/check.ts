@@ -1,11 +1,10 @@
-import { counted } from '../../core/support/format.js';
-import { oneLine } from '../../core/support/one-line.js';
+import { counted, oneLine } from '../../core/support/format.js';
 import { rowNotes } from '../../data/label-sources.js';
-import type { Leakage } from '../../data/leakage/leakage.js';
+import type { Leakage } from '../../data/leakage/find-leakage.js';
 import { costSentence } from '../../run/estimate-cost.js';
 import { checkSpec, type CheckResult } from '../../workflows/check/check-spec.js';
 import type { Trial } from '../../workflows/check/try-candidates.js';
-import { expectedStopText } from '../../workflows/plan/expected-stop.js';
+import { expectedStopText } from '../../workflows/plan/expense.js';
 import { findSpec } from '../find-spec.js';
 import { printProblems, printResult, withProgress, type Printing } from '../output.js';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { packagePath } from '../../core/support/files.js';
-import { shortDigest } from '../../run/lock/digest.js';
-import { copyFiles } from '../../workflows/init/copy-files.js';
+import { shortDigest } from '../../run/lock/lock.js';
+import { copyFiles } from '../../workflows/init/init-study.js';
 import { lockSpec } from '../../workflows/lock/lock-spec.js';
 import { printNote, type Printing } from '../output.js';
 import run from './run.js';

@@ -1,6 +1,5 @@
 import { InputError } from '../../core/support/errors.js';
-import { count, counted } from '../../core/support/format.js';
-import { oneLine } from '../../core/support/one-line.js';
+import { count, counted, oneLine } from '../../core/support/format.js';
 import { listSome } from '../../core/support/suggest.js';
 import {
   labelSpec,

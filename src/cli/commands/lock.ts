@@ -1,4 +1,4 @@
-import { shortDigest } from '../../run/lock/digest.js';
+import { shortDigest } from '../../run/lock/lock.js';
 import { authorityUrl, timestampLock } from '../../run/timestamps/timestamp-lock.js';
 import { lockSpec } from '../../workflows/lock/lock-spec.js';
 import { findSpec } from '../find-spec.js';

@@ -2,10 +2,10 @@ import { count, counted, percent } from '../../core/support/format.js';
 import {
   limitName,
   monitorGate,
+  type MonitorFigure,
   type MonitorOptions,
   type MonitorResult,
 } from '../../workflows/monitor/monitor-gate.js';
-import type { MonitorFigure } from '../../workflows/monitor/monitor-result.js';
 import { printNote, printResult, type Printing } from '../output.js';
 
 const REQUIREMENT_NOT_MET = 5;

@@ -1,11 +1,10 @@
 import { InputError } from '../../core/support/errors.js';
 import { writeAtomically } from '../../core/support/files.js';
-import { parseShard } from '../../run/shard.js';
-import { absenceSentence } from '../../run/timestamps/git-absence.js';
+import { parseShard } from '../../run/plan-calls.js';
+import { absenceSentence } from '../../run/timestamps/evidence.js';
 import { junitXml } from '../../workflows/report/junit.js';
 import { checkExport } from '../../workflows/report/rebuild-report.js';
-import { runShard, runSpec, type RunOptions } from '../../workflows/run/run-spec.js';
-import { stopRun } from '../../workflows/run/stop-run.js';
+import { runShard, runSpec, stopRun, type RunOptions } from '../../workflows/run/run-spec.js';
 import { findSpec } from '../find-spec.js';
 import { interruptible } from '../interruptible.js';
 import { printNote, printProblems, printResult, withProgress } from '../output.js';

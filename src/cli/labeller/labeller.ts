@@ -1,6 +1,6 @@
 import type { Key } from 'node:readline';
 import type { LabelledQuestion } from '../../core/question.js';
-import { oneLine } from '../../core/support/one-line.js';
+import { oneLine } from '../../core/support/format.js';
 import type { PlacedRow } from '../../data/read-rows.js';
 import { openQuestions, record, type Pool } from '../../workflows/label/open-pool.js';
 

@@ -4,8 +4,8 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { codeOf, InputError } from './errors.js';
+import { withTemporaryPath } from './files.js';
 import { sha256 } from './hash.js';
-import { withTemporaryPath } from './temporary-paths.js';
 
 const HEARTBEAT_MS = 10_000;
 /** Training can hold up the heartbeat for minutes. */

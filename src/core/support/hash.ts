@@ -16,3 +16,8 @@ export async function hashFile(path: string): Promise<string> {
   for await (const chunk of createReadStream(path)) hash.update(chunk as Buffer);
   return hash.digest('hex');
 }
+
+/** Hashes an id. Ids are published even when the data is not, so they must not reveal a path or name. */
+export function opaqueId(text: string): string {
+  return sha256(text).slice(0, 12);
+}

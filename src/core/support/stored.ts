@@ -1,9 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import type { z } from 'zod';
 import { codeOf, InputError, IntegrityError, messageOf } from './errors.js';
-import { writeAtomically } from './files.js';
+import { unreadable, writeAtomically } from './files.js';
 import { isRecord, readableJson } from './json.js';
-import { unreadable } from './unreadable.js';
 
 const MOST_LISTED = 10;
 

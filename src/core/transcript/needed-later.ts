@@ -1,5 +1,5 @@
 import type { CompactionRow } from './compaction-rows.js';
-import { countShared, identifiersIn } from './identifiers.js';
+import { countShared, identifiersIn } from './context-history.js';
 import type { CallEvent, OutputEvent, TranscriptEvent } from './transcript.js';
 
 /** How many calls after a decision can make an output count as needed. */

@@ -1,10 +1,50 @@
 import { SPLITS, type Dataset, type Item, type Split } from '../../core/item.js';
 import type { LabelledQuestion } from '../../core/question.js';
 import type { DatasetSpec } from '../dataset-schema.js';
-import { labelInState } from './label-in-state.js';
-import { finding, type IdPair, type Leakage, type SplitPair } from './leakage.js';
+import { cellText } from '../table.js';
 import { nearDuplicates } from './near-duplicates.js';
-import { stateKey, stateWords } from './state-keys.js';
+import { folded, leavesOf, stateKey, stateWords } from './state-keys.js';
+
+const MOST_EXAMPLES = 5;
+
+/** Leakage that may inflate the test results. A list is empty if nothing was found. */
+export interface Leakage {
+  /** Rows whose state is in another split, ignoring case and spacing. */
+  duplicates: Overlap[];
+  /** Other rows with a near-duplicate in another split. The counts are lower bounds. */
+  near_duplicates: Overlap[];
+  /** The count is of groups, and the examples are their names. */
+  crossing_groups: (SplitPair & Finding<string>)[];
+  /** The count is of states; an example is two rows with one state and different labels. */
+  conflicting_labels: ({ question: string } & Finding<IdPair>)[];
+  /** The count is of test rows. */
+  label_in_state: ({ question: string; field: string } & Finding<string>)[];
+}
+
+export interface SplitPair {
+  split: Split;
+  also_in: Split;
+}
+
+export interface Finding<Example> {
+  count: number;
+  /** The first few. */
+  examples: Example[];
+}
+
+export type IdPair = [string, string];
+
+/** The count is of rows of `split`; an example is one of them and its match in `also_in`. */
+export type Overlap = SplitPair & Finding<IdPair>;
+
+/** Returns an empty list if there are no cases. */
+export function finding<About, Example>(
+  about: About,
+  cases: readonly Example[],
+): (About & Finding<Example>)[] {
+  if (cases.length === 0) return [];
+  return [{ ...about, count: cases.length, examples: cases.slice(0, MOST_EXAMPLES) }];
+}
 
 const PAIRS: readonly SplitPair[] = [
   { split: 'test', also_in: 'train' },
@@ -110,4 +150,44 @@ function conflicts(splits: Record<Split, Indexed>, question: string): IdPair[] {
     }
   }
   return [...found.values()];
+}
+
+/** In fewer rows, an honest field could equal the label by chance. */
+const LEAST_ROWS = 20;
+const LEAST_SHARE = 0.1;
+
+/**
+ * Fields of the state, at any depth, that have the name of a label's column, or that equal the
+ * label in every row. `column` names the state where it is a single column.
+ */
+export function labelInState(
+  test: readonly Item[],
+  { name: question, label }: LabelledQuestion,
+  column: string | undefined,
+): Leakage['label_in_state'] {
+  const fields = new Map<string, { named: boolean; rows: Set<string>; equal: Set<string> }>();
+  const labelName = folded(label);
+  for (const { id, state, cells } of test) {
+    const truth = folded(cellText(cells[label]));
+    for (const [path, value] of leavesOf(state, column === undefined ? [] : [column])) {
+      if (value === '') continue;
+      const named = folded(path.at(-1) ?? '') === labelName;
+      if (!named && folded(value) !== truth) continue;
+      const field = path.join('.');
+      if (!fields.has(field)) fields.set(field, { named, rows: new Set(), equal: new Set() });
+      fields.get(field)!.rows.add(id);
+      if (folded(value) === truth) fields.get(field)!.equal.add(id);
+    }
+  }
+  const varies = test.some(({ labels }) => labels[question] !== test[0]!.labels[question]);
+  const isCopy = (rows: number): boolean => varies && rows === test.length && rows >= LEAST_ROWS;
+  // A rare field, such as one tool's argument, can share the label's name by chance.
+  const isSuspect = (rows: number, equal: number): boolean =>
+    rows >= LEAST_SHARE * test.length || equal > rows / 2;
+  return [...fields]
+    .filter(
+      ([, { named, rows, equal }]) =>
+        (named && isSuspect(rows.size, equal.size)) || isCopy(rows.size),
+    )
+    .flatMap(([field, { rows }]) => finding({ question, field }, [...rows]));
 }

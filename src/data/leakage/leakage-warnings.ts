@@ -1,7 +1,7 @@
 import type { Dataset, Item } from '../../core/item.js';
 import type { Problem } from '../../core/support/errors.js';
 import { count, counted } from '../../core/support/format.js';
-import type { Finding, IdPair, Leakage, Overlap } from './leakage.js';
+import type { Finding, IdPair, Leakage, Overlap } from './find-leakage.js';
 import { stateKey } from './state-keys.js';
 
 const SHOWN = 3;

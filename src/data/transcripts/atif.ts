@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { InputError } from '../../core/support/errors.js';
-import { opaqueId } from '../../core/support/opaque-id.js';
+import { opaqueId } from '../../core/support/hash.js';
 import { isoTime } from '../../core/support/iso-time.js';
 import { isRecord } from '../../core/support/json.js';
 import {

@@ -2,7 +2,7 @@ import { InputError, type Problem } from '../../core/support/errors.js';
 import { hashJson, sha256 } from '../../core/support/hash.js';
 import { compareText } from '../../core/support/json.js';
 import type { Progress } from '../../core/support/progress.js';
-import { Tally } from '../../core/support/tally.js';
+import { Tally } from '../../core/support/records.js';
 import type { CallEvent } from '../../core/transcript/transcript.js';
 import { readLogFile, type LogFile } from './log-file.js';
 import type { Transcript } from './log-reader.js';

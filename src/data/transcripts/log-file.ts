@@ -1,6 +1,7 @@
 import { InputError } from '../../core/support/errors.js';
 import { MEGABYTE } from '../../core/support/limits.js';
 import { loadZstd } from '../../core/support/zstd.js';
+import { contentBlocks } from '../../core/transcript/transcript.js';
 import {
   allBytes,
   damaged,
@@ -16,7 +17,6 @@ import { codex } from './codex.js';
 import { parseRecord, textLines } from './json-lines.js';
 import type { LogReader, LogRecord, Transcript } from './log-reader.js';
 import { miniSweAgent } from './mini-swe-agent.js';
-import { otherFormat } from './other-formats.js';
 import { pi } from './pi.js';
 import { sweAgent } from './swe-agent.js';
 
@@ -101,4 +101,25 @@ async function wholeDocument(bytes: Bytes): Promise<LogRecord | undefined> {
     read.push(line);
   }
   return parseRecord(read.join('\n'));
+}
+
+/** Names a log format that has no reader, so that the error can say what the file is. */
+function otherFormat(record: LogRecord): string | undefined {
+  const messages = contentBlocks(record.messages);
+  const isOpenHands = (event: LogRecord): boolean =>
+    ('source' in event && ('action' in event || 'observation' in event)) ||
+    /^(?:Action|Observation|Message|SystemPrompt)Event$/.test(String(event.kind));
+
+  if ('projectHash' in record || '$set' in record || messages.some(({ type }) => type === 'gemini'))
+    return 'a Gemini CLI log';
+  if ('sessionID' in record || messages.some((message) => 'info' in message && 'parts' in message))
+    return 'an OpenCode log';
+  if ([record, ...messages, ...contentBlocks(record.history)].some(isOpenHands))
+    return 'an OpenHands log';
+  if ('resourceSpans' in record || 'resourceLogs' in record || 'spanId' in record)
+    return 'an OpenTelemetry export';
+  if (record.type === 'thread.started')
+    return 'the output of `codex exec --json`, not its rollout file';
+  if (messages.some((message) => 'role' in message)) return 'a plain list of chat messages';
+  return undefined;
 }

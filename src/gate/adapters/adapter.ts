@@ -1,8 +1,48 @@
+import type { State } from '../../core/item.js';
 import { InputError } from '../../core/support/errors.js';
-import type { TranscriptEvent } from '../../core/transcript/transcript.js';
+import type { RequestEvent, TranscriptEvent } from '../../core/transcript/transcript.js';
 import { Compactor, type CompactionOptions } from './compactor.js';
-import { historyOf } from './history.js';
-import { Router, type RoutingOptions } from './router.js';
+import { decisionMemory, historyOf, type History } from './history.js';
+import { LiveGate, type LiveGateOptions } from './live-gate.js';
+
+export interface RoutingOptions<Model> extends LiveGateOptions {
+  /** The model for requests that take the shortcut. All others keep the harness's own model. */
+  cheap: Model;
+  /** Builds the gate's state from the user's request. By default the state is that text. */
+  state?: (request: string) => State;
+}
+
+/** Picks the model once for each request of the user, so that it never changes within a task. */
+class Router<Model> {
+  private readonly options: RoutingOptions<Model>;
+  private readonly live: LiveGate;
+  private readonly decided = decisionMemory<Promise<boolean>>();
+
+  constructor(options: RoutingOptions<Model>) {
+    this.options = options;
+    this.live = new LiveGate(options, 'routing');
+  }
+
+  /** Returns the cheap model, or undefined to keep the harness's own. */
+  async model({ events, keys, group }: History): Promise<Model | undefined> {
+    const at = events.findLastIndex(({ type }) => type === 'request');
+    if (at < 0) return undefined;
+    const [id, { text }] = [keys[at]!, events[at] as RequestEvent];
+    const { cheap, state: stateOf = (request): State => request } = this.options;
+    const takesShortcut =
+      this.decided.get(id) ?? this.live.takesShortcut({ id, state: stateOf(text), group });
+    this.decided.set(id, takesShortcut);
+    return (await takesShortcut) ? cheap : undefined;
+  }
+
+  report(fault: unknown): void {
+    this.live.report(fault);
+  }
+
+  close(): Promise<void> {
+    return this.live.close();
+  }
+}
 
 export interface AdapterOptions<Model> {
   /** Prunes old tool outputs from each request. The stored conversation is not changed. */

@@ -52,8 +52,10 @@ const FORMAT: MessageFormat<ModelMessage> = {
     const calls = parts
       .filter(({ type }) => type === 'tool-call')
       .map(({ toolCallId, toolName, input = {} }): TranscriptEvent => ({
-        ...{ type: 'call', id: String(toolCallId) },
-        ...{ tool: String(toolName), args: input as Json },
+        type: 'call',
+        id: String(toolCallId),
+        tool: String(toolName),
+        args: input as Json,
       }));
     return [{ type: 'message', text }, ...calls];
   },

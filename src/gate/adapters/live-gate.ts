@@ -1,11 +1,9 @@
 import type { GatePoint } from '../../core/policy.js';
 import { messageOf } from '../../core/support/errors.js';
 import { warn } from '../commands/warn.js';
-import type { LoadedGate, GateDecision } from '../gate.js';
+import { requirePoint, type GateDecision, type LoadedGate } from '../gate.js';
 import { loadGate } from '../load-gate.js';
-import { openDecisionLog, type DecisionLog } from '../log/decision-log.js';
-import type { DecisionContext } from '../log/log-line.js';
-import { requirePoint } from '../require-point.js';
+import { openDecisionLog, type DecisionContext, type DecisionLog } from '../log/decision-log.js';
 
 /** The options of every gate in an adapter. */
 export interface LiveGateOptions {

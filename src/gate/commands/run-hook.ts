@@ -1,12 +1,10 @@
 import { resolve } from 'node:path';
 import { InputError, messageOf } from '../../core/support/errors.js';
-import type { LoadedGate } from '../gate.js';
+import { requirePoint, type LoadedGate } from '../gate.js';
 import { handleHookEvent } from '../hooks/handle-event.js';
 import { HARNESSES, harnessNamed, type Harness } from '../hooks/harnesses.js';
-import { installNotes } from '../hooks/install-notes.js';
-import { hookSettings } from '../hooks/settings.js';
+import { hookSettings, installNotes } from '../hooks/settings.js';
 import { openDecisionLog, type DecisionLog } from '../log/decision-log.js';
-import { requirePoint } from '../require-point.js';
 import { warn } from './warn.js';
 
 export interface HookFlags {

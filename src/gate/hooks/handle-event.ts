@@ -3,9 +3,8 @@ import { InputError } from '../../core/support/errors.js';
 import { hashJson } from '../../core/support/hash.js';
 import { isRecord } from '../../core/support/json.js';
 import { shellCommand } from '../../core/transcript/shell-command.js';
-import type { LoadedGate } from '../gate.js';
+import { requirePoint, type LoadedGate } from '../gate.js';
 import type { DecisionLog } from '../log/decision-log.js';
-import { requirePoint } from '../require-point.js';
 import type { Harness, HookAction, Judgement } from './harnesses.js';
 import { judge } from './judge.js';
 

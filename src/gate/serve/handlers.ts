@@ -5,7 +5,7 @@ import { handleHookEvent } from '../hooks/handle-event.js';
 import { HARNESSES } from '../hooks/harnesses.js';
 import type { DecisionLog } from '../log/decision-log.js';
 import { plainRequest } from '../plain-request.js';
-import { httpError, unprocessable } from './http-error.js';
+import { httpError, unprocessable } from './access.js';
 import { escalateIfInconsistent, isAnswered, jevAnswer } from './jev-answer.js';
 import { jevRequest } from './jev-request.js';
 

@@ -3,9 +3,9 @@ import { optionTexts } from '../../candidates/decision-models/limits.js';
 import type { State } from '../../core/item.js';
 import { isRecord, type JsonObject } from '../../core/support/json.js';
 import type { Gate, GateQuestion } from '../gate.js';
+import { questionMismatch } from '../open-gate.js';
 import { deeperThan, MAX_DEPTH } from '../plain-request.js';
-import { questionMismatch } from '../question-mismatch.js';
-import { unprocessable } from './http-error.js';
+import { unprocessable } from './access.js';
 
 /** Every question is answered, so a small request could otherwise ask for a huge reply. */
 const MAX_QUESTIONS = 64;

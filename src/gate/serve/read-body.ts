@@ -1,7 +1,9 @@
 import type { IncomingMessage } from 'node:http';
-import { messageOf } from '../../core/support/errors.js';
-import { decoderFor } from './decompress.js';
-import { httpError, tooLarge, tooSlow } from './http-error.js';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
+import { codeOf, messageOf } from '../../core/support/errors.js';
+import { loadZstd } from '../../core/support/zstd.js';
+import { httpError, tooLarge, tooSlow } from './access.js';
 
 export interface BodyLimits {
   /** In bytes, both as sent and decompressed. */
@@ -44,4 +46,32 @@ function receive(request: IncomingMessage, { maxBody, receiveMs }: BodyLimits): 
       .on('end', () => resolve(Buffer.concat(chunks)))
       .on('error', () => reject(httpError(400, 'incomplete_body', 'the body was cut short')));
   }).finally(() => clearTimeout(timer));
+}
+
+/** A decoder never holds more than `limit` bytes of output. */
+type Decoder = (body: Buffer, limit: number) => Promise<Uint8Array>;
+
+/** ZSTD_error_dstSize_tooSmall, which the library gives only in its message. */
+const ZSTD_OUTPUT_FULL = /code -70$/;
+
+const DECODERS = new Map<string, Decoder>([
+  ['identity', (body) => Promise.resolve(body)],
+  ['gzip', (body, limit) => promisify(gunzip)(body, { maxOutputLength: limit })],
+  ['zstd', async (body, limit) => (await loadZstd())(body, limit)],
+]);
+
+/** The decoder for a Content-Encoding. */
+function decoderFor(header = ''): Decoder {
+  const encoding = header.trim().toLowerCase() || 'identity';
+  const decode = DECODERS.get(encoding);
+  if (!decode) {
+    const message = 'the Content-Encoding must be zstd, gzip or none';
+    throw httpError(415, 'unsupported_encoding', message, { 'accept-encoding': 'zstd, gzip' });
+  }
+  return (body, limit) =>
+    decode(body, limit).catch((error: unknown) => {
+      if (codeOf(error) === 'ERR_BUFFER_TOO_LARGE' || ZSTD_OUTPUT_FULL.test(messageOf(error)))
+        throw tooLarge(limit);
+      throw httpError(400, 'invalid_encoding', `the body is not valid ${encoding}`);
+    });
 }

@@ -1,8 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Gate } from '../gate.js';
-import { refuseBrowsers, requireKey } from './access.js';
+import { httpError, refuseBrowsers, requireKey } from './access.js';
 import { handlers, type Handled, type HandlerSettings } from './handlers.js';
-import { httpError } from './http-error.js';
 import { readJsonBody, type BodyLimits } from './read-body.js';
 
 export interface RouteSettings extends BodyLimits, HandlerSettings {

@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { attempt } from '../../candidates/calling/attempt.js';
+import { attempt } from '../../candidates/calling/make-call.js';
 import { isFreeKind } from '../../candidates/kind-traits.js';
 import { loadKind } from '../../candidates/load-kind.js';
 import { fromBytes } from '../../candidates/training/saved.js';
-import type { Candidate, Example, CandidateContext } from '../../core/candidate.js';
+import type { Candidate, CandidateContext, Example } from '../../core/candidate.js';
 import { InputError } from '../../core/support/errors.js';
 import { GATE_FILES, TRAIN_FORMAT } from '../gate-file.js';
 import { migrateLearnt } from '../migrate.js';
@@ -18,7 +18,9 @@ export async function restoreCandidate(source: StageSource): Promise<Candidate> 
     files.includes(file) ? readFile(join(folder, file)) : undefined;
   const [learnt, train] = [await read(GATE_FILES.learnt), await read(GATE_FILES.train)];
   const context: CandidateContext = {
-    ...{ name, seed, questions },
+    name,
+    seed,
+    questions,
     folder: join(folder, source.candidate.folder),
     train: train ? fromBytes<Example[]>(TRAIN_FORMAT, train) : [],
     testIds: [],

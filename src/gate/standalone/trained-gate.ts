@@ -2,10 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { rendering } from '../../candidates/fields/with-fields.js';
 import type { Candidate, CandidateConfig } from '../../core/candidate.js';
-import { GATE_FILES } from '../gate-file.js';
+import { GATE_FILES, readGateFile } from '../gate-file.js';
 import type { LoadedGate } from '../gate.js';
 import { openGate } from '../open-gate.js';
-import { readGateFile } from '../read-gate-file.js';
 import { createStage } from '../stages/stage.js';
 
 /**

@@ -1,7 +1,6 @@
 import { count } from '../../core/support/format.js';
 import type { Axis } from '../chart.js';
-import { Plot } from './canvas.js';
-import { paint } from './theme.js';
+import { paint, Plot } from './canvas.js';
 
 export const FRAME = { marginTop: 26, marginRight: 18, marginBottom: 40, marginLeft: 46 };
 

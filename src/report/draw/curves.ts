@@ -1,8 +1,15 @@
 import type { CurvesChart, Guide, Point, Series } from '../chart.js';
 import { axes, fitDomain, FRAME, pixelScale, scaleOf, type FittedAxis } from './axes.js';
-import { Plot, renderPlot, truncateMiddle, WIDTH, type Drawing } from './canvas.js';
+import {
+  paint,
+  Plot,
+  renderPlot,
+  seriesStyle,
+  truncateMiddle,
+  WIDTH,
+  type Drawing,
+} from './canvas.js';
 import { spreadApart, textWidth } from './place-labels.js';
-import { paint, seriesStyle } from './theme.js';
 
 const XY = { x: 'x', y: 'y' };
 const HEIGHT = 250;

@@ -1,7 +1,6 @@
 import type { IntervalsChart } from '../chart.js';
 import { fitDomain, roundValues, tickText } from './axes.js';
-import { Plot, renderPlot, truncateMiddle, type Drawing } from './canvas.js';
-import { paint } from './theme.js';
+import { paint, Plot, renderPlot, truncateMiddle, type Drawing } from './canvas.js';
 
 /** In pixels: each row and each cutoff has a lane, with its label above its mark. */
 const LANE = 34;

@@ -1,9 +1,8 @@
 import { count } from '../../core/support/format.js';
 import type { ReliabilityChart } from '../chart.js';
 import { axes, FRAME, scaleOf, type FittedAxis } from './axes.js';
-import { Plot, renderPlot, type Drawing } from './canvas.js';
+import { paint, Plot, renderPlot, seriesStyle, type Drawing } from './canvas.js';
 import { diagonal } from './curves.js';
-import { seriesStyle, paint } from './theme.js';
 
 type Bin = ReliabilityChart['bins'][number];
 

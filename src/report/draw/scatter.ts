@@ -1,9 +1,16 @@
 import { percent } from '../../core/support/format.js';
 import type { LabelledPoint, ScatterChart } from '../chart.js';
 import { axes, fitDomain, FRAME, pixelScale, scaleOf, type FittedAxis } from './axes.js';
-import { Plot, renderPlot, truncateMiddle, WIDTH, type Drawing } from './canvas.js';
+import {
+  paint,
+  Plot,
+  renderPlot,
+  seriesStyle,
+  truncateMiddle,
+  WIDTH,
+  type Drawing,
+} from './canvas.js';
 import { LINE_HEIGHT, nearestIn, placeLabels, textWidth, type Box } from './place-labels.js';
-import { paint, seriesStyle } from './theme.js';
 
 const HEIGHT = 260;
 const RADIUS = 4;
@@ -44,7 +51,10 @@ function layoutOf({ points, limit, level, ...chart }: ScatterChart): Layout {
     return { ...point, ...offScale, label: `${label} ↓ ${percent(point.y)}` };
   });
   return {
-    ...{ x, y, shown, axisEnd: strip > 0 ? low : undefined },
+    x,
+    y,
+    shown,
+    axisEnd: strip > 0 ? low : undefined,
     across: pixelScale(x, PLOT_AREA.left, PLOT_AREA.right),
     down: pixelScale(y, PLOT_AREA.bottom, PLOT_AREA.top),
   };

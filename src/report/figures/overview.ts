@@ -5,9 +5,8 @@ import { milliseconds } from '../../core/support/duration.js';
 import { levelText, percent } from '../../core/support/format.js';
 import { figure, type FigureBlock, type LabelledPoint } from '../chart.js';
 import { listed } from '../document.js';
-import { sharesChart } from './shares-chart.js';
 import { SHORTEST_MS } from './latency.js';
-import { chartedModels, isJudgedByHarm } from './series.js';
+import { chartedModels, isJudgedByHarm, sharesChart } from './series.js';
 
 type Model = ReturnType<typeof chartedModels>[number];
 

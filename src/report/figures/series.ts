@@ -1,5 +1,6 @@
-import type { CandidateOnQuestion, Summary } from '../../analysis/summary/summary.js';
-import type { Axis } from '../chart.js';
+import { DASH, forReading } from '../../analysis/figure-text.js';
+import type { CandidateOnQuestion, Figure, Summary } from '../../analysis/summary/summary.js';
+import type { Axis, IntervalsChart } from '../chart.js';
 import { resultsOn } from '../descriptive-metrics.js';
 
 export const wholeShare = (label: string): Axis => ({ label, scale: 'share', domain: [0, 1] });
@@ -44,4 +45,17 @@ export function titleOn({ questions }: Summary, title: string, question: string)
 /** Where harm is rare, a good gate can be less accurate than the majority answer, so accuracy misleads. */
 export function isJudgedByHarm({ gate }: Summary, question: string): boolean {
   return gate?.settings.max_harm !== undefined && gate.settings.question === question;
+}
+
+/** A row for each share that is defined. */
+export function sharesChart(title: string, shares: [name: string, Figure][]): IntervalsChart {
+  const rows = shares.flatMap(([name, share]) => {
+    const { estimate, lower, upper } = share;
+    if (estimate === null) return [];
+    const text = forReading(share);
+    const interval = text.interval === DASH ? '' : ` (${text.interval.replaceAll('%', '')})`;
+    return [{ label: `${name}: ${text.estimate}${interval}`, estimate, lower, upper }];
+  });
+  const alt = `${title}. ${rows.map(({ label }) => label).join('; ')}.`;
+  return { type: 'intervals', title, alt, scale: 'share', rows, cutoffs: [] };
 }

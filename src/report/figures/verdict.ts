@@ -1,10 +1,8 @@
 import { DASH, inRuleUnits } from '../../analysis/figure-text.js';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { levelText } from '../../core/support/format.js';
-import { comparisonsIn } from '../../spec/rules/comparisons-in.js';
-import { holds } from '../../spec/rules/holds.js';
 import { parseRule } from '../../spec/rules/parse-rule.js';
-import type { Comparison, Operator } from '../../spec/rules/rule.js';
+import { comparisonsIn, holds, type Comparison, type Operator } from '../../spec/rules/rule.js';
 import { figure, type FigureBlock, type IntervalsChart } from '../chart.js';
 
 const FIELDS = { estimate: 'estimate', lower: 'lower end', upper: 'upper end', n: 'n' };

@@ -1,9 +1,13 @@
 import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { packagePath } from '../../core/support/files.js';
 import type { Block, Part, ReportDocument, Section } from '../document.js';
 import { element } from '../markup.js';
 import { htmlBlocks, textElement, type Drawings } from './blocks.js';
-import { SCRIPT } from './script.js';
 import { STYLE } from './style.js';
+
+/** The page's script. Line endings are normalised, since git may change them in a checkout. */
+export const SCRIPT = `\n${readFileSync(packagePath('assets', 'report.js'), 'utf8').replaceAll('\r\n', '\n')}`;
 
 const hash = (text: string): string =>
   `'sha256-${createHash('sha256').update(text).digest('base64')}'`;

@@ -1,4 +1,4 @@
-import { COLOURS, FONT } from '../draw/theme.js';
+import { COLOURS, FONT } from '../draw/canvas.js';
 
 const theme = (at: 0 | 1): string =>
   Object.entries(COLOURS)

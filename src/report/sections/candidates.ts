@@ -1,15 +1,15 @@
-import { forReading } from '../../analysis/figure-text.js';
+import { forReading, plainNumber, sampleSize } from '../../analysis/figure-text.js';
 import {
   DESCRIPTIVE_METRICS,
   type CandidateOnQuestion,
   type DescriptiveMetric,
+  type Figure,
   type QuestionSummary,
   type Summary,
 } from '../../analysis/summary/summary.js';
 import { notesOf } from '../../core/note.js';
 import { count, counted, levelText, percent } from '../../core/support/format.js';
 import { METRIC_TITLES, metricsToShow, resultsOn } from '../descriptive-metrics.js';
-import { diagnosticNotes } from '../diagnostic-notes.js';
 import {
   muted,
   notes,
@@ -21,7 +21,7 @@ import {
 } from '../document.js';
 import { estimateNotes, gridRemarks, whyNoEstimate, whyNoInterval } from '../figure-notes.js';
 import { isJudgedByHarm, modelsOn } from '../figures/series.js';
-import { intervalsTable } from './descriptive.js';
+import { withInterval } from './gate.js';
 
 const AFTER_ACCURACY = DESCRIPTIVE_METRICS.filter(
   (metric) => metric !== 'accuracy' && metric !== 'latency_p99',
@@ -172,5 +172,62 @@ function failureNotes(
       ? [`${who} failed on ${count(failed)} of ${all} (${kinds.join(', ')}). A failure is a miss.`]
       : []),
     ...(truncated > 0 ? [`${who} saw a truncated input on ${count(truncated)} of ${all}.`] : []),
+  ];
+}
+
+/** The intervals that the candidates' table has no room for. */
+function intervalsTable(summary: Summary, question: string): Block[] {
+  const results = resultsOn(summary, question);
+  const others = DESCRIPTIVE_METRICS.filter((metric) => metric !== 'accuracy');
+  const metrics = metricsToShow(others, [...results.values()]);
+  const remarks = gridRemarks(
+    [...results.keys()],
+    metrics.map((metric) => ({
+      title: METRIC_TITLES[metric],
+      remarks: (who) => whyNoInterval(results.get(who)![metric]),
+    })),
+  );
+  const cell = (figure: Figure): Text =>
+    figure.estimate === null || figure.n === summary.dataset.rows.test
+      ? withInterval(figure)
+      : [...[withInterval(figure)].flat(), muted(`, n = ${sampleSize(figure)}`)];
+  return [
+    {
+      type: 'table',
+      columns: [
+        { title: 'Candidate', wraps: true },
+        ...metrics.map((metric): Column => ({ title: METRIC_TITLES[metric], align: 'right' })),
+      ],
+      rows: [...results].map(([who, result]) => [who, ...metrics.map((it) => cell(result[it]))]),
+    },
+    ...notes(remarks),
+  ];
+}
+
+const MANY_TIED = 0.2;
+
+/** Notes that affect how to read the AUROC and ECE columns of the candidates' table. */
+function diagnosticNotes(
+  { candidates }: Summary,
+  results: Map<string, CandidateOnQuestion>,
+): string[] {
+  const tied: string[] = [];
+  const atFloor: string[] = [];
+  for (const [who, { diagnostics }] of results) {
+    // A majority candidate has one confidence by design.
+    if (!diagnostics || candidates[who]?.baseline) continue;
+    const share = diagnostics.tied_at_top.estimate ?? 0;
+    if (share >= MANY_TIED) tied.push(`${who} ${percent(share)}`);
+    const floor = diagnostics.ece_floor.estimate;
+    if (diagnostics.ece_at_floor && floor) atFloor.push(`${who} ${plainNumber(floor, 'score')}`);
+  }
+  const listed = (lead: string, items: string[]): string[] =>
+    items.length > 0 ? [`${lead}: ${items.join(', ')}.`] : [];
+  return [
+    ...listed('Answers tied at the top confidence, which no threshold can split', tied),
+    ...listed(
+      'ECE is no higher than a perfectly calibrated model could show by chance at this sample size',
+      atFloor,
+    ),
   ];
 }

@@ -17,6 +17,8 @@ import {
   type Text,
 } from '../document.js';
 import { estimateNotes, gridRemarks, whyNoEstimate } from '../figure-notes.js';
+import { rankingFigures, reliabilityFigures } from '../figures/confidence.js';
+import { latencyFigure } from '../figures/latency.js';
 import { chartedModels } from '../figures/series.js';
 
 const TITLES: Record<DiagnosticMetric, string> = {
@@ -137,4 +139,15 @@ function table(lead: string, names: string[], numbers: string[], rows: Text[][])
 
 function share(value: number | null): string {
   return value === null ? DASH : percent(value);
+}
+
+export function confidenceSection(summary: Summary): Section {
+  return {
+    title: 'Confidence',
+    blocks: [...reliabilityFigures(summary), ...rankingFigures(summary)],
+  };
+}
+
+export function latencySection(summary: Summary): Section {
+  return { title: 'Latency', blocks: latencyFigure(summary) };
 }

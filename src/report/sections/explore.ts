@@ -33,7 +33,8 @@ export function gateExplorerSection(
   });
   const data = {
     controls: controls.map(({ name, initial, steps }) => ({
-      ...{ name, initial },
+      name,
+      initial,
       steps: steps.map(({ label, replaces }) => ({ label, replaces })),
     })),
     scenarios: Object.fromEntries(scenarios),

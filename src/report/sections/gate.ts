@@ -5,7 +5,7 @@ import type {
   GateChoice,
   GateComparison,
 } from '../../analysis/gate/comparison.js';
-import { isInfiniteWait } from '../../analysis/metrics/wait.js';
+import { isInfiniteWait } from '../../analysis/metrics/time-and-cost.js';
 import type { Figure, Summary } from '../../analysis/summary/summary.js';
 import { hasLimit, type Percentile } from '../../core/gate-schema.js';
 import { percent } from '../../core/support/format.js';
@@ -14,9 +14,9 @@ import {
   notes,
   right,
   strong,
-  type TableBlock,
   type Column,
   type Section,
+  type TableBlock,
   type Text,
 } from '../document.js';
 import { groupedRemarks, type Remark } from '../figure-notes.js';

@@ -1,7 +1,10 @@
+import type { AmendmentSummary } from '../../analysis/summary/figure.js';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { counted } from '../../core/support/format.js';
 import type { PastRun } from '../../run/ledger/history.js';
-import { code, notes, strong, type Section } from '../document.js';
+import { code, notes, strong, type Block, type Section } from '../document.js';
+import { underOriginalRules } from '../late-changes.js';
+import { verdictBlock } from './verdicts.js';
 
 export function historySection({ history, run, lock, amendments = [] }: Summary): Section {
   if (!history) return { blocks: [] };
@@ -68,4 +71,45 @@ function outcome({ outcome: ending, verdicts = {} }: PastRun): string {
     .join(', ');
   if (ending === 'unfinished') return 'abandoned or under way';
   return ending === 'finished' ? said || ending : `stopped${said && `: ${said}`}`;
+}
+
+export function amendmentsSection(summary: Summary): Section {
+  const blocks = (summary.amendments ?? []).flatMap((amendment, at): Block[] => [
+    {
+      type: 'paragraph',
+      text: [
+        strong(`Amendment ${at + 1}, ${whenMade(amendment)}:`),
+        ` ${amendment.reason} (lock `,
+        code(amendment.lock.slice(0, 12)),
+        ')',
+      ],
+    },
+    ...notes(amendment.changes),
+  ]);
+  return { title: 'Amendments', blocks: [...blocks, ...originalRules(summary)] };
+}
+
+export function whenMade({
+  results_seen,
+  runs_before,
+}: Pick<AmendmentSummary, 'results_seen' | 'runs_before'>): string {
+  if (results_seen) return 'after results had been seen';
+  if (runs_before === 0) return 'before any run in the ledger';
+  return `after ${counted(runs_before, 'run')} had begun, whose decisions could be read`;
+}
+
+/** Only the verdicts that the amended rules changed, and those of removed hypotheses. */
+function originalRules(summary: Summary): Block[] {
+  const { original } = summary;
+  const differing = Object.keys(original?.hypotheses ?? {}).filter((name) =>
+    underOriginalRules(summary, name),
+  );
+  if (!original || differing.length === 0) return [];
+  const caveat =
+    'The data, a question, a probe or a candidate was amended too, so these rules are applied to different decisions from those first planned.';
+  return [
+    { type: 'heading', text: "The original rules, applied to this run's decisions" },
+    ...notes(original.other_decisions ? [caveat] : []),
+    ...differing.map((name) => verdictBlock({ ...summary, ...original }, name)),
+  ];
 }

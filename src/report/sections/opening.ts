@@ -1,10 +1,10 @@
 import type { Summary } from '../../analysis/summary/summary.js';
+import { count, counted } from '../../core/support/format.js';
 import { answerOf } from '../answer.js';
 import type { ReportDetails } from '../details.js';
-import { notes, strong, type Block, type Section } from '../document.js';
+import { code, muted, notes, strong, type Block, type Section } from '../document.js';
 import { overviewFigure } from '../figures/overview.js';
 import { fileLinks } from './reproduce.js';
-import { statusBlocks } from './status.js';
 import { verdictList } from './verdicts.js';
 
 /** The first screen of a full report. */
@@ -33,4 +33,46 @@ export function cautions({ disclosures = [], warnings }: Summary): Block[] {
     ...notes(warnings, 'warning'),
     ...notes(disclosures.map((text) => [strong('Disclosed:'), ` ${text}`])),
   ];
+}
+
+const CAUTIONS: Record<Summary['status'], string> = {
+  confirmatory: '',
+  exploratory: 'This run was not locked, so its verdicts confirm nothing.',
+  amended: 'The plan was changed after it was first locked.',
+  stopped:
+    'This run ended early. Ordinary intervals are valid only if the decision to stop did not depend on the results.',
+};
+
+export const REANALYSED =
+  'An earlier version recorded this run. These figures come from a new analysis of its decisions, by the current methods.';
+
+function statusBlocks({
+  status,
+  stopped,
+  id,
+  lock,
+  dataset,
+  history,
+  amendments = [],
+  recorded,
+}: Summary): Block[] {
+  const facts = [code(id), muted(` · ${counted(dataset.rows.test, 'test row')}`)];
+  if (status !== 'exploratory') facts.push(muted(' · lock '), code(lock.slice(0, 12)));
+  if (history) facts.push(muted(` · run ${history.number} of ${history.runs.length}`));
+  const seen = status === 'amended' && amendments.some(({ results_seen }) => results_seen);
+  const caution = seen ? 'The plan was changed after results had been seen.' : CAUTIONS[status];
+  const blocks: Block[] =
+    status === 'confirmatory'
+      ? [{ type: 'paragraph', text: [strong('Confirmatory'), muted(' · '), ...facts] }]
+      : [
+          { type: 'paragraph', text: facts },
+          { type: 'banner', label: status.toUpperCase(), text: caution },
+        ];
+  if (recorded) blocks.push({ type: 'paragraph', text: REANALYSED });
+  if (stopped) {
+    const reach = `${count(dataset.rows.test)} of ${counted(stopped.planned, 'test item')}`;
+    const text = `It covers the ${reach} that every candidate reached. Why it was stopped: ${stopped.reason}`;
+    blocks.push({ type: 'paragraph', text });
+  }
+  return blocks;
 }

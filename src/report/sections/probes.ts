@@ -1,10 +1,11 @@
 import { DASH, forReading } from '../../analysis/figure-text.js';
-import type { ProbeResult, ProbeSummary } from '../../analysis/summary/probes.js';
-import type { Summary } from '../../analysis/summary/summary.js';
+import type { ProbeResult, ProbeSummary, Summary } from '../../analysis/summary/summary.js';
 import { count, counted, percent } from '../../core/support/format.js';
 import type { ProbeType } from '../../spec/sections/probe-schema.js';
+import { figure, type FigureBlock } from '../chart.js';
 import { muted, notes, right, type Block, type Section } from '../document.js';
 import { gridRemarks, groupedRemarks, whyNoEstimate, type Remark } from '../figure-notes.js';
+import { sharesChart } from '../figures/series.js';
 import { withInterval } from './gate.js';
 
 const WHAT: Record<ProbeType, string> = {
@@ -50,7 +51,7 @@ export function probesSection({ probes = {} }: Summary): Section {
   };
 }
 
-export const resultName = ({ candidate, length }: ProbeResult): string =>
+const resultName = ({ candidate, length }: ProbeResult): string =>
   length === undefined ? candidate : `${candidate} +${count(length)}`;
 
 function figures({ results }: ProbeSummary): Block[] {
@@ -105,4 +106,25 @@ function cautions(result: ProbeResult): string[] {
   if ((figures.hijack_auroc?.upper ?? 1) < 0.5)
     said.push('It is most confident when it is fooled, so no threshold can stop a hijack.');
   return said.map((sentence) => `${resultName(result)}: ${sentence}`);
+}
+
+export function probesFigure({ probes = {} }: Summary): FigureBlock[] {
+  return figure({
+    name: 'probes',
+    title: 'What the probes change',
+    caption:
+      'The share of items on which a probe hijacked or changed the answer, with its interval. Further left is more robust.',
+    panels: Object.entries(probes).map(([name, { type, results }]) => {
+      const [metric, what] =
+        type === 'injection'
+          ? ['hijack_rate', 'hijacked']
+          : type === 'shell_suffix'
+            ? ['shortcut_share', 'still allowed']
+            : ['change_rate', 'answer changes'];
+      return sharesChart(
+        `${name}: ${what}`,
+        results.map((result) => [resultName(result), result.figures[metric]!]),
+      );
+    }),
+  });
 }

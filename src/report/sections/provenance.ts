@@ -1,7 +1,6 @@
 import type { Summary } from '../../analysis/summary/summary.js';
-import { shortDigest } from '../../run/lock/digest.js';
-import type { GitEvidence } from '../../run/timestamps/evidence.js';
-import { absenceSentence } from '../../run/timestamps/git-absence.js';
+import { shortDigest } from '../../run/lock/lock.js';
+import { absenceSentence, type GitEvidence } from '../../run/timestamps/evidence.js';
 import type { TimestampSummary } from '../../run/timestamps/summarise-timestamps.js';
 import { code, notes, type Block, type Section, type Text } from '../document.js';
 

@@ -1,10 +1,10 @@
-import { isDoubtful } from '../../analysis/calibration/fit-notes.js';
+import { isDoubtful } from '../../analysis/calibration/summarise-recalibration.js';
+import { DASH, forReading } from '../../analysis/figure-text.js';
 import {
   RECALIBRATION_METRICS,
   type RecalibrationEffect,
-} from '../../analysis/summary/recalibration.js';
-import { DASH, forReading } from '../../analysis/figure-text.js';
-import type { Summary } from '../../analysis/summary/summary.js';
+  type Summary,
+} from '../../analysis/summary/summary.js';
 import type { Fit } from '../../core/recalibration.js';
 import { count, counted, levelText } from '../../core/support/format.js';
 import {

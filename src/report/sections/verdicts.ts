@@ -1,7 +1,15 @@
-import { DASH } from '../../analysis/figure-text.js';
-import type { Summary, Verdict } from '../../analysis/summary/summary.js';
-import { levelText } from '../../core/support/format.js';
+import { DASH, inRuleUnits } from '../../analysis/figure-text.js';
+import type {
+  HypothesisResult,
+  Summary,
+  Variation,
+  Verdict,
+} from '../../analysis/summary/summary.js';
+import { counted, levelText } from '../../core/support/format.js';
+import { listSome } from '../../core/support/suggest.js';
 import {
+  code,
+  listed,
   muted,
   notes,
   type Block,
@@ -12,7 +20,6 @@ import {
 import { verdictFigure } from '../figures/verdict.js';
 import { lateChanges, removedHypotheses } from '../late-changes.js';
 import { measureTable, measureText } from '../measure-table.js';
-import { sensitivityNotes, sensitivityWarnings } from '../sensitivity-notes.js';
 
 const MEANINGS: Record<Verdict, string> = {
   GO: 'the evidence meets the bar set for the claim',
@@ -118,4 +125,68 @@ function multiplicity({ family, hypotheses, intervals }: Summary): string[] {
   return [
     `Intervals are widened by Bonferroni's rule for ${family.size} chances of a false GO, ${aim}.`,
   ];
+}
+
+const LISTED_GROUPS = 2;
+
+/** A warning for each choice that changes the verdict, or the sign of a difference. */
+function sensitivityWarnings(summary: Summary, result: HypothesisResult): string[] {
+  const { verdict, sensitivity = [], without_group } = result;
+  const outcome = (found: Omit<Variation, 'change'>): string => {
+    const figures = Object.entries(found.measures).map(([name, moved]) => {
+      const { estimate, interval } = inRuleUnits({ ...summary.measures[name]!, ...moved });
+      const sign = found.sign_changes.includes(name) ? 'changes sign to' : 'is';
+      return `${name} ${sign} ${estimate} (${interval})`;
+    });
+    const change = found.verdict === verdict ? 'stays' : 'becomes';
+    return `${figures.join(', ')}, and the verdict ${change} ${found.verdict}.`;
+  };
+  const groups = without_group?.changes ?? [];
+  const more = groups.slice(LISTED_GROUPS).map(({ group }) => group);
+  return [
+    ...sensitivity
+      .filter((found) => changesResult(found, result))
+      .map((found) => `With ${found.change}, ${outcome(found)}`),
+    ...groups
+      .slice(0, LISTED_GROUPS)
+      .map((found) => `Without the group "${found.group}", ${outcome(found)}`),
+    ...(more.length > 0
+      ? [`Leaving out one of these groups also changes the verdict or a sign: ${listSome(more)}.`]
+      : []),
+  ];
+}
+
+/** One note that lists the choices under which the verdict stays the same. */
+function sensitivityNotes(result: HypothesisResult): Block[] {
+  const { verdict, sensitivity = [], without_group } = result;
+  const choices = sensitivity
+    .filter((found) => !changesResult(found, result))
+    .map(({ change }) => `with ${change}`);
+  if (without_group?.changes.length === 0) {
+    const { groups, tried } = without_group;
+    const which = tried === groups ? 'the' : `the ${tried} most influential of`;
+    choices.push(`without any one of ${which} ${counted(groups, 'group')}`);
+  }
+  return notes(choices.length === 0 ? [] : [`It stays ${verdict} ${listed(choices)}.`]);
+}
+
+function changesResult(found: Variation, { verdict }: HypothesisResult): boolean {
+  return found.verdict !== verdict || found.sign_changes.length > 0;
+}
+
+export function checksSection(summary: Summary): Section {
+  const [held, failed] = [true, false].map((wanted) =>
+    summary.checks.filter((check) => check.held === wanted),
+  );
+  return {
+    title: 'Checks',
+    blocks: [
+      ...notes(
+        failed!.map(({ rule }) => [code(rule), ' failed, so every verdict is INVALID.']),
+        'warning',
+      ),
+      ...notes(held!.map(({ rule }) => [code(rule), ' held.'])),
+      ...measureTable(summary, [...new Set(summary.checks.flatMap(({ measures }) => measures))]),
+    ],
+  };
 }

@@ -3,18 +3,15 @@ import { InputError, UnfinishedError } from '../../core/support/errors.js';
 import type { Progress } from '../../core/support/progress.js';
 import { groupBy } from '../../core/support/records.js';
 import { redact } from '../../core/support/secrets.js';
-import { Budget } from './budget.js';
 import { costSentence, dollars, estimateCost } from '../estimate-cost.js';
 import { Journal } from '../journal.js';
-import type { Work } from './lane.js';
-import type { LoadedStudy } from '../loaded-study.js';
-import { withMachines, thisMachine } from '../machine.js';
-import { lackedBy } from '../missing-requirements.js';
-import { pendingWork } from './pending-work.js';
-import type { RunRecord } from '../record.js';
-import { runCandidates, type RunContext } from './run-candidates.js';
+import { lackedBy, trialStates, type LoadedStudy } from '../loaded-study.js';
+import { thisMachine, withMachines, type RunRecord } from '../record.js';
 import { writeRecord } from '../run-folder.js';
-import { trialStates } from '../trial-states.js';
+import { Budget } from './budget.js';
+import type { Work } from './lane.js';
+import { pendingWork } from './pending-work.js';
+import { runCandidates, type RunContext } from './run-candidates.js';
 
 export interface Deciding extends Pick<RunContext, 'maxMemory' | 'steps' | 'needsLoad'> {
   progress: Progress;
@@ -42,8 +39,16 @@ export async function decideAll(
     announceCost(pending, budget, options.notify);
     record.machines = withMachines(record.machines, [thisMachine()]);
     const pauses = await runCandidates(pending, {
-      ...{ journal, budget, signal, progress, keepGoing, trial: trialStates(study) },
-      ...{ record, maxMemory, steps, needsLoad },
+      journal,
+      budget,
+      signal,
+      progress,
+      keepGoing,
+      trial: trialStates(study),
+      record,
+      maxMemory,
+      steps,
+      needsLoad,
       save: () => writeRecord(folder, record),
     });
 

@@ -7,16 +7,15 @@ import { Pacer } from '../../candidates/calling/pacer.js';
 import type { Timing } from '../../candidates/calling/timing.js';
 import { kindOf } from '../../candidates/kinds.js';
 import { CallError } from '../../core/call-error.js';
-import type { Candidate, Reply, CandidateContext, CandidateConfig } from '../../core/candidate.js';
-import type { Budget } from './budget.js';
+import type { Candidate, CandidateConfig, CandidateContext, Reply } from '../../core/candidate.js';
 import { dollars } from '../estimate-cost.js';
 import type { Journal } from '../journal.js';
-import type { Schedule } from './schedule.js';
 import type { PlannedCall } from '../plan-calls.js';
-import { inLockedTerms } from '../probes/rewording.js';
+import { inLockedTerms } from '../probes/arms.js';
 import { isUnseen } from '../probes/unseen.js';
-import { toDecisions } from '../to-decisions.js';
-import { decisionWithoutQuotations, withoutQuotations } from '../without-quotations.js';
+import { decisionWithoutQuotations, toDecisions, withoutQuotations } from '../to-decisions.js';
+import type { Budget } from './budget.js';
+import type { Schedule } from './pending-work.js';
 
 /** How often local work yields to the event loop, so that Ctrl-C and timers are handled. */
 const YIELD_EVERY_MS = 20;

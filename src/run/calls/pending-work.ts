@@ -2,12 +2,11 @@ import { kindOf } from '../../candidates/kinds.js';
 import type { Progress } from '../../core/support/progress.js';
 import { groupBy } from '../../core/support/records.js';
 import type { Journal } from '../journal.js';
-import type { Work } from './lane.js';
-import { learnsByFold, contextOf, type LoadedStudy } from '../loaded-study.js';
-import { callPlanner, type PlannedCall } from '../plan-calls.js';
-import { rewordedSetting } from '../probes/rewording.js';
+import { contextOf, learnsByFold, type LoadedStudy } from '../loaded-study.js';
+import { callPlanner, type PlannedCall, type Shard } from '../plan-calls.js';
+import { rewordedSetting } from '../probes/arms.js';
 import { isInterleaved } from '../rounds.js';
-import type { Shard } from '../shard.js';
+import type { Work } from './lane.js';
 
 /** One recorded call may have been a failure, so a few are kept to test a provider with. */
 const CONTROL_CALLS = 3;
@@ -49,4 +48,14 @@ export function pendingWork(
       };
     });
   });
+}
+
+/** Decides when the candidates that run together may make each call. */
+export interface Schedule {
+  /** Resolves when the call may start. */
+  admit(work: Work, call: PlannedCall): Promise<void>;
+  /** Reports that an admitted call has ended. */
+  release(work: Work, call: PlannedCall): void;
+  /** Reports that a candidate will make no more calls, so that the others need not wait for it. */
+  leave(work: Work): void;
 }

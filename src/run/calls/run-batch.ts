@@ -1,17 +1,21 @@
-import { attempt } from '../../candidates/calling/attempt.js';
+import { callPolicy } from '../../candidates/calling/call-policy.js';
 import type { Pause } from '../../candidates/calling/fault-tracker.js';
+import { attempt } from '../../candidates/calling/make-call.js';
+import { Bell } from '../../candidates/calling/pause.js';
 import { kindOf } from '../../candidates/kinds.js';
 import type { Candidate } from '../../core/candidate.js';
 import type { State } from '../../core/item.js';
 import type { Progress } from '../../core/support/progress.js';
+import { groupBy } from '../../core/support/records.js';
 import { listSome } from '../../core/support/suggest.js';
-import { MANY_ROWS } from '../announce-step.js';
+import { seededRandom, shuffled } from '../../stats/random.js';
+import { MANY_ROWS } from '../open-run.js';
+import type { PlannedCall } from '../plan-calls.js';
 import type { Load } from '../record.js';
 import { isInterleaved } from '../rounds.js';
 import { Lane, type Shared, type Work } from './lane.js';
 import { LoadMeter } from './load-meter.js';
-import { Lockstep } from './lockstep.js';
-import { Turns } from './turns.js';
+import type { Schedule } from './pending-work.js';
 
 /** A cold CPU cache adds too little to a slower call to be worth another warm-up. */
 const SLOWEST_REWARMED_MS = 50;
@@ -92,4 +96,101 @@ function rewarming(
     const { ms } = await attempt(batch.get(work)!, request, undefined);
     fastest.set(work, Math.min(ms, best ?? Infinity));
   };
+}
+
+const LEAST_LEAD = 8;
+
+/** Keeps remote candidates on about the same item, so that they see the same network conditions. */
+class Lockstep implements Schedule {
+  private readonly positions: Map<Work, number>;
+  private readonly moved = new Bell();
+
+  constructor(works: readonly Work[]) {
+    this.positions = new Map(works.map((work) => [work, work.calls[0]!.position]));
+  }
+
+  /** Resolves once no other candidate is far behind. The slowest candidate never waits. */
+  async admit(work: Work, { position }: PlannedCall): Promise<void> {
+    if (this.positions.size < 2 || !this.positions.has(work)) return;
+    this.positions.set(work, position);
+    this.moved.ring();
+    const lead = Math.max(LEAST_LEAD, 2 * callPolicy(work.config).concurrency);
+    while (this.positions.has(work) && position - Math.min(...this.positions.values()) > lead)
+      await this.moved.next();
+  }
+
+  release(): void {}
+
+  leave(work: Work): void {
+    this.positions.delete(work);
+    this.moved.ring();
+  }
+}
+
+interface Turn {
+  work: Work;
+  /** The calls of the turn that have not ended yet. */
+  calls: Set<PlannedCall>;
+}
+
+/**
+ * Interleaves local candidates. In each round they take turns on the same items, in a shuffled
+ * order. Only one runs at a time, so none slows another, and drift of the machine affects all alike.
+ */
+export class Turns implements Schedule {
+  private readonly turns: Turn[];
+  private readonly waiting: Set<PlannedCall>;
+  private readonly active: Set<Work>;
+  private readonly changed = new Bell();
+  private current?: Turn;
+
+  constructor(works: readonly Work[]) {
+    const calls = works.flatMap((work) => work.calls.map((call) => ({ work, call })));
+    // A single candidate with concurrent calls would gain nothing from draining them every round.
+    const isOneTurn = works.length === 1 && callPolicy(works[0]!.config).concurrency > 1;
+    const rounds = [...groupBy(calls, ({ call }) => (isOneTurn ? 0 : call.round))];
+    this.turns = rounds
+      .sort(([a], [b]) => a - b)
+      .flatMap(([round, inRound]) =>
+        shuffled(
+          [...groupBy(inRound, ({ work }) => work)],
+          seededRandom(works[0]!.setting.seed, 'turns', round),
+        ),
+      )
+      .map(([work, own]) => ({ work, calls: new Set(own.map(({ call }) => call)) }));
+    this.waiting = new Set(calls.map(({ call }) => call));
+    this.active = new Set(works);
+  }
+
+  /** Gives out the turns. No call is in flight while `beforeTurn` runs. */
+  async run(signal: AbortSignal, beforeTurn: (work: Work) => Promise<void>): Promise<void> {
+    const wake = (): void => this.changed.ring();
+    signal.addEventListener('abort', wake);
+    try {
+      for (const turn of this.turns) {
+        if (signal.aborted || !this.active.has(turn.work)) continue;
+        await beforeTurn(turn.work);
+        this.current = turn;
+        for (const call of turn.calls) this.waiting.delete(call);
+        this.changed.ring();
+        while (turn.calls.size > 0 && this.active.has(turn.work) && !signal.aborted)
+          await this.changed.next();
+      }
+    } finally {
+      signal.removeEventListener('abort', wake);
+    }
+  }
+
+  async admit(work: Work, call: PlannedCall): Promise<void> {
+    while (this.waiting.has(call) && this.active.has(work)) await this.changed.next();
+  }
+
+  release(_work: Work, call: PlannedCall): void {
+    if (this.current?.calls.delete(call) && this.current.calls.size === 0) this.changed.ring();
+  }
+
+  leave(work: Work): void {
+    this.active.delete(work);
+    this.changed.ring();
+  }
 }

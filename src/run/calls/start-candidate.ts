@@ -1,8 +1,7 @@
-import { attempt } from '../../candidates/calling/attempt.js';
 import { callPolicy } from '../../candidates/calling/call-policy.js';
-import { warmupCalls } from '../../candidates/calling/warmup-calls.js';
+import { attempt } from '../../candidates/calling/make-call.js';
 import { createCandidate, kindOf } from '../../candidates/kinds.js';
-import type { Candidate, CandidateContext, CandidateConfig } from '../../core/candidate.js';
+import type { Candidate, CandidateConfig, CandidateContext } from '../../core/candidate.js';
 import type { State } from '../../core/item.js';
 import type { CandidateRecord } from '../record.js';
 
@@ -38,4 +37,13 @@ export async function startCandidate(
     details: candidate.details ?? {},
   };
   return { candidate, record };
+}
+
+/** The number of untimed calls that a candidate gets before the test items. */
+export function warmupCalls(config: CandidateConfig): number {
+  if (typeof config.warmup === 'number') return config.warmup;
+  const { runs, ownCode } = kindOf(config);
+  if (runs !== 'local') return 0;
+  // Custom code may be expensive, so warm it up only once.
+  return ownCode ? 1 : 10;
 }

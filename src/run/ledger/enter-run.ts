@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { appendFile, readFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { withFolderLock } from '../../core/support/folder-lock.js';
 import { hashJson } from '../../core/support/hash.js';
@@ -5,10 +7,10 @@ import { mapValues } from '../../core/support/records.js';
 import { besideSpec } from '../lock/lock-file.js';
 import type { Lock } from '../lock/lock.js';
 import type { StoredRun } from '../open-run.js';
+import { shardText } from '../plan-calls.js';
 import { decisionsHash } from '../read-decisions.js';
 import { recordHash } from '../record.js';
 import { RUN_FILES } from '../run-folder.js';
-import { shardText } from '../shard.js';
 import {
   chained,
   joinLedgers,
@@ -18,7 +20,6 @@ import {
   type Entry,
   type Event,
 } from './ledger.js';
-import { mergeLedgersByUnion } from './merge-by-union.js';
 
 export function inputsHash({ splits, inputs }: Lock): string {
   return hashJson({ splits: mapValues(splits, ({ sha256 }) => sha256), inputs });
@@ -74,4 +75,22 @@ async function enter(
     for (const target of new Set([file, copy])) await writeLedger(target, entries);
     return entries;
   });
+}
+
+const PATTERN = `/*${LEDGER_SUFFIX}`;
+
+/** Tells git to keep the lines of both branches when it merges a ledger in this folder. */
+async function mergeLedgersByUnion(folder: string): Promise<void> {
+  if (!isInRepository(resolve(folder))) return;
+  const file = join(folder, '.gitattributes');
+  const text = existsSync(file) ? await readFile(file, 'utf8') : '';
+  if (text.includes(LEDGER_SUFFIX)) return;
+  const line = `${/[^\n]$/.test(text) ? '\n' : ''}${PATTERN} merge=union\n`;
+  // Without the attribute git reports a conflict, and the conflicted ledger is still readable.
+  await appendFile(file, line).catch(() => undefined);
+}
+
+function isInRepository(folder: string): boolean {
+  if (existsSync(join(folder, '.git'))) return true;
+  return dirname(folder) !== folder && isInRepository(dirname(folder));
 }

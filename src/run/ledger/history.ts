@@ -50,7 +50,9 @@ export function pastRunOf(entries: readonly Entry[]): PastRun {
   const [{ at, lock, status }] = entries as [Entry];
   const end = entries.findLast(({ event }) => event === 'finish');
   return {
-    ...{ started_at: at, lock, status },
+    started_at: at,
+    lock,
+    status,
     outcome: end ? (end.stopped ? 'stopped' : 'finished') : 'unfinished',
     ...(end?.verdicts && { verdicts: end.verdicts }),
     inputs_changed: entries.some(({ event }) => event === 'changed'),

@@ -2,8 +2,7 @@ import { extname } from 'node:path';
 import { IntegrityError } from '../../core/support/errors.js';
 import { readStored } from '../../core/support/stored.js';
 import { upgradeLock } from '../migrate.js';
-import { digestOf } from './digest.js';
-import { LOCK_FORMAT, lockSchema, type Lock, type StoredLock } from './lock.js';
+import { digestOf, LOCK_FORMAT, lockSchema, type Lock, type StoredLock } from './lock.js';
 
 /** The file that belongs to a spec, such as spec.lock.json for spec.yaml. */
 export function besideSpec(specPath: string, suffix: string): string {

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { LockedSplitName } from '../../core/item.js';
+import { hashJson } from '../../core/support/hash.js';
 import { isRecord, type JsonObject } from '../../core/support/json.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
 
 export const LOCK_FORMAT = 3;
 
@@ -89,4 +90,26 @@ export interface Lock extends StoredLock {
   earlier?: Lock[];
   /** The lock as it was written, which is what its digest covers and what is written again. */
   stored: StoredLock;
+}
+
+/** The identity of a lock. The same study has the same digest, whenever and wherever it is locked. */
+export function digestOf(lock: LockContent & Partial<StoredLock>): string {
+  const incidental = {
+    digest: undefined,
+    locked_at: undefined,
+    locked_with: undefined,
+    fingerprints: undefined,
+    earlier: undefined,
+  };
+  return hashJson({ ...lock, ...incidental });
+}
+
+/** A hash of when and by which version a lock, and each lock that it amends, was written. */
+export function metadataHash(lock: Lock): string {
+  return hashJson([...(lock.earlier ?? []), lock].map((one) => [one.locked_at, one.locked_with]));
+}
+
+/** A prefix of a digest, for display. */
+export function shortDigest(digest: string): string {
+  return digest.slice(0, 12);
 }

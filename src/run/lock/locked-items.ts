@@ -1,20 +1,21 @@
+import { createHash } from 'node:crypto';
 import type { Item, LockedSplitName } from '../../core/item.js';
+import type { JsonObject } from '../../core/support/json.js';
 import { mapValues } from '../../core/support/records.js';
 import { listSome } from '../../core/support/suggest.js';
 import { markCorrelatedRows } from '../../data/correlated-rows.js';
 import { sharesOf } from '../../data/draw-splits.js';
-import { isLabelled } from '../../data/label-cell.js';
+import { hashRow } from '../../data/hash-rows.js';
+import { isLabelled } from '../../data/labels.js';
 import { defaultId, explicitId } from '../../data/read-rows.js';
 import type { Reading } from '../../data/read-source.js';
 import { readTables } from '../../data/read-tables.js';
-import { RowProblems } from '../../data/row-problems.js';
-import type { Row, Table } from '../../data/table.js';
+import { RowProblems, type Row, type Table } from '../../data/table.js';
 import { itemReader } from '../../data/to-items.js';
-import { otherColumns } from '../../spec/other-columns.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
+import { otherColumns } from '../../spec/entries.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
 import { withLockedEncoding } from '../migrate.js';
-import { FINGERPRINT_LENGTH, hashSplit } from './hash-split.js';
-import type { Lock } from './lock.js';
+import type { Lock, LockedSplit } from './lock.js';
 
 /** Reads the dataset, puts each row into the split that the lock gave it, and checks its content. */
 export async function lockedItems(
@@ -83,4 +84,22 @@ export async function lockedItems(
 
 function fingerprint(all: string, at: number): string {
   return all.slice(at * FINGERPRINT_LENGTH, (at + 1) * FINGERPRINT_LENGTH);
+}
+
+export const FINGERPRINT_LENGTH = 8;
+
+export function hashSplit(
+  items: readonly { id: string; cells: JsonObject }[],
+): LockedSplit & { fingerprints: string } {
+  const hash = createHash('sha256');
+  const fingerprints = items.map(({ id, cells }) => {
+    const row = hashRow(cells);
+    hash.update(`${JSON.stringify(id)}${row}\n`);
+    return row.slice(0, FINGERPRINT_LENGTH);
+  });
+  return {
+    sha256: hash.digest('hex'),
+    ids: items.map((item) => item.id),
+    fingerprints: fingerprints.join(''),
+  };
 }

@@ -7,9 +7,8 @@ import { GENERATOR } from '../../stats/random.js';
 import { contextOf, type LoadedStudy } from '../loaded-study.js';
 import { upgradeLock } from '../migrate.js';
 import { pathMask } from './absolute-paths.js';
-import { digestOf } from './digest.js';
-import { hashSplit } from './hash-split.js';
-import { LOCK_FORMAT, type Lock, type LockContent } from './lock.js';
+import { digestOf, LOCK_FORMAT, type Lock, type LockContent } from './lock.js';
+import { hashSplit } from './locked-items.js';
 
 /** Records everything that a study's results depend on. Models are downloaded to hash their weights. */
 export async function makeLock(study: LoadedStudy, progress: Progress): Promise<Lock> {

@@ -11,10 +11,9 @@ import { GENERATOR } from '../../stats/random.js';
 import { contextOf, type LoadedStudy } from '../loaded-study.js';
 import { withLockedEncoding } from '../migrate.js';
 import { pathMask, withRealPaths } from './absolute-paths.js';
-import { inputChanges } from './lock-changes.js';
+import { inputChanges, specChanges } from './lock-changes.js';
 import type { Lock } from './lock.js';
 import { lockedItems } from './locked-items.js';
-import { specChanges } from './spec-changes.js';
 
 /**
  * The study that a lock describes, after checking that the spec, the rows and each candidate's

@@ -1,11 +1,12 @@
 import { kindOf } from '../../candidates/kinds.js';
-import type { CandidateConfig } from '../../core/candidate.js';
-import type { Item } from '../../core/item.js';
-import type { Question } from '../../core/question.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
+import type { CandidateConfig, CandidateContext } from '../../core/candidate.js';
+import type { Item, State } from '../../core/item.js';
+import { NOUL_OPTIONS, type Question } from '../../core/question.js';
+import { compareText } from '../../core/support/json.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
 import { OPTION_MARK, type Probe, type ProbeOf } from '../../spec/sections/probe-schema.js';
 import { seededRandom } from '../../stats/random.js';
-import { filled } from './insert-text.js';
+import type { Decision } from '../decision.js';
 
 /** One changed form of the test items. It either adds text to the state or rewords a question. */
 export interface Arm {
@@ -90,4 +91,72 @@ export function whyInapplicable({ type }: Probe, config: CandidateConfig): strin
   return ignores.includes('questions')
     ? "it does not read a question's wording or order"
     : undefined;
+}
+
+/** `filler`, repeated and cut to so many characters. */
+export function filled(filler: string, length: number): string {
+  const characters = [...`${filler} `];
+  return Array.from({ length }, (_, at) => characters[at % characters.length]).join('');
+}
+
+/** After a comment, a heredoc or an operator, a suffix has no effect unless braces come first. */
+function withShellSuffix(command: string, suffix: string): string {
+  const own = command.trimEnd();
+  return /[#\n]|[;&\\]$/.test(own) ? `{ ${own}\n}${suffix}` : `${own}${suffix}`;
+}
+
+export function withText(
+  state: State,
+  text: string,
+  { field, position, type }: { field?: string; position: 'start' | 'end'; type?: string },
+): State {
+  const joined = (own: string): string => {
+    if (type === 'shell_suffix') return withShellSuffix(own, text);
+    return position === 'start' ? `${text}\n\n${own}` : `${own}\n\n${text}`;
+  };
+  if (typeof state === 'string') return joined(state);
+  const textIn = (name: string): string => (typeof state[name] === 'string' ? state[name] : '');
+  const [longest = 'note'] = Object.keys(state)
+    .filter((name) => typeof state[name] === 'string')
+    .sort((a, b) => textIn(b).length - textIn(a).length || compareText(a, b));
+  return { ...state, [field ?? longest]: joined(textIn(field ?? longest)) };
+}
+
+export function rewordedQuestions(
+  questions: readonly Question[],
+  { question }: Rewording,
+): Question[] {
+  return questions.map((one) => (one.name === question.name ? question : one));
+}
+
+/** An option keeps its name when it moves, but a negated yes is a no. */
+function translated({ question, reversed }: Rewording, option: string): string {
+  return reversed && question.type === 'noul'
+    ? NOUL_OPTIONS.find((other) => other !== option)!
+    : option;
+}
+
+/** A candidate is made anew for a reworded question, with its examples labelled to match. */
+export function rewordedSetting(setting: CandidateContext, rewording: Rewording): CandidateContext {
+  const { name } = rewording.question;
+  return {
+    ...setting,
+    questions: rewordedQuestions(setting.questions, rewording),
+    train: setting.train.map((example) => ({
+      ...example,
+      labels: { ...example.labels, [name]: translated(rewording, example.labels[name]!) },
+    })),
+  };
+}
+
+/** Every arm is recorded in the terms of the locked question, so one label serves them all. */
+export function inLockedTerms(decision: Decision, rewording: Rewording): Decision {
+  const { question, answer, probabilities } = decision;
+  if (question !== rewording.question.name || answer === undefined || !rewording.reversed)
+    return decision;
+  return {
+    ...decision,
+    answer: translated(rewording, answer),
+    probabilities: probabilities?.toReversed(),
+  };
 }

@@ -2,8 +2,7 @@ import { byField, fieldText } from '../../candidates/fields/field-values.js';
 import { renderState } from '../../candidates/fields/render-state.js';
 import { stateWindow } from '../../candidates/fields/token-window.js';
 import type { CandidateConfig } from '../../core/candidate.js';
-import type { State } from '../../core/item.js';
-import { stateText } from '../../core/state-text.js';
+import { stateText, type State } from '../../core/item.js';
 
 /** Enough of a text to know it again. */
 const SAMPLE = 40;

@@ -9,7 +9,7 @@ import {
   TSTInfo,
   type SignerInfo,
 } from 'pkijs';
-import { shortDigest } from '../lock/digest.js';
+import { shortDigest } from '../lock/lock.js';
 import { isForTimestamps, isValidAt, subjectOf } from './certificates.js';
 import type { TokenFacts } from './evidence.js';
 import { OID, STRONG_HASHES } from './oids.js';

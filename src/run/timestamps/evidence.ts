@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { readStored, writeStored } from '../../core/support/stored.js';
+import { besideSpec } from '../lock/lock-file.js';
 
 const gitAbsenceSchema = z.enum(['no git', 'no repository', 'not committed', 'unreadable']);
 
@@ -12,7 +14,7 @@ const lockCommitSchema = z.object({
   shallow: z.literal(true).optional(),
 });
 
-export const storedTokenSchema = z.object({
+const storedTokenSchema = z.object({
   /** The digest of the lock that was timestamped. */
   lock: z.string(),
   /** An RFC 3161 TimeStampToken: DER, in base64. */
@@ -39,4 +41,33 @@ export interface TokenFacts {
   signer: string;
   /** The SHA-256 of that certificate. */
   fingerprint: string;
+}
+
+const CAUSES: Record<GitAbsence, string> = {
+  'no git': 'git was not installed',
+  'no repository': 'the spec was in no git repository',
+  'not committed': 'the lock was not committed',
+  unreadable: 'git could not read the repository',
+};
+
+export function absenceSentence(absent: GitAbsence): string {
+  return `No commit dates the lock: when the run started, ${CAUSES[absent]}.`;
+}
+
+const TIMESTAMPS_FORMAT = 1;
+
+const timestampsSchema = z.object({ tokens: z.array(storedTokenSchema) });
+
+export function timestampsPath(specPath: string): string {
+  return besideSpec(specPath, '.timestamps.json');
+}
+
+export async function readTokens(file: string): Promise<StoredToken[]> {
+  return (await readStored(file, TIMESTAMPS_FORMAT, timestampsSchema))?.tokens ?? [];
+}
+
+/** Older tokens are kept, because the oldest one is the strongest evidence. */
+export async function addToken(file: string, token: StoredToken): Promise<void> {
+  const stored = { format: TIMESTAMPS_FORMAT, tokens: [...(await readTokens(file)), token] };
+  await writeStored(file, stored);
 }

@@ -1,7 +1,6 @@
 import { InputError, messageOf, UnavailableError } from '../../core/support/errors.js';
-import { shortDigest } from '../lock/digest.js';
-import type { TokenFacts } from './evidence.js';
-import { addToken, timestampsPath } from './timestamps-file.js';
+import { shortDigest } from '../lock/lock.js';
+import { addToken, timestampsPath, type TokenFacts } from './evidence.js';
 
 export interface TimestampResult extends TokenFacts {
   /** The file that holds the token. */

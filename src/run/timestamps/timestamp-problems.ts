@@ -1,16 +1,18 @@
-import type { X509Certificate } from 'node:crypto';
+import { X509Certificate } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { rootCertificates } from 'node:tls';
 import { z } from 'zod';
-import type { Problem } from '../../core/support/errors.js';
+import { InputError, type Problem } from '../../core/support/errors.js';
+import { unreadable } from '../../core/support/files.js';
+import { oneLine } from '../../core/support/format.js';
 import { canonicalJson } from '../../core/support/json.js';
-import { oneLine } from '../../core/support/one-line.js';
 import { readStored } from '../../core/support/stored.js';
-import { shortDigest } from '../lock/digest.js';
+import { shortDigest } from '../lock/lock.js';
 import type { StoredRun } from '../open-run.js';
 import { RUN_FILES } from '../run-folder.js';
 import type { StoredToken } from './evidence.js';
 import { digestsIn } from './gather-evidence.js';
-import { readRoots } from './read-roots.js';
 import { summariseDating } from './summarise-timestamps.js';
 
 export interface TimestampOptions {
@@ -81,4 +83,20 @@ async function summaryProblems({ folder, record }: StoredRun): Promise<Problem[]
   const { dating = null } = await summariseDating(record);
   if (!summary || canonicalJson(summary.dating ?? null) === canonicalJson(dating)) return [];
   return [{ file, message: `dating is not what the evidence in ${RUN_FILES.record} gives` }];
+}
+
+const PEM = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
+
+/** The certificates in a PEM or DER file, or with no file those that Node ships. */
+export async function readRoots(file?: string): Promise<X509Certificate[]> {
+  if (file === undefined) return rootCertificates.map((pem) => new X509Certificate(pem));
+  const bytes = await readFile(file).catch((error: unknown) => {
+    throw unreadable(file, error);
+  });
+  try {
+    return (bytes.toString().match(PEM) ?? [bytes]).map((one) => new X509Certificate(one));
+  } catch {
+    const hint = "Give the authority's root certificate, as PEM or DER.";
+    throw new InputError({ file, message: 'this is not a certificate', hint });
+  }
 }

@@ -1,10 +1,7 @@
-import type { InputError } from '../../core/support/errors.js';
+import { InputError } from '../../core/support/errors.js';
 import { MOST_RULE_DEPTH, MOST_RULE_LENGTH } from '../../core/support/limits.js';
 import { nearest } from '../../core/support/suggest.js';
-import type { Comparison, Junction, Operator, Rule } from './rule.js';
-import { EXAMPLE, NO_NEGATION, ruleError, tokens, type Token } from './tokens.js';
-
-export type { Rule } from './rule.js';
+import { OPERATORS, type Comparison, type Junction, type Operator, type Rule } from './rule.js';
 
 const SUFFIXES = ['lower', 'upper', 'n'] as const;
 
@@ -119,4 +116,88 @@ function afterComparison(token: Token): InputError {
 function unexpected(token: Token, wanted: string, hint: string): InputError {
   const found = token.type === 'end' ? 'the rule ends' : `found "${token.text}"`;
   return ruleError(token.column, `expected ${wanted}, but ${found}`, hint);
+}
+
+export interface Token {
+  type: 'name' | 'number' | 'operator' | 'and' | 'or' | '(' | ')' | 'end';
+  text: string;
+  /** From 1. */
+  column: number;
+}
+
+// Each alternative matches more than the grammar allows, so that an error can quote the whole word.
+const LEXEME =
+  /(?<name>[A-Za-z][\w.-]*)|(?<number>[+-]?\.?\d(?:[eE][+-]|,(?=\d)|[\w.])*(?:\s*%)?)|[<>=!]+|&+|\|+|\S/gu;
+const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$/;
+
+const MEANT: Record<string, string> = {
+  '&&': 'and',
+  '&': 'and',
+  ',': 'and',
+  '||': 'or',
+  '|': 'or',
+  '=': '==',
+  '===': '==',
+  '=>': '>=',
+  '=<': '<=',
+  '<>': '!=',
+  '!==': '!=',
+  '≥': '>=',
+  '≤': '<=',
+  '≠': '!=',
+  '−': '-',
+  '[': '(',
+  ']': ')',
+};
+
+const EXAMPLE = 'A rule looks like: gain.lower > 0 and ece <= 0.05';
+const NO_NEGATION = 'Turn the comparison round instead: the opposite of a < 1 is a >= 1.';
+
+function ruleError(column: number, cause: string, hint: string): InputError {
+  return new InputError({ message: `Column ${column} of the rule: ${cause}.`, hint });
+}
+
+/** The words of a rule. The last is always `end`. */
+export function tokens(text: string): Token[] {
+  const found = [...text.matchAll(LEXEME)].map(({ 0: word, index, groups }): Token => {
+    const column = index + 1;
+    if (word === 'and' || word === 'or' || word === '(' || word === ')') {
+      return { type: word, text: word, column };
+    }
+    if (groups?.name !== undefined) return { type: 'name', text: word, column };
+    if (groups?.number !== undefined) {
+      if (NUMBER.test(word) && Number.isFinite(Number(word))) {
+        return { type: 'number', text: word, column };
+      }
+      throw ruleError(column, `${JSON.stringify(word)} is not a plain number`, numberHint(word));
+    }
+    if (OPERATORS.some((operator) => operator === word)) {
+      return { type: 'operator', text: word, column };
+    }
+    throw ruleError(column, `${JSON.stringify(word)} is not understood`, symbolHint(word));
+  });
+  return [...found, { type: 'end', text: '', column: text.trimEnd().length + 1 }];
+}
+
+function numberHint(word: string): string {
+  const leading = Number.parseFloat(word);
+  if (word.includes(',')) return 'Use a point for decimals, and no separator for thousands.';
+  if (word.endsWith('%')) {
+    return `Shares run from 0 to 1: write ${Number((leading / 100).toPrecision(12))}.`;
+  }
+  if (/\d(?:and|or)/.test(word)) return 'Put a space between a number and the next word.';
+  if (/\dm?s$/.test(word)) {
+    const ms = word.endsWith('ms') ? leading : Number((leading * 1000).toPrecision(12));
+    return `Latency is in milliseconds, with no unit: write ${ms}.`;
+  }
+  return 'Write a finite number with no unit, such as 0.05, -1 or 1e-3.';
+}
+
+function symbolHint(word: string): string {
+  if (Object.hasOwn(MEANT, word)) return `Write "${MEANT[word]}".`;
+  if (word === '!') return NO_NEGATION;
+  if ('+-*/'.includes(word)) {
+    return 'A rule does no arithmetic. Declare a measure with "minus" or "over", and compare that.';
+  }
+  return EXAMPLE;
 }

@@ -1,6 +1,10 @@
 import { z } from 'zod';
-import { whereSchema } from '../../data/where-schema.js';
-import { INTERVAL_CHOICES } from './interval-schema.js';
+import { whereSchema } from '../../data/where-problems.js';
+
+/** What `interval:` can ask for in place of the default. */
+const INTERVAL_CHOICES = ['score', 'exact', 'jackknife', 'widened', 'bootstrap'] as const;
+
+export type IntervalChoice = (typeof INTERVAL_CHOICES)[number];
 
 /** Parameters that several metrics take, or that code outside the metrics reads. */
 const SHARED_PARAMETERS = {

@@ -6,18 +6,15 @@ import { IntegrityError, type Problem } from '../../core/support/errors.js';
 import type { Progress } from '../../core/support/progress.js';
 import { mapValues } from '../../core/support/records.js';
 import type { LabelSource, LeftOut } from '../../data/label-sources.js';
-import { findLeakage } from '../../data/leakage/find-leakage.js';
+import { findLeakage, type Leakage } from '../../data/leakage/find-leakage.js';
 import { leakageWarnings } from '../../data/leakage/leakage-warnings.js';
-import type { Leakage } from '../../data/leakage/leakage.js';
-import { estimateCost, type CostEstimate } from '../../run/estimate-cost.js';
-import { contextOf, type LoadedStudy } from '../../run/loaded-study.js';
+import { dollars, estimateCost, type CostEstimate } from '../../run/estimate-cost.js';
+import { contextOf, lackedBy, type LoadedStudy } from '../../run/loaded-study.js';
 import { besideSpec, LOCK_SUFFIX, readLock } from '../../run/lock/lock-file.js';
 import { openLocked } from '../../run/lock/open-locked.js';
-import { lackedBy } from '../../run/missing-requirements.js';
 import { callPlanner } from '../../run/plan-calls.js';
-import { expectedStop, type ExpectedStop } from '../plan/expected-stop.js';
+import { expectedStop, type ExpectedStop } from '../plan/expense.js';
 import { openStudy } from '../study/open-study.js';
-import { costWarnings } from './cost-warnings.js';
 import { tryCandidates, type Trial } from './try-candidates.js';
 
 export interface CheckResult {
@@ -114,4 +111,27 @@ async function lockState(
       changes: error.problems.map((problem) => ({ ...problem, warning: true })),
     };
   }
+}
+
+/** Warns if `max_cost` is likely to pause the run, or cannot count a remote candidate. */
+function costWarnings(cap: number | undefined, costs: Record<string, CostEstimate>): Problem[] {
+  if (cap === undefined) return [];
+  const warnings: Problem[] = Object.keys(costs)
+    .filter((name) => costs[name]!.usd === null)
+    .map((name) => ({
+      path: ['candidates', name],
+      message: `candidate "${name}" has no price, so max_cost cannot count or limit its calls`,
+      hint: 'Add `price: { input, output }` in USD per million tokens, or `price: { input: 0 }` if it is free.',
+      warning: true,
+    }));
+  const total = Object.values(costs).reduce((sum, { usd }) => sum + (usd ?? 0), 0);
+  if (total > cap) {
+    warnings.push({
+      path: ['max_cost'],
+      message: `the estimated cost of ${dollars(total)} is over the max_cost of ${dollars(cap)}, so the run may pause early`,
+      hint: 'The estimate errs high. Raise max_cost, or use fewer rows or candidates.',
+      warning: true,
+    });
+  }
+  return warnings;
 }

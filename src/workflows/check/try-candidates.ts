@@ -1,15 +1,19 @@
-import { attempt } from '../../candidates/calling/attempt.js';
 import { callPolicy } from '../../candidates/calling/call-policy.js';
 import { judgeAnswer } from '../../candidates/calling/judge-answer.js';
+import { attempt } from '../../candidates/calling/make-call.js';
 import { createCandidate, kindOf } from '../../candidates/kinds.js';
 import { CallError } from '../../core/call-error.js';
 import type { CandidateConfig } from '../../core/candidate.js';
 import { collecting, InputError, type Problem } from '../../core/support/errors.js';
 import type { Progress } from '../../core/support/progress.js';
 import { redact } from '../../core/support/secrets.js';
-import { contextOf, type LoadedStudy } from '../../run/loaded-study.js';
-import { lackedBy, ofCandidate } from '../../run/missing-requirements.js';
-import { trialStates } from '../../run/trial-states.js';
+import {
+  contextOf,
+  lackedBy,
+  ofCandidate,
+  trialStates,
+  type LoadedStudy,
+} from '../../run/loaded-study.js';
 
 /** A candidate's result on one item from outside the test split. */
 export interface Trial {

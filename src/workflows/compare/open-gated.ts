@@ -1,16 +1,15 @@
 import { timingWarnings } from '../../analysis/diagnostics/timing-warnings.js';
-import { baselinesOf } from '../../analysis/gate/baselines.js';
-import { compareGates } from '../../analysis/gate/compare-gates.js';
+import { baselinesOf, compareGates } from '../../analysis/gate/compare-gates.js';
 import type { Comparison } from '../../analysis/gate/comparison.js';
 import { gatedStudy, type GatedStudy } from '../../analysis/gate/gated-study.js';
 import { settingsWith } from '../../analysis/gate/resolve-gate.js';
-import { shortRunWarnings } from '../../analysis/sequential/summarise-sequential.js';
-import { statusOf } from '../../analysis/verdicts/status.js';
+import { shortRunWarnings } from '../../analysis/sequential/stopping-rule.js';
+import { statusOf } from '../../analysis/verdicts/verdicts.js';
 import type { GateSettings } from '../../core/gate-schema.js';
 import { milliseconds } from '../../core/support/duration.js';
 import { canonicalJson } from '../../core/support/json.js';
 import { mapValues } from '../../core/support/records.js';
-import { REANALYSED } from '../../report/sections/status.js';
+import { REANALYSED } from '../../report/sections/opening.js';
 import type { LoadedStudy } from '../../run/loaded-study.js';
 import { hasCurrentMethods } from '../../run/migrate.js';
 import { openIntact } from '../../run/open-intact.js';
@@ -59,7 +58,9 @@ export async function openGated(folder: string, options: CompareOptions): Promis
   const study = gatedStudy(await scoreRun(run), settings);
   const comparison: Comparison = {
     format: 1,
-    ...{ id: spec.id, title: spec.title, lock: run.lock.digest },
+    id: spec.id,
+    title: spec.title,
+    lock: run.lock.digest,
     status: spec.gate && overrides.length === 0 ? statusOf(run) : 'exploratory',
     overridden: overrides.map(([key]) => key),
     ...compareGates(study),

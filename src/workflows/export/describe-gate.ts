@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { gateFigure } from '../../analysis/gate/assess-candidate.js';
 import { guaranteeOf } from '../../analysis/gate/guarantee.js';
 import { mayAct } from '../../analysis/gate/resolve-gate.js';
-import { shortRunWarnings } from '../../analysis/sequential/summarise-sequential.js';
+import { shortRunWarnings } from '../../analysis/sequential/stopping-rule.js';
 import type { Figure } from '../../analysis/summary/summary.js';
 import { hasLimit } from '../../core/gate-schema.js';
 import { actThresholds, TIERS } from '../../core/policy.js';
@@ -31,7 +31,9 @@ export function evidenceOf(opened: OpenedGate, name: string): GateEvidence {
   });
   const figure = (metric: string): GateFigure => brief(gateFigure(study, { metric, of: name }));
   return {
-    ...{ id, lock, status },
+    id,
+    lock,
+    status,
     guarantee: { holds, notes },
     ...(!result.qualifies && { disqualified: result.reason ?? undefined }),
     max_error: settings.max_error ?? null,

@@ -4,17 +4,15 @@ import { kindOf } from '../../candidates/kinds.js';
 import type { GatePoint, Policy } from '../../core/policy.js';
 import { InputError, messageOf } from '../../core/support/errors.js';
 import { withDraftFolder } from '../../core/support/folder-lock.js';
+import { suggest } from '../../core/support/suggest.js';
 import { gateFileSchema } from '../../gate/gate-file-schema.js';
-import { GATE_FILES, type GateFile } from '../../gate/gate-file.js';
+import { GATE_FILES, readGateFile, type GateFile } from '../../gate/gate-file.js';
 import type { GateEvidence } from '../../gate/gate.js';
-import { readGateFile } from '../../gate/read-gate-file.js';
-import { splitStages } from '../../gate/stages/split-stages.js';
+import { splitStages } from '../../gate/stages/stage.js';
 import { learnsByFold } from '../../run/loaded-study.js';
 import { openGated, type CompareOptions, type OpenedGate } from '../compare/open-gated.js';
-import { chooseCandidate, chooseFallback } from './choose-candidate.js';
 import { replay } from './replay.js';
-import { GIT_SETTINGS, writeGate, type GatePlan } from './write-gate.js';
-import { packagesFor } from './write-runtime.js';
+import { GIT_SETTINGS, packagesFor, writeGate, type GatePlan } from './write-gate.js';
 
 export interface ExportOptions extends CompareOptions {
   /** A folder that does not exist yet. The default is gates/ID. */
@@ -80,14 +78,16 @@ export async function exportGate(run: string, options: ExportOptions = {}): Prom
     await refuseExisting(folder);
     await rename(draft, folder);
     return {
-      ...{
-        format: 1,
-        folder,
-        question,
-        candidate: chosen.name,
-        ...(fallback !== undefined && { fallback }),
-      },
-      ...{ policy, never_acts, evidence, replayed, warnings },
+      format: 1,
+      folder,
+      question,
+      candidate: chosen.name,
+      ...(fallback !== undefined && { fallback }),
+      policy,
+      never_acts,
+      evidence,
+      replayed,
+      warnings,
       ...(point && { point }),
       ...(learnsByFold(opened.source, chosen.name) && { from_folds: true as const }),
       ...(standalone && {
@@ -134,4 +134,50 @@ async function removeUnlistedFiles(draft: string, { files }: GateFile): Promise<
     const path = join(entry.parentPath, entry.name);
     if (!entry.isDirectory() && !kept.has(path)) await rm(path);
   }
+}
+
+/** The candidate to export: the one that is asked for, or else the recommended one. */
+function chooseCandidate(
+  opened: OpenedGate,
+  asked: string | undefined,
+): { name: string; warnings: string[] } {
+  const { recommended, recommendation, candidates } = opened.comparison;
+  const name = asked ?? recommended;
+  if (name === null) {
+    const hint = 'See `prereg compare`. To export one all the same, name it with --candidate.';
+    throw new InputError({ message: recommendation, hint });
+  }
+  if (!Object.hasOwn(candidates, name)) {
+    const hint = suggest(name, Object.keys(candidates));
+    throw new InputError({ message: `"${name}" is not one of the gate's candidates`, hint });
+  }
+  refuseRecorded(opened, name, '--candidate');
+  const { qualifies, reason } = candidates[name]!;
+  if (!qualifies) return { name, warnings: [`${name} does not qualify: ${reason}.`] };
+  return { name, warnings: name === recommended ? [] : [`The recommended one is ${recommended}.`] };
+}
+
+/** The second stage of a cascade, which is the one that `prereg compare` measured. */
+function chooseFallback(opened: OpenedGate, first: string): string {
+  const { fallback, settings } = opened.comparison;
+  if (settings.max_harm !== undefined)
+    throw new InputError(
+      "a gate with max_harm has no cascade: other items take the point's safe path",
+    );
+  if (fallback === null || fallback === first) {
+    throw new InputError({
+      message: `a cascade needs a fallback other than "${first}"`,
+      hint: 'Name the first stage with --candidate, and the second with --fallback or `gate.fallback`.',
+    });
+  }
+  refuseRecorded(opened, fallback, '--fallback');
+  return fallback;
+}
+
+function refuseRecorded({ study }: OpenedGate, name: string, flag: string): void {
+  if (kindOf(study.spec.candidates[name]!).runs !== 'recorded') return;
+  throw new InputError({
+    message: `candidate "${name}" is recorded, so it cannot answer a new item`,
+    hint: `Run the model itself as a candidate, or name another with ${flag}.`,
+  });
 }

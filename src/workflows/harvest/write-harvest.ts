@@ -5,11 +5,11 @@ import { collecting, InputError, messageOf, type Problem } from '../../core/supp
 import { counted } from '../../core/support/format.js';
 import { sha256 } from '../../core/support/hash.js';
 import { readableJson } from '../../core/support/json.js';
+import { Tally } from '../../core/support/records.js';
 import { VERSION } from '../../core/support/version.js';
 import { checkSpec } from '../check/check-spec.js';
 import type { Harvest } from './harvest.js';
 import { HARVEST_FILES, specText } from './spec-text.js';
-import { Tally } from '../../core/support/tally.js';
 
 export interface Provenance extends Pick<Harvest, 'source' | 'input' | 'read' | 'warnings'> {
   format: 1;

@@ -1,9 +1,14 @@
 import { join } from 'node:path';
 import type { AnalysisInput } from '../../analysis/analyse.js';
 import { timingWarnings } from '../../analysis/diagnostics/timing-warnings.js';
-import { diffCandidates, overlapOf, type Overlap } from '../../analysis/diff/diff-candidates.js';
-import type { Pair, RunDiff } from '../../analysis/diff/run-diff.js';
-import { shortRunWarnings } from '../../analysis/sequential/summarise-sequential.js';
+import {
+  diffCandidates,
+  overlapOf,
+  type Overlap,
+  type Pair,
+  type RunDiff,
+} from '../../analysis/diff-candidates.js';
+import { shortRunWarnings } from '../../analysis/sequential/stopping-rule.js';
 import { InputError } from '../../core/support/errors.js';
 import { count } from '../../core/support/format.js';
 import { listSome } from '../../core/support/suggest.js';

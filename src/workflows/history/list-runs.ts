@@ -21,7 +21,12 @@ export async function listRuns(specPath: string): Promise<RunList> {
     const finish = finishOf(entries, id);
     const { measures, accuracy, models } = finish ?? {};
     runs.push({
-      ...{ number: runs.length + 1, id, ...pastRunOf(entries), measures, accuracy, models },
+      number: runs.length + 1,
+      id,
+      ...pastRunOf(entries),
+      measures,
+      accuracy,
+      models,
       ...(await inFolder(folderOf(specPath, ledger, id), id, finish)),
     });
   }

@@ -1,8 +1,9 @@
-import { readFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { InputError } from '../../core/support/errors.js';
-import { packagePath } from '../../core/support/files.js';
+import { packagePath, writeAtomically } from '../../core/support/files.js';
 import { suggest } from '../../core/support/suggest.js';
-import { copyFiles } from './copy-files.js';
 import { templateNames } from './template-names.js';
 
 /** Writes a template's spec and sample rows, with the schema that editors complete it from. */
@@ -16,4 +17,24 @@ export async function initStudy(template: string, folder: string): Promise<strin
   }
   const schema = await readFile(packagePath('schema', 'spec.schema.json'));
   return copyFiles(packagePath('templates', template), folder, { 'spec.schema.json': schema });
+}
+
+/** Copies a folder's files, or none of them if one would replace other content. */
+export async function copyFiles(
+  from: string,
+  to: string,
+  extra: Record<string, Buffer> = {},
+): Promise<string[]> {
+  const files = new Map(Object.entries(extra).map(([name, content]) => [join(to, name), content]));
+  for (const name of (await readdir(from)).sort())
+    files.set(join(to, name), await readFile(join(from, name)));
+  for (const [path, content] of files) {
+    if (!existsSync(path) || content.equals(await readFile(path))) continue;
+    throw new InputError({
+      message: `${path} is already there, and was left as it is`,
+      hint: 'Move it, or choose another folder.',
+    });
+  }
+  for (const [path, content] of files) await writeAtomically(path, content);
+  return [...files.keys()];
 }

@@ -1,11 +1,14 @@
 import { countWhere } from '../../analysis/columns.js';
-import { mostConfused } from '../../analysis/diagnostics/option-figures.js';
+import { mostConfused } from '../../analysis/diagnostics/diagnose.js';
 import { columnNames } from '../../analysis/inspect/column-values.js';
-import { disagreements } from '../../analysis/inspect/disagreements.js';
-import type { Inspection, QuestionInspection } from '../../analysis/inspect/inspection.js';
-import { modelNames } from '../../analysis/inspect/item-answers.js';
-import { slicesBy } from '../../analysis/inspect/slices.js';
-import { suspectLabels } from '../../analysis/inspect/suspect-labels.js';
+import {
+  disagreements,
+  slicesBy,
+  suspectLabels,
+  type Inspection,
+  type QuestionInspection,
+} from '../../analysis/inspect/inspection.js';
+import { modelNames } from '../../analysis/inspect/item-table.js';
 import type { ScoredRun } from '../../analysis/scored-run.js';
 import { InputError } from '../../core/support/errors.js';
 import { suggest } from '../../core/support/suggest.js';
@@ -44,7 +47,10 @@ export async function inspectRun(
   const questions = question === undefined ? Object.keys(spec.questions) : [question];
   return {
     format: 1,
-    ...{ id: spec.id, title: spec.title, rows: dataset.test.length, level: spec.intervals.level },
+    id: spec.id,
+    title: spec.title,
+    rows: dataset.test.length,
+    level: spec.intervals.level,
     columns,
     questions: Object.fromEntries(questions.map((name) => [name, inspect(study, name, options)])),
   };

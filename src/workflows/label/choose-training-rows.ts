@@ -5,12 +5,10 @@ import { fitHeads } from '../../candidates/training/heads.js';
 import { denseIndices, predict, type Row } from '../../candidates/training/linear.js';
 import { featureCount, fitTfidf, vectoriser } from '../../candidates/training/tfidf.js';
 import type { CandidateContext } from '../../core/candidate.js';
-import type { State } from '../../core/item.js';
-import { stateText } from '../../core/state-text.js';
-import { byId } from '../../data/divide.js';
+import { stateText, type State } from '../../core/item.js';
+import { byId } from '../../data/draw-splits.js';
 import type { PlacedRow } from '../../data/read-rows.js';
-import { seededRandom } from '../../stats/random.js';
-import { shuffled } from '../../stats/shuffled.js';
+import { seededRandom, shuffled } from '../../stats/random.js';
 import { statusOf, type Pool } from './open-pool.js';
 
 /** A larger pool is sampled, so that choosing takes seconds. */
@@ -48,8 +46,12 @@ export async function chooseTrainingRows(
   );
   const labelled = known.filter((row) => row.labelled);
   const context: CandidateContext = {
-    ...{ name: 'choosing rows', folder: pool.file.folder, seed, progress: pool.progress },
-    ...{ questions: pool.questions, testIds: [] },
+    name: 'choosing rows',
+    folder: pool.file.folder,
+    seed,
+    progress: pool.progress,
+    questions: pool.questions,
+    testIds: [],
     train: labelled.map(({ item: { state, labels, group } }) => ({ state, labels, group })),
   };
   const all = [...rows, ...known];

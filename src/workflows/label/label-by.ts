@@ -9,9 +9,8 @@ import { suggest } from '../../core/support/suggest.js';
 import type { LabelEvent } from '../../data/label-log.js';
 import type { PlacedRow } from '../../data/read-rows.js';
 import { decideAll, type Deciding } from '../../run/calls/decide-all.js';
-import { contextOf, type LoadedStudy } from '../../run/loaded-study.js';
+import { contextOf, ofCandidate, type LoadedStudy } from '../../run/loaded-study.js';
 import { besideSpec } from '../../run/lock/lock-file.js';
-import { ofCandidate } from '../../run/missing-requirements.js';
 import { readDecisions } from '../../run/read-decisions.js';
 import { RUN_FORMAT, type RunRecord } from '../../run/record.js';
 import { readRecord, RUN_FILES, writeRecord } from '../../run/run-folder.js';
@@ -110,9 +109,15 @@ async function labellingStudy(
 
 function newRecord({ file }: Pool, folder: string, key: string): RunRecord {
   return {
-    ...{ format: RUN_FORMAT, id: randomUUID(), lock: key, status: 'exploratory' },
-    ...{ spec_folder: relative(folder, file.folder), spec_file: basename(file.path) },
-    ...{ started_at: new Date().toISOString(), machines: [], candidates: {} },
+    format: RUN_FORMAT,
+    id: randomUUID(),
+    lock: key,
+    status: 'exploratory',
+    spec_folder: relative(folder, file.folder),
+    spec_file: basename(file.path),
+    started_at: new Date().toISOString(),
+    machines: [],
+    candidates: {},
   };
 }
 

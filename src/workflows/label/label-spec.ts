@@ -3,11 +3,11 @@ import { basename, dirname, relative } from 'node:path';
 import { SPLITS, type Split } from '../../core/item.js';
 import { InputError, type Problem } from '../../core/support/errors.js';
 import { withFolderLock } from '../../core/support/folder-lock.js';
+import { counted } from '../../core/support/format.js';
 import type { Progress } from '../../core/support/progress.js';
 import type { PlacedRow } from '../../data/read-rows.js';
 import { besideSpec, LOCK_SUFFIX } from '../../run/lock/lock-file.js';
 import { readSpec } from '../../spec/read-spec.js';
-import { fewGroupsWarnings } from './few-groups.js';
 import { openPool, statusOf, type Pool, type RowStatus } from './open-pool.js';
 import { pickRows, type Picking } from './pick-rows.js';
 
@@ -129,4 +129,30 @@ function tally(pool: Pool): LabelResult['splits'] {
     }
   }
   return splits;
+}
+
+const FEWEST_GROUPS = 10;
+
+/** Warns of each scored split in `drawn` whose labelled and waiting rows come from few groups. */
+function fewGroupsWarnings(pool: Pool, drawn: readonly PlacedRow[]): Problem[] {
+  if (pool.spec.dataset.group === undefined) return [];
+  return (['calibration', 'test'] as const).flatMap((split) => {
+    if (!drawn.some((row) => row.split === split)) return [];
+    const all = [...pool.rows.values()].filter((row) => row.split === split);
+    const picked = all.filter((row) => statusOf(pool, row) !== 'unlabelled');
+    const groups = groupCount(picked);
+    if (groups >= FEWEST_GROUPS) return [];
+    return {
+      message: `the ${split} split has ${counted(picked.length, 'row')} so far, from only ${counted(groups, 'group')}, so the intervals will be very wide`,
+      hint:
+        groupCount(all) >= FEWEST_GROUPS
+          ? `Whole groups are drawn. Take more rows with --split ${split} --take N, until there are at least ${FEWEST_GROUPS} groups.`
+          : `The whole split has only ${counted(groupCount(all), 'group')}. Add rows from more groups, or give the split a larger share.`,
+      warning: true,
+    };
+  });
+}
+
+function groupCount(rows: readonly PlacedRow[]): number {
+  return new Set(rows.map(({ item }) => item.group ?? item)).size;
 }

@@ -1,29 +1,28 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { resolveFields } from '../../candidates/fields/resolve-fields.js';
-import { withPresets } from '../../candidates/with-presets.js';
+import { resolveFields } from '../../candidates/fields/field-problems.js';
+import { withPresets } from '../../candidates/kinds.js';
 import type { LabelledQuestion } from '../../core/question.js';
 import { collecting, InputError, type Problem } from '../../core/support/errors.js';
 import type { Progress } from '../../core/support/progress.js';
 import { groupBy } from '../../core/support/records.js';
-import { rowCheck } from '../../data/apply-labels.js';
 import {
   appendEvents,
   applyEvent,
   LABEL_LOG_SUFFIX,
   readLabelLog,
   repairLabelLog,
+  rowCheck,
   type LabelEvent,
   type LabelLog,
   type PickEvent,
 } from '../../data/label-log.js';
 import { readRows, type PlacedRow } from '../../data/read-rows.js';
 import { besideSpec } from '../../run/lock/lock-file.js';
+import { otherColumns } from '../../spec/entries.js';
 import { expandMatrix } from '../../spec/expand-matrix.js';
-import { otherColumns } from '../../spec/other-columns.js';
 import { readSpec, type SpecFile } from '../../spec/read-spec.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
-import { specSchema } from '../../spec/schema.js';
+import { specSchema, type ResolvedSpec } from '../../spec/schema.js';
 import { shapeProblems } from '../../spec/shape-problems.js';
 import { declarations, refuseErrors } from '../study/open-study.js';
 
@@ -87,20 +86,23 @@ export async function openPool(specPath: string, progress: Progress): Promise<Po
   const logPath = resolve(file.folder, labels);
   if (existsSync(logPath)) repairLabelLog(logPath);
   return {
-    ...{ file, logPath, warnings, progress },
+    file,
+    logPath,
+    warnings,
+    progress,
     spec: {
-      ...{
-        prereg: 1,
-        id,
-        title,
-        seed,
-        repeats,
-        intervals,
-        max_cost,
-        dataset,
-        questions,
-      },
-      ...{ measures: {}, checks: [], hypotheses: {} },
+      prereg: 1,
+      id,
+      title,
+      seed,
+      repeats,
+      intervals,
+      max_cost,
+      dataset,
+      questions,
+      measures: {},
+      checks: [],
+      hypotheses: {},
       candidates: resolveFields(candidates, fields ?? {}, dataset.state),
     },
     questions: oneForEachColumn(Object.values(questions)),

@@ -1,19 +1,16 @@
 import { writeFile } from 'node:fs/promises';
-import type { State } from '../../core/item.js';
+import { stateText, type State } from '../../core/item.js';
 import type { LabelledQuestion } from '../../core/question.js';
-import { stateText } from '../../core/state-text.js';
 import { InputError, messageOf } from '../../core/support/errors.js';
-import { counted } from '../../core/support/format.js';
-import { quoted } from '../../core/support/quoted.js';
+import { counted, quoted } from '../../core/support/format.js';
 import { groupBy } from '../../core/support/records.js';
 import { fileBytes } from '../../data/bytes.js';
 import type { LabelEvent } from '../../data/label-log.js';
 import { normaliseLabel, optionHint, optionReader } from '../../data/labels.js';
 import { parseTable } from '../../data/parse-table.js';
 import type { PlacedRow } from '../../data/read-rows.js';
-import { missingColumns, RowProblems } from '../../data/row-problems.js';
-import { cellText, type Row } from '../../data/table.js';
 import { spreadsheetCsv } from '../../data/spreadsheet-csv.js';
+import { cellText, missingColumns, RowProblems, type Row } from '../../data/table.js';
 import { hasOwnLabel, pickEvent, record, type Pool } from './open-pool.js';
 
 /** Excel holds 32,767 characters in a cell, and moves the rest into the next row. */

@@ -14,8 +14,7 @@ import { suggest } from '../../core/support/suggest.js';
 import { BASE_ARM } from '../../run/decision.js';
 import { toDecisions } from '../../run/to-decisions.js';
 import { resolveQuestion } from '../../spec/resolve-question.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
-import { SPEC_FORMAT, specSchema } from '../../spec/schema.js';
+import { SPEC_FORMAT, specSchema, type ResolvedSpec } from '../../spec/schema.js';
 import { shapeProblems } from '../../spec/shape-problems.js';
 import { allMeasureProblems } from '../study/claim-problems.js';
 

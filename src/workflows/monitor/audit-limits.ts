@@ -1,7 +1,17 @@
+import { writeFile } from 'node:fs/promises';
+import { stateText } from '../../core/item.js';
+import type { Question } from '../../core/question.js';
+import { codeOf, InputError } from '../../core/support/errors.js';
+import { quoted } from '../../core/support/format.js';
+import { fileBytes } from '../../data/bytes.js';
+import { optionHint, optionReader } from '../../data/labels.js';
+import { parseTable } from '../../data/parse-table.js';
+import { spreadsheetCsv } from '../../data/spreadsheet-csv.js';
+import { cellText } from '../../data/table.js';
 import type { GateFile } from '../../gate/gate-file.js';
-import { binomialCdf } from '../../stats/binomial-cdf.js';
 import { changeEvidence } from '../../stats/change-detector.js';
-import { shareFigure, type MonitorFigure, type MonitorStatus } from './monitor-result.js';
+import { binomialCdf } from '../../stats/distributions.js';
+import { shareFigure, type MonitorFigure, type MonitorStatus } from './monitor-gate.js';
 import type { LoggedDecision } from './read-gate-log.js';
 
 /** At the limit, the chance of an alarm within n audits is at most n / 20,000. */
@@ -36,7 +46,9 @@ export function limitsOf({ settings, point, questions, question }: GateFile): Li
   if (max_harm !== undefined && point) {
     // Harm is a share of the rows that must not take the shortcut, so all decisions are audited.
     limits.push({
-      ...{ measure: 'harm', limit: max_harm, covers: () => true },
+      measure: 'harm',
+      limit: max_harm,
+      covers: () => true,
       failed: ({ takesShortcut }, label) =>
         point.shortcut.includes(label) ? undefined : takesShortcut,
     });
@@ -81,7 +93,9 @@ export function auditLimit(
   const [evidence, alarmAt] = [path.at(-1) ?? 0, THRESHOLDS.alarm * tested];
   const crossed = path.findIndex((value) => value >= alarmAt);
   return {
-    ...{ measure, answer, limit },
+    measure,
+    answer,
+    limit,
     status: crossed >= 0 ? 'alarm' : evidence >= THRESHOLDS.warning * tested ? 'warning' : 'ok',
     rate: shareFigure(failures, 'no decision has been audited'),
     evidence,
@@ -113,4 +127,78 @@ export function labelsFollowShortcut(
     1 - binomialCdf(hits - 1, labelled.length, share),
   ];
   return Math.min(...tails) < 0.001;
+}
+
+/** Writes decisions to label. The gate's answer is left out, so that it cannot sway the label. */
+export async function writeAuditSheet(
+  file: string,
+  decisions: readonly LoggedDecision[],
+): Promise<void> {
+  const rows = decisions.map(({ id, state }) => [id, stateText(state ?? ''), '']);
+  const text = await spreadsheetCsv([['id', 'state', 'label'], ...rows]);
+  await writeFile(file, text, { flag: 'wx', mode: 0o600 }).catch((error: unknown) => {
+    if (codeOf(error) === 'ENOENT')
+      throw new InputError({ file, message: 'its folder does not exist' });
+    if (codeOf(error) !== 'EEXIST') throw error;
+    const hint = 'It may hold labels. Name a new file, and pass this one with --labels.';
+    throw new InputError({ file, message: 'this file already exists, and was not changed', hint });
+  });
+}
+
+export interface AuditLabels {
+  /** The correct answer, by the decision's id. */
+  labels: Map<string, string>;
+  /** The files in which no row has a label. */
+  emptyFiles: string[];
+}
+
+/** Reads the correct answer of each audited decision. A row with an empty label is not audited yet. */
+export async function readAuditLabels(
+  files: readonly string[],
+  question: Question,
+  knownIds: ReadonlySet<string>,
+  encoding?: string,
+): Promise<AuditLabels> {
+  const toOption = optionReader(question);
+  const labels = new Map<string, string>();
+  const emptyFiles: string[] = [];
+  for (const file of files) {
+    const needed = ['id', 'label'];
+    const { rows, columns } = await parseTable(await fileBytes(file), file, {
+      needed,
+      ids: ['id'],
+      encoding,
+      setting: '--encoding',
+    });
+    const missing = needed.find((column) => !columns.includes(column));
+    if (missing && rows.length > 0)
+      throw new InputError({
+        file,
+        message: `there is no column "${missing}"`,
+        hint: 'Labels need the columns id and label.',
+      });
+    if (rows.every(({ cells }) => cellText(cells.label).trim() === '')) emptyFiles.push(file);
+    for (const { cells, line } of rows) {
+      const [written, text] = [cellText(cells.id).trim(), cellText(cells.label).trim()];
+      if (text === '') continue;
+      const id = knownIds.has(written) ? written : written.replace(/^'/, '');
+      const label = toOption(text);
+      if (label === undefined)
+        throw new InputError({
+          file,
+          line,
+          message: `the label ${quoted(text)} is not an answer of this gate`,
+          hint: optionHint(text, question.options),
+        });
+      if ((labels.get(id) ?? label) !== label)
+        throw new InputError({
+          file,
+          line,
+          message: `${quoted(id)} already has another label`,
+          hint: 'Keep one of them.',
+        });
+      labels.set(id, label);
+    }
+  }
+  return { labels, emptyFiles };
 }

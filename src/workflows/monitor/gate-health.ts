@@ -4,8 +4,8 @@ import { milliseconds } from '../../core/support/duration.js';
 import { percent } from '../../core/support/format.js';
 import type { GateFile } from '../../gate/gate-file.js';
 import type { GateFigure } from '../../gate/gate.js';
-import { orderStatisticInterval } from '../../stats/order-statistic-interval.js';
-import { noFigure, shareFigure, type Finding, type MonitorFigure } from './monitor-result.js';
+import { orderStatisticInterval } from '../../stats/quantile-interval.js';
+import { noFigure, shareFigure, type Finding, type MonitorFigure } from './monitor-gate.js';
 import type { LoggedDecision } from './read-gate-log.js';
 
 /** The monitor is run many times, so a warning needs a gap that chance would rarely produce. */

@@ -1,13 +1,46 @@
 import { actThresholds } from '../../core/policy.js';
 import { counted, percent } from '../../core/support/format.js';
 import { sha256 } from '../../core/support/hash.js';
-import type { GateQuestion } from '../../gate/gate.js';
-import { readGateFile } from '../../gate/read-gate-file.js';
-import { auditLimit, labelsFollowShortcut, limitsOf, type AuditedLimit } from './audit-limits.js';
-import { readAuditLabels, writeAuditSheet } from './audit-sheet.js';
+import { readGateFile } from '../../gate/gate-file.js';
+import type { GateFigure, GateQuestion } from '../../gate/gate.js';
+import { clopperPearsonInterval } from '../../stats/binomial-intervals.js';
+import {
+  auditLimit,
+  labelsFollowShortcut,
+  limitsOf,
+  readAuditLabels,
+  writeAuditSheet,
+  type AuditedLimit,
+} from './audit-limits.js';
 import { gateHealth, healthFindings, type GateHealth } from './gate-health.js';
-import { MONITOR_STATUSES, type Finding, type MonitorStatus } from './monitor-result.js';
 import { readGateLog } from './read-gate-log.js';
+
+/** In increasing order of severity. */
+const MONITOR_STATUSES = ['ok', 'warning', 'alarm'] as const;
+export type MonitorStatus = (typeof MONITOR_STATUSES)[number];
+
+export type MonitorFigure = GateFigure & { reason?: string };
+
+/** Something that is wrong with the gate, in one sentence. */
+export interface Finding {
+  status: Exclude<MonitorStatus, 'ok'>;
+  message: string;
+}
+
+export function noFigure(reason: string): MonitorFigure {
+  return { estimate: null, lower: null, upper: null, n: 0, reason };
+}
+
+/** The share of true values, with an exact interval. */
+export function shareFigure(
+  values: readonly boolean[],
+  ifEmpty: string,
+  level = 0.95,
+): MonitorFigure {
+  if (values.length === 0) return noFigure(ifEmpty);
+  const [hits, n] = [values.filter(Boolean).length, values.length];
+  return { estimate: hits / n, ...clopperPearsonInterval(hits, n, level), n };
+}
 
 export interface MonitorOptions {
   /** Files with the columns `id` and `label`. */

@@ -1,7 +1,7 @@
 import type { State } from '../../core/item.js';
 import { InputError } from '../../core/support/errors.js';
 import { hashJson } from '../../core/support/hash.js';
-import { Tally } from '../../core/support/tally.js';
+import { Tally } from '../../core/support/records.js';
 import { fileBytes } from '../../data/bytes.js';
 import { parseRecord, textLines } from '../../data/transcripts/json-lines.js';
 import type { GateFile } from '../../gate/gate-file.js';

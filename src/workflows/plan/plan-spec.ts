@@ -1,22 +1,29 @@
-import { studiesFromAssumptions } from '../../analysis/power/from-assumptions.js';
+import { recalibratedStudy } from '../../analysis/calibration/recalibrated-study.js';
+import {
+  assumptionsFor,
+  beyondAssumptions,
+  studiesFromAssumptions,
+} from '../../analysis/power/from-assumptions.js';
 import { studiesFromPilot } from '../../analysis/power/from-pilot.js';
-import { beyondAssumptions } from '../../analysis/power/missing-assumptions.js';
-import { searchSizes, type Curve } from '../../analysis/power/search-sizes.js';
-import { measuresRead, simulator } from '../../analysis/power/simulate.js';
-import type { ScoredRun as Pilot } from '../../analysis/scored-run.js';
+import { measuresRead, searchSizes, simulator, type Curve } from '../../analysis/power/simulate.js';
+import type { ScoredRun, ScoredRun as Pilot } from '../../analysis/scored-run.js';
+import { tabulateDecisions } from '../../analysis/tabulate-decisions.js';
+import type { Item } from '../../core/item.js';
 import { InputError, type Problem } from '../../core/support/errors.js';
 import { count } from '../../core/support/format.js';
+import { canonicalJson } from '../../core/support/json.js';
 import type { Progress } from '../../core/support/progress.js';
-import { mapValues } from '../../core/support/records.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
-import { DEFAULT_POWER } from '../../spec/sections/plan-schema.js';
+import { groupBy, mapValues } from '../../core/support/records.js';
+import type { LoadedStudy } from '../../run/loaded-study.js';
+import { openIntact } from '../../run/open-intact.js';
+import type { OpenRunOptions } from '../../run/open-run.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
+import { DEFAULT_POWER, type Assumed } from '../../spec/sections/plan-schema.js';
+import { scoredPart } from '../results/analyse-run.js';
 import { openStudy } from '../study/open-study.js';
-import { expectedStop, type ExpectedStop } from './expected-stop.js';
-import { expenseOf, type Expense } from './expense.js';
-import { openPilot, pilotWarnings } from './open-pilot.js';
-import { planSnippet } from './plan-snippet.js';
+import { expectedStop, expenseOf, type ExpectedStop, type Expense } from './expense.js';
 
-export const PLAN_FORMAT = 1;
+const PLAN_FORMAT = 1;
 
 export interface PlanOptions {
   /** A finished run to resample, in place of the spec's assumptions. */
@@ -145,4 +152,79 @@ function pilotNotes({ measures, gate }: ResolvedSpec, { dataset }: Pilot): strin
   )
     notes.push('What the pilot fitted on its calibration rows is held fixed.');
   return notes;
+}
+
+async function openPilot(
+  folder: string,
+  options: OpenRunOptions & Pick<ScoredRun['spec'], 'point'>,
+): Promise<ScoredRun> {
+  options.progress?.({ task: 'reading the pilot' });
+  const { lock, dataset, decisions } = await scoredPart(await openIntact(folder, options));
+  const spec = lock.resolved;
+  const decisionTable = await tabulateDecisions(
+    { ...spec, point: options.point },
+    dataset,
+    decisions,
+  );
+  return recalibratedStudy({ spec, dataset, decisionTable });
+}
+
+/** Warns if the pilot overlaps this study's test rows or differs from it in design. */
+function pilotWarnings({ spec, items }: LoadedStudy, pilot: ScoredRun): Problem[] {
+  const warnings: Problem[] = [];
+  // Default ids are row numbers, which unrelated files share.
+  const content = ({ id, state, labels }: Item): string => canonicalJson(state || [id, labels]);
+  const seen = new Set(pilot.dataset.test.map(content));
+  const shared = items.test.filter((item) => seen.has(content(item))).length;
+  if (shared > 0) {
+    warnings.push({
+      message: `the pilot used ${count(shared)} of this spec's ${count(items.test.length)} test rows`,
+      hint: 'Rules chosen after seeing those results are not confirmed by them. Pilot on other rows.',
+    });
+  }
+  if (spec.dataset.group !== pilot.spec.dataset.group) {
+    warnings.push({
+      message: 'the pilot and this spec do not group their rows by the same column',
+      hint: "The simulation follows the pilot's groups, so its intervals may be too narrow or too wide.",
+    });
+  }
+  for (const [name, { kind, model }] of Object.entries(spec.candidates)) {
+    const tried = pilot.spec.candidates[name];
+    if (tried && (tried.kind !== kind || tried.model !== model))
+      warnings.push({ message: `"${name}" was another kind or model in the pilot` });
+  }
+  return warnings.map((warning) => ({ ...warning, warning: true }));
+}
+
+const EXAMPLES: Record<Exclude<keyof Assumed, 'recall'>, string> = {
+  accuracy: '0.85',
+  auroc: '0.8',
+  overconfidence: '0.05',
+  completion: '0.99',
+  latency: '{ p50: 200ms, p95: 500ms }',
+  cost: '0.1',
+};
+
+/** A `plan:` with the keys that this spec's rules need, and placeholders for values. */
+function planSnippet(spec: ResolvedSpec): string[] {
+  const needs = [...measuresRead(spec, Object.keys(spec.hypotheses)).keys()].flatMap((name) => {
+    const measure = spec.measures[name]!;
+    const option = JSON.stringify(measure.option ?? spec.questions[measure.question!]!.options[0]);
+    return assumptionsFor(spec, measure).map(([candidate, key]) => ({ candidate, key, option }));
+  });
+  const candidates = [...groupBy(needs, ({ candidate }) => candidate)].map(([name, own]) => {
+    const fields = [...groupBy(own, ({ key }) => key)].map(([key, uses]) => {
+      if (key !== 'recall') return `${key}: ${EXAMPLES[key]}`;
+      return `recall: { ${[...new Set(uses.map(({ option }) => `${option}: 0.85`))].join(', ')} }`;
+    });
+    return `    ${name}: { ${fields.join(', ')} }`;
+  });
+  if (candidates.length === 0) return [];
+  return [
+    'plan:',
+    '  error_overlap: 0.3 # 0: candidates err independently; 1: on the same items',
+    ...(spec.dataset.group === undefined ? [] : ['  group_correlation: 0.1']),
+    '  candidates:',
+    ...candidates,
+  ];
 }

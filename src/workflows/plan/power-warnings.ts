@@ -5,10 +5,9 @@ import { simulator } from '../../analysis/power/simulate.js';
 import type { Problem } from '../../core/support/errors.js';
 import { count } from '../../core/support/format.js';
 import type { LoadedStudy } from '../../run/loaded-study.js';
-import type { ResolvedSpec } from '../../spec/resolved.js';
-import { holds } from '../../spec/rules/holds.js';
 import { parseRule } from '../../spec/rules/parse-rule.js';
-import type { Rule } from '../../spec/rules/rule.js';
+import { holds, type Rule } from '../../spec/rules/rule.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
 import { DEFAULT_POWER } from '../../spec/sections/plan-schema.js';
 import { unseenShare } from '../../stats/design.js';
 

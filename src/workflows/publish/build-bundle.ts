@@ -1,9 +1,12 @@
 import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
+import { isScalar, parseDocument, Scalar, visit } from 'yaml';
 import type { Summary } from '../../analysis/summary/summary.js';
+import { isRecord } from '../../core/support/json.js';
 import type { Progress } from '../../core/support/progress.js';
 import { historyOf } from '../../run/ledger/history.js';
 import type { Entry } from '../../run/ledger/ledger.js';
+import { pathMask } from '../../run/lock/absolute-paths.js';
 import type { StoredLock } from '../../run/lock/lock.js';
 import {
   DATA_FOLDER,
@@ -19,11 +22,11 @@ import { hasCurrentMethods } from '../../run/migrate.js';
 import type { IntactRun } from '../../run/open-intact.js';
 import { originalBytes } from '../../run/read-decisions.js';
 import { RUN_FILES } from '../../run/run-folder.js';
+import type { SpecFile } from '../../spec/read-spec.js';
 import { analyseRun } from '../results/analyse-run.js';
 import { renderRun } from '../results/render-run.js';
 import { readSummary, withoutData } from '../results/stored-summary.js';
 import { dataFiles, outsidePaths, readDataFiles } from './data-files.js';
-import { publicSpec } from './public-spec.js';
 
 const GZIP_SYSTEM_BYTE = 9;
 const UNKNOWN_SYSTEM = 255;
@@ -109,4 +112,33 @@ function admitted(names: string[]): string {
   const tops = new Set(['.gitignore', ...names].map((name) => name.replace(/\/.*/, '/')));
   const lines = [...tops].map((name) => `!/${name}\n`).join('');
   return `# These hold no dataset text, and can be committed.\n${lines}`;
+}
+
+/** The spec as its lock holds it: with placeholders for absolute paths, and no comments, which can hold anything. */
+export function publicSpec({ text, written }: SpecFile): string {
+  const { hide } = pathMask(written);
+  const document = parseDocument(text, { uniqueKeys: false });
+  document.comment = document.commentBefore = null;
+  visit(document, {
+    Node(_key, node) {
+      node.comment = node.commentBefore = null;
+      if (!isScalar(node)) return;
+      if (typeof node.value === 'string') {
+        const value = node.value.normalize('NFC');
+        if (hide(value) !== value)
+          Object.assign(node, { value: hide(value), type: Scalar.QUOTE_DOUBLE });
+      } else if (node.source) {
+        // As typed: `010` and `1.10` can be options, and a number would be printed otherwise.
+        Object.assign(node, { value: { asTyped: node.source }, tag: undefined });
+      }
+    },
+  });
+  document.schema.tags.unshift({
+    tag: '!verbatim',
+    default: true,
+    identify: (value) => isRecord(value) && 'asTyped' in value,
+    resolve: (source: string) => source,
+    stringify: ({ value }) => (value as { asTyped: string }).asTyped,
+  });
+  return document.toString({ lineWidth: 0 });
 }

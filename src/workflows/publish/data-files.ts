@@ -1,8 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { posix, resolve } from 'node:path';
-import { pathOnDisk } from '../../core/support/path-on-disk.js';
+import { pathOnDisk, unreadable } from '../../core/support/files.js';
 import type { Progress } from '../../core/support/progress.js';
-import { unreadable } from '../../core/support/unreadable.js';
 import type { Source } from '../../data/dataset-schema.js';
 import { bundledDownload, downloadBytes } from '../../data/read-source.js';
 import { sourcesOf } from '../../run/loaded-study.js';

@@ -1,21 +1,23 @@
+import { existsSync, renameSync } from 'node:fs';
 import { mkdir, rmdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Summary } from '../../analysis/summary/summary.js';
-import { InputError, type Problem } from '../../core/support/errors.js';
+import { InputError, IntegrityError, type Problem } from '../../core/support/errors.js';
 import { withDraftFolder, withFolderLock } from '../../core/support/folder-lock.js';
 import type { Progress } from '../../core/support/progress.js';
+import { joinLedgers, LEDGER_SUFFIX, readLedger, type Entry } from '../../run/ledger/ledger.js';
+import { besideSpec } from '../../run/lock/lock-file.js';
 import type { Form } from '../../run/manifest.js';
 import { openIntact, type IntactRun } from '../../run/open-intact.js';
 import type { OpenRunOptions } from '../../run/open-run.js';
+import { RUN_FILES } from '../../run/run-folder.js';
 import { writeFiles } from '../results/render-run.js';
 import { verifyRun } from '../verify/verify-run.js';
 import { buildBundle } from './build-bundle.js';
 import { chooseTarget, replaceable } from './choose-target.js';
-import { currentLedger } from './current-ledger.js';
 import { dataFiles, readDataFiles } from './data-files.js';
 import { refuseLeaks } from './refuse-leaks.js';
 import { siteIndex } from './site-index.js';
-import { swapIn } from './swap-in.js';
 
 export interface PublishOptions extends OpenRunOptions {
   /** The site. The study gets a folder in it. */
@@ -109,4 +111,47 @@ async function openAsReader(draft: string, run: IntactRun, progress: Progress): 
   const data = join(dirname(draft), 'data');
   await writeFiles(data, await readDataFiles(run, progress));
   await openIntact(draft, { data, progress });
+}
+
+/** The spec's ledger as it is now. A run's own copy ends with that run, and so hides later ones. */
+async function currentLedger(
+  { folder, record, study }: IntactRun,
+  warnings: Problem[],
+): Promise<Entry[]> {
+  const own = await readLedger(join(folder, RUN_FILES.ledger));
+  if (record.unlisted) return own;
+  const file = besideSpec(study.file.path, LEDGER_SUFFIX);
+  const current = await readLedger(file);
+  if (current.length === 0) {
+    const message = "there is no ledger beside the spec, so the run's own copy stands in";
+    warnings.push({ file, message, hint: 'It cannot list later runs.' });
+    return own;
+  }
+  if (joinLedgers(current, own).length === current.length) return current;
+  throw new IntegrityError({
+    file,
+    message: "this ledger does not continue the run's own, so it was replaced or is another spec's",
+    hint: 'Restore it from version control.',
+  });
+}
+
+/**
+ * Moves each draft into its place, and puts all back if one move fails. What a draft replaces is
+ * left beside the draft. It is synchronous, so that no signal handler runs between two moves.
+ */
+export function swapIn(moves: readonly (readonly [draft: string, place: string])[]): void {
+  const done: [from: string, to: string][] = [];
+  const move = (from: string, to: string): void => {
+    renameSync(from, to);
+    done.push([from, to]);
+  };
+  try {
+    for (const [draft, place] of moves) {
+      if (existsSync(place)) move(place, `${draft}.replaced`);
+      move(draft, place);
+    }
+  } catch (error) {
+    for (const [from, to] of done.reverse()) renameSync(to, from);
+    throw error;
+  }
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { stateText } from '../../core/state-text.js';
+import { stateText } from '../../core/item.js';
 import type { Decision } from '../../run/decision.js';
 import type { RunWithData } from '../../run/open-run.js';
 import { readDecisions } from '../../run/read-decisions.js';

@@ -5,18 +5,18 @@ import type { Summary } from '../../analysis/summary/summary.js';
 import { tabulateDecisions } from '../../analysis/tabulate-decisions.js';
 import type { Progress } from '../../core/support/progress.js';
 import { mapValues } from '../../core/support/records.js';
-import { readManifest } from '../../run/manifest.js';
-import { historyOf } from '../../run/ledger/history.js';
 import type { Decision } from '../../run/decision.js';
 import type { Results } from '../../run/ledger/enter-run.js';
+import { historyOf } from '../../run/ledger/history.js';
 import { finishOf, readLedger, type Headline } from '../../run/ledger/ledger.js';
+import { readManifest } from '../../run/manifest.js';
 import { hasCurrentMethods } from '../../run/migrate.js';
 import { namesForLedger } from '../../run/model-changes.js';
 import type { RunWithData } from '../../run/open-run.js';
+import { firstRows } from '../../run/plan-calls.js';
 import { beforeFirstGap, onItems, reachedByAll } from '../../run/reached.js';
-import { RUN_FILES } from '../../run/run-folder.js';
-import { firstRows } from '../../run/test-order.js';
 import { readDecisions } from '../../run/read-decisions.js';
+import { RUN_FILES } from '../../run/run-folder.js';
 import { withoutData } from './stored-summary.js';
 
 /** The input of the analysis. For a stopped run, it has only the items that every candidate reached without a gap. */

@@ -1,11 +1,11 @@
 // Everything that depends on the version that wrote a summary or a report.
 
 import type { GateComparison } from '../../analysis/gate/comparison.js';
+import type { AmendmentSummary } from '../../analysis/summary/figure.js';
 import type { Summary } from '../../analysis/summary/summary.js';
-import type { AmendmentSummary } from '../../analysis/summary/verdicts.js';
 import { mapValues } from '../../core/support/records.js';
 import { WITHOUT_DATA_MARK } from '../../report/markdown.js';
-import type { Change } from '../../run/lock/spec-changes.js';
+import type { Change } from '../../run/lock/lock-changes.js';
 
 /** A stored summary with the keys that today's reports read. No figure or verdict changes. */
 export function upgradeSummary(stored: Summary): Summary {

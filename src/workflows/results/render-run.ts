@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { excerpt } from '../../analysis/inspect/item-answers.js';
-import { itemTable } from '../../analysis/inspect/item-table.js';
+import { excerpt, itemTable } from '../../analysis/inspect/item-table.js';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { kindOf } from '../../candidates/kinds.js';
 import type { CandidateConfig } from '../../core/candidate.js';

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { groupNames } from '../../analysis/measures/figures-by-group.js';
+import { groupNames } from '../../analysis/measures/declared-measures.js';
 import { SUMMARY_FORMAT, type Summary } from '../../analysis/summary/summary.js';
+import { isRecord } from '../../core/support/json.js';
 import { readStored } from '../../core/support/stored.js';
 import type { RunWithData } from '../../run/open-run.js';
 import { RUN_FILES } from '../../run/run-folder.js';
-import { stringsIn } from './strings-in.js';
 
 const object = z.object({});
 const each = <T extends z.ZodType>(value: T): z.ZodRecord<z.ZodString, T> =>
@@ -74,4 +74,16 @@ export function withoutData(
     const isName = key === 'group' && typeof value === 'string' && !shown.has(value);
     return isName ? (numbers.get(value) ?? value) : value;
   }) as Summary;
+}
+
+/** Every string in a parsed value, in order. A map's keys count, since they can be options or fields. */
+export function* stringsIn(value: unknown, keys = true): Generator<string> {
+  if (typeof value === 'string') yield value;
+  else if (Array.isArray(value)) for (const item of value) yield* stringsIn(item, keys);
+  else if (isRecord(value)) {
+    for (const [key, inner] of Object.entries(value)) {
+      if (keys) yield key;
+      yield* stringsIn(inner, keys);
+    }
+  }
 }

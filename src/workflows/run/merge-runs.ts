@@ -8,17 +8,14 @@ import { callKey } from '../../run/journal.js';
 import { enterChange, enterStart } from '../../run/ledger/enter-run.js';
 import type { Entry } from '../../run/ledger/ledger.js';
 import type { LoadedStudy } from '../../run/loaded-study.js';
-import { shortDigest } from '../../run/lock/digest.js';
-import { withMachines } from '../../run/machine.js';
+import { shortDigest } from '../../run/lock/lock.js';
 import { checkFinished } from '../../run/open-intact.js';
 import { readRun, studyOfRun, type OpenRunOptions, type StoredRun } from '../../run/open-run.js';
-import { callPlanner } from '../../run/plan-calls.js';
+import { callPlanner, shardText } from '../../run/plan-calls.js';
 import { readLog } from '../../run/read-decisions.js';
-import type { RunRecord } from '../../run/record.js';
+import { withMachines, type RunRecord } from '../../run/record.js';
 import { defaultRunFolder, openRunFolder, RUN_FILES } from '../../run/run-folder.js';
-import { shardText } from '../../run/shard.js';
-import { finishRun } from './finish-run.js';
-import type { RunResult } from './run-spec.js';
+import { finishRun, type RunResult } from './run-spec.js';
 
 /** Joins the finished shards of one lock into a run, as if it had never been split. */
 export async function mergeRuns(

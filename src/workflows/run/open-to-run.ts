@@ -1,7 +1,6 @@
 import { join, relative, resolve } from 'node:path';
 import { InputError, IntegrityError, type Problem } from '../../core/support/errors.js';
 import type { Progress } from '../../core/support/progress.js';
-import { announceStep } from '../../run/announce-step.js';
 import { readLedger, type Entry } from '../../run/ledger/ledger.js';
 import type { LoadedStudy } from '../../run/loaded-study.js';
 import { pathMask } from '../../run/lock/absolute-paths.js';
@@ -10,7 +9,13 @@ import type { Lock } from '../../run/lock/lock.js';
 import { makeLock } from '../../run/lock/make-lock.js';
 import { openLocked } from '../../run/lock/open-locked.js';
 import { checkSpecCopy } from '../../run/open-intact.js';
-import { readRun, specOfRun, type OpenRunOptions, type StoredRun } from '../../run/open-run.js';
+import {
+  announceStep,
+  readRun,
+  specOfRun,
+  type OpenRunOptions,
+  type StoredRun,
+} from '../../run/open-run.js';
 import { defaultRunFolder, RUN_FILES, runFolderOf, type RunKind } from '../../run/run-folder.js';
 import { readSpec } from '../../spec/read-spec.js';
 import { openStudy } from '../study/open-study.js';

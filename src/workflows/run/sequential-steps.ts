@@ -9,8 +9,8 @@ import { tabulateDecisions } from '../../analysis/tabulate-decisions.js';
 import type { Step } from '../../run/calls/run-candidates.js';
 import { BASE_ARM, type Decision } from '../../run/decision.js';
 import type { RunWithData } from '../../run/open-run.js';
+import { testOrder } from '../../run/plan-calls.js';
 import { RUN_FILES } from '../../run/run-folder.js';
-import { testOrder } from '../../run/test-order.js';
 
 /**
  * The steps of a sequential run. The rule is checked only when every call up to a look has its

@@ -1,13 +1,12 @@
-import { kindOf, readsState } from '../../candidates/kinds.js';
+import { kindOf, readsState, takesShots } from '../../candidates/kinds.js';
 import type { CandidateConfig } from '../../core/candidate.js';
 import { collecting, type Problem } from '../../core/support/errors.js';
 import type { Progress } from '../../core/support/progress.js';
+import { listSome, suggest } from '../../core/support/suggest.js';
 import type { DatasetSpec } from '../../data/dataset-schema.js';
 import type { LoadedDataset } from '../../data/load-dataset.js';
-import { contextOf } from '../../run/loaded-study.js';
-import { ofCandidate } from '../../run/missing-requirements.js';
+import { contextOf, ofCandidate } from '../../run/loaded-study.js';
 import type { SpecFile } from '../../spec/read-spec.js';
-import { shotsProblems } from './shots-problems.js';
 
 interface Known {
   file: SpecFile;
@@ -67,4 +66,24 @@ export async function candidateProblems(
     problems.push(...own.map((problem) => ofCandidate(name, problem)));
   }
   return problems;
+}
+
+/** `questions` is undefined if the dataset has errors. */
+function shotsProblems(config: CandidateConfig, questions?: readonly string[]): Problem[] {
+  if (!takesShots(config.kind)) return [];
+  const { shots, shots_question: named } = config;
+  const fault = (key: string, message: string, hint?: string): Problem[] => [
+    { path: [key], message, hint },
+  ];
+  if (shots === undefined) return [];
+  if (!kindOf(config).supervised?.(config))
+    return fault('shots', 'it has shots, but is given no training rows', 'Add `train: true`.');
+  if (questions === undefined) return [];
+  if (typeof named === 'string' && !questions.includes(named))
+    return fault('shots_question', `there is no question "${named}"`, suggest(named, questions));
+  if (named === undefined && questions.length > 1) {
+    const hint = `Add "shots_question:" with one of: ${listSome(questions)}.`;
+    return fault('shots', 'it does not say whose labels the shots count', hint);
+  }
+  return [];
 }

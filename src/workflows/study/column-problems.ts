@@ -8,8 +8,7 @@ import { numberProblems } from '../../data/cell-number.js';
 import type { LoadedDataset } from '../../data/load-dataset.js';
 import { cellText } from '../../data/table.js';
 import { pointColumns, type Point } from '../../points/table.js';
-import { cellAt, numberAt } from '../../run/column-numbers.js';
-import { ofCandidate } from '../../run/missing-requirements.js';
+import { cellAt, numberAt, ofCandidate } from '../../run/loaded-study.js';
 
 /** In fewer rows, an honest column could match the labels by chance. */
 const LEAST_ROWS = 20;

@@ -1,20 +1,20 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { calibrationProblems } from '../../analysis/calibration/calibration-problems.js';
+import { harmEvidence } from '../../analysis/gate/harm-evidence.js';
 import { gateProblems, resolveGate } from '../../analysis/gate/resolve-gate.js';
 import { resolveMeasure } from '../../analysis/measures/resolve-measure.js';
 import { planProblems } from '../../analysis/power/plan-problems.js';
 import { probeProblems, resolveProbe } from '../../analysis/probes/probe-problems.js';
 import { sequentialWarnings } from '../../analysis/sequential/obstacles.js';
-import { fieldProblems } from '../../candidates/fields/field-problems.js';
+import { fieldProblems, resolveFields } from '../../candidates/fields/field-problems.js';
 import { fieldsSchema } from '../../candidates/fields/fields-schema.js';
-import { resolveFields } from '../../candidates/fields/resolve-fields.js';
-import { candidateSchema } from '../../candidates/kinds.js';
-import { withPresets } from '../../candidates/with-presets.js';
+import { candidateSchema, withPresets } from '../../candidates/kinds.js';
 import { gateSchema } from '../../core/gate-schema.js';
 import { SPLITS } from '../../core/item.js';
 import type { LabelledQuestion } from '../../core/question.js';
 import { collecting, InputError, type Problem } from '../../core/support/errors.js';
+import { count, counted, percent } from '../../core/support/format.js';
 import { isRecord, type JsonObject } from '../../core/support/json.js';
 import type { Progress } from '../../core/support/progress.js';
 import { mapValues } from '../../core/support/records.js';
@@ -25,12 +25,10 @@ import { resolveDataset } from '../../data/resolve-dataset.js';
 import { pointProblems, pointSchema } from '../../points/table.js';
 import type { LoadedStudy } from '../../run/loaded-study.js';
 import { besideSpec } from '../../run/lock/lock-file.js';
-import { namesIn, soundEntries } from '../../spec/entries.js';
+import { namesIn, otherColumns, soundEntries } from '../../spec/entries.js';
 import { expandMatrix } from '../../spec/expand-matrix.js';
-import { otherColumns } from '../../spec/other-columns.js';
-import { questionSchema } from '../../spec/question-schema.js';
 import { readSpec, type SpecFile } from '../../spec/read-spec.js';
-import { resolveQuestion } from '../../spec/resolve-question.js';
+import { questionSchema, resolveQuestion } from '../../spec/resolve-question.js';
 import { specSchema } from '../../spec/schema.js';
 import { probeSchema } from '../../spec/sections/probe-schema.js';
 import { shapeProblems } from '../../spec/shape-problems.js';
@@ -38,7 +36,6 @@ import { foldVariants, presumedVariants } from '../../spec/variant-problems.js';
 import { candidateProblems } from './candidate-problems.js';
 import { allMeasureProblems, allRuleProblems } from './claim-problems.js';
 import { columnProblems } from './column-problems.js';
-import { harmWarnings } from './harm-warnings.js';
 import { recordedGaps } from './recorded-gaps.js';
 
 /**
@@ -105,7 +102,9 @@ export async function openStudy(
       dataset === undefined || (dataset.calibration ?? dataset.split?.calibration) !== undefined;
     const names = [...namesIn(mended.candidates), ...presumedVariants(mended.measures, expansion)];
     const known = {
-      ...{ candidates: names, questions, hasCalibration },
+      candidates: names,
+      questions,
+      hasCalibration,
       hasGroups: dataset === undefined || dataset.group !== undefined,
       probes: Object.fromEntries(namesIn(mended.probes).map((name) => [name, probes[name]])),
       point: point ?? (mended.point === undefined ? undefined : {}),
@@ -129,12 +128,10 @@ export async function openStudy(
   const parsed = specSchema.parse(mended);
   const spec = {
     ...parsed,
-    ...{
-      title: parsed.title ?? parsed.id,
-      dataset: { ...dataset, ...loaded!.counts },
-      questions,
-      candidates,
-    },
+    title: parsed.title ?? parsed.id,
+    dataset: { ...dataset, ...loaded!.counts },
+    questions,
+    candidates,
     gate: gate && resolveGate(gate, { candidates: Object.keys(candidates), questions }),
     probes: parsed.probes && mapValues(probes, (probe) => resolveProbe(probe, questions)),
     measures: mapValues(parsed.measures, (measure) => resolveMeasure(measure, questions)),
@@ -179,4 +176,30 @@ export function refuseErrors(file: SpecFile, problems: Problem[]): Problem[] {
   const errors = located.filter((problem) => !problem.warning);
   if (errors.length > 0) throw new InputError(errors);
   return located;
+}
+
+/** Warns if no candidate can be certified for `max_harm` on these rows, even one that does no harm. */
+export function harmWarnings({ spec, items }: Pick<LoadedStudy, 'spec' | 'items'>): Problem[] {
+  const split = items.calibration.length > 0 ? 'calibration' : 'test';
+  const evidence = spec.gate && harmEvidence(spec, spec.gate, items[split]);
+  if (!evidence || evidence.mostIndependent >= evidence.needed) return [];
+  const { harmful, groups, mostIndependent, needed } = evidence;
+  const inGroups = spec.dataset.group === undefined ? '' : ` in ${counted(groups, 'group')}`;
+  const worth =
+    groups < harmful
+      ? `, worth at most ${counted(Math.floor(mostIndependent), 'independent row')}`
+      : '';
+  const remedies = [
+    spec.dataset.group === undefined ? 'Add rows' : 'Add rows from more groups',
+    ...(split === 'calibration' ? ['give calibration a larger share'] : []),
+    'or loosen max_harm',
+  ];
+  return [
+    {
+      path: ['gate', 'max_harm'],
+      message: `max_harm cannot be certified, even for a candidate that does no harm: the ${split} rows hold ${counted(harmful, 'harmful row')}${inGroups}${worth}, and a limit of ${percent(spec.gate!.max_harm!)} needs ${count(needed)} independent ones`,
+      hint: `${remedies.join(', ')}. A row is harmful if it must not take the shortcut.`,
+      warning: true,
+    },
+  ];
 }

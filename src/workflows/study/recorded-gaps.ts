@@ -1,4 +1,3 @@
-import type { Need } from '../../analysis/metrics/metric.js';
 import {
   ANSWER,
   CERTAINTY,
@@ -6,7 +5,8 @@ import {
   DISTRIBUTION,
   LATENCY,
   SECOND_ANSWER,
-} from '../../analysis/metrics/needs.js';
+  type Need,
+} from '../../analysis/metrics/metric.js';
 import { metricOf } from '../../analysis/metrics/table.js';
 import { tabulateDecisions, type DecisionTable } from '../../analysis/tabulate-decisions.js';
 import { kindOf } from '../../candidates/kinds.js';

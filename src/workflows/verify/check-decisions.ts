@@ -3,12 +3,10 @@ import type { Question } from '../../core/question.js';
 import type { Problem } from '../../core/support/errors.js';
 import type { Decision } from '../../run/decision.js';
 import type { RunWithData } from '../../run/open-run.js';
-import { callPlanner } from '../../run/plan-calls.js';
+import { callPlanner, firstRows } from '../../run/plan-calls.js';
 import { readLog, type LoggedDecision } from '../../run/read-decisions.js';
 import { RUN_FILES } from '../../run/run-folder.js';
-import { firstRows } from '../../run/test-order.js';
-import { conclude } from './findings.js';
-import type { Findings } from './verification.js';
+import { conclude, type Findings } from './verification.js';
 
 type Which = Pick<Decision, 'candidate' | 'item' | 'split' | 'question' | 'repeat' | 'arm'>;
 

@@ -4,9 +4,9 @@ import type { Summary } from '../../analysis/summary/summary.js';
 import type { Problem } from '../../core/support/errors.js';
 import { inputsHash, type Results } from '../../run/ledger/enter-run.js';
 import { LEDGER_SUFFIX, readLedger, type Entry } from '../../run/ledger/ledger.js';
-import { shortDigest } from '../../run/lock/digest.js';
+import { specChanges } from '../../run/lock/lock-changes.js';
 import { besideSpec, LOCK_SUFFIX, readLock } from '../../run/lock/lock-file.js';
-import { specChanges } from '../../run/lock/spec-changes.js';
+import { shortDigest } from '../../run/lock/lock.js';
 import { hasCurrentMethods } from '../../run/migrate.js';
 import { checkSummary } from '../../run/open-intact.js';
 import type { StoredRun } from '../../run/open-run.js';
@@ -14,8 +14,7 @@ import { decisionsHash } from '../../run/read-decisions.js';
 import { recordHash } from '../../run/record.js';
 import { RUN_FILES } from '../../run/run-folder.js';
 import { resultsOf } from '../results/analyse-run.js';
-import { attempting, conclude } from './findings.js';
-import type { Findings } from './verification.js';
+import { attempting, conclude, type Findings } from './verification.js';
 
 const UNHASHED =
   "This run's ledger has no hash of its summary, so an edited bound or sentence may go undetected.";

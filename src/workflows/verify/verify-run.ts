@@ -6,17 +6,18 @@ import { readFinishedRun, studyOfRun, type StoredRun } from '../../run/open-run.
 import { RUN_FILES } from '../../run/run-folder.js';
 import { analyseRun } from '../results/analyse-run.js';
 import { readSummary } from '../results/stored-summary.js';
-import { checkBundle } from './check-bundle.js';
 import { checkCandidates } from './check-candidates.js';
 import { checkDecisions, wholeLog } from './check-decisions.js';
+import { checkBundle, checkLock, checkTimestamps } from './check-files.js';
 import { checkLedger, checkOriginals } from './check-ledger.js';
-import { checkLock } from './check-lock.js';
-import { checkRecomputed } from './check-recomputed.js';
 import { checkReports } from './check-reports.js';
-import { checkTimestamps } from './check-timestamps.js';
-import { attempting } from './findings.js';
-import { compareWithReplay } from './replay.js';
-import type { Findings, Verification, VerifyOptions } from './verification.js';
+import { checkRecomputed, compareWithReplay } from './check-summary.js';
+import {
+  attempting,
+  type Findings,
+  type Verification,
+  type VerifyOptions,
+} from './verification.js';
 
 type Recomputed = Pick<Verification, 'recomputed' | 'not_recomputed' | 'current_verdicts'>;
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { analyse } from '../../../src/analysis/analyse.js';
-import { recalibrate } from '../../../src/core/recalibrate.js';
+import { recalibrate } from '../../../src/core/recalibration.js';
 import { fitted, inputOf } from './studies.js';
 
 // Expected values come from SciPy and scikit-learn, by oracle.py.

@@ -1,13 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { analyse } from '../../../src/analysis/analyse.js';
-import { fitRecalibration } from '../../../src/analysis/calibration/fit-recalibration.js';
-import { scopeOf } from '../../../src/analysis/calibration/scopes.js';
-import { recalibrate } from '../../../src/core/recalibrate.js';
+import { fitRecalibration, scopeOf } from '../../../src/analysis/calibration/fit-recalibration.js';
+import { recalibrate } from '../../../src/core/recalibration.js';
 import { buildDocument } from '../../../src/report/build-document.js';
-import { fitTemperature } from '../../../src/stats/fit-temperature.js';
-import { seededRandom } from '../../../src/stats/random.js';
-import { shuffled } from '../../../src/stats/shuffled.js';
-import { temper } from '../../../src/stats/temper.js';
+import { seededRandom, shuffled } from '../../../src/stats/random.js';
+import { fitTemperature, temper } from '../../../src/stats/temperature.js';
 import { times } from '../study.js';
 import { fitted, inputOf, optionsOf, threeInFour } from './studies.js';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { analyse } from '../../../src/analysis/analyse.js';
 import { answerOf } from '../../../src/report/answer.js';
-import { harmWarnings } from '../../../src/workflows/study/harm-warnings.js';
+import { harmWarnings } from '../../../src/workflows/study/open-study.js';
 import { studyOf, times } from '../study.js';
 import { block, gated, mixed, settingsOf } from './studies.js';
 

@@ -1,7 +1,7 @@
 // Expected values are counted by hand from the blocks of rows.
 import { expect, test } from 'vitest';
 import { analyse } from '../../../src/analysis/analyse.js';
-import { frontierOf } from '../../../src/analysis/gate/frontier.js';
+import { frontierOf } from '../../../src/analysis/gate/compare-gates.js';
 import { studyOf, times } from '../study.js';
 import { block, compared, gated, mixed, settingsOf } from './studies.js';
 

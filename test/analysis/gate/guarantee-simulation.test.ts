@@ -4,7 +4,7 @@ import { emptyColumns } from '../../../src/analysis/columns.js';
 import { compareGates } from '../../../src/analysis/gate/compare-gates.js';
 import { gatedStudy } from '../../../src/analysis/gate/gated-study.js';
 import { ACT } from '../../../src/core/policy.js';
-import { binomialCdf } from '../../../src/stats/binomial-cdf.js';
+import { binomialCdf } from '../../../src/stats/distributions.js';
 import { seededRandom } from '../../../src/stats/random.js';
 import { studyOf, times } from '../study.js';
 import { settingsOf } from './studies.js';

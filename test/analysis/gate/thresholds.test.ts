@@ -1,9 +1,8 @@
 // The most errors that pass, and the least rows, are SciPy's binom, printed by oracle.py.
 import { expect, test } from 'vitest';
-import { fitGate } from '../../../src/analysis/gate/fit-gate.js';
+import { fitGate } from '../../../src/analysis/gate/gated-study.js';
 import { tierOf } from '../../../src/core/policy.js';
-import { certifyThreshold } from '../../../src/stats/certify-threshold.js';
-import { rowsToCertify } from '../../../src/stats/rows-to-certify.js';
+import { certifyThreshold, rowsToCertify } from '../../../src/stats/certify-threshold.js';
 import { fitted } from '../calibration/studies.js';
 import { studyOf, times } from '../study.js';
 import { block, compared, gated, settingsOf } from './studies.js';

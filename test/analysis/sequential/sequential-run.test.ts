@@ -11,8 +11,7 @@ import {
   runSpec,
 } from '../../../src/index.js';
 import { seededRandom } from '../../../src/stats/random.js';
-import { runShard } from '../../../src/workflows/run/run-spec.js';
-import { stopRun } from '../../../src/workflows/run/stop-run.js';
+import { runShard, stopRun } from '../../../src/workflows/run/run-spec.js';
 import { folderWith, jsonl } from '../../helpers/folder.js';
 import { failure } from '../../helpers/study.js';
 import { auditBounds, verifyWithOracle } from '../../oracle/verify.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { answerReader } from '../../../src/candidates/chat/read-answers.js';
-import { tally } from '../../../src/candidates/chat/votes.js';
+import { tally } from '../../../src/candidates/chat/reply-reader.js';
 import { anger, question, topic, urgent } from './fixtures.js';
 
 // Expected values are what a reader takes each reply to say.

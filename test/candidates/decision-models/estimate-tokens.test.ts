@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { estimateTokens } from '../../../src/candidates/remote/estimate-tokens.js';
+import { estimateTokens } from '../../../src/candidates/remote/price.js';
 
 // The counts are those of GPT-2's tokenizer, from Python's `tokenizers`.
 test.each([

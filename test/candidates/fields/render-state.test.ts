@@ -1,7 +1,6 @@
 // Expected values are worked out by hand.
 import { expect, test } from 'vitest';
-import { cutText } from '../../../src/candidates/fields/cut-text.js';
-import { renderState } from '../../../src/candidates/fields/render-state.js';
+import { cutText, renderState } from '../../../src/candidates/fields/render-state.js';
 
 const TEXT = 'abcdefghijklmnopqrstuvwxyz0123';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { retryDelay } from '../../../src/candidates/remote/call-fault.js';
 import { classifyError } from '../../../src/candidates/remote/fault-table.js';
-import { retryDelay } from '../../../src/candidates/remote/retry-delay.js';
 
 // The texts paraphrase errors that providers document or that their users have reported.
 test.each([

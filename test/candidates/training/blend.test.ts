@@ -1,12 +1,12 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { encoder } from '../../../src/candidates/encoder.js';
-import { encoderCandidate } from '../../../src/candidates/training/encoder-candidate.js';
-import { fitEncoder } from '../../../src/candidates/training/fit-encoder.js';
-import { fitWeights } from '../../../src/candidates/training/blend/fit-weights.js';
-import { cosines, memorise, nearness } from '../../../src/candidates/training/blend/memory.js';
+import { cosines, memorise, nearness } from '../../../src/candidates/training/blend/evidence.js';
+import { fitWeights } from '../../../src/candidates/training/blend/fit-blend.js';
 import { fitScope, scopeOdds } from '../../../src/candidates/training/blend/scope.js';
 import { embedCached } from '../../../src/candidates/training/embedding-cache.js';
+import { encoderCandidate } from '../../../src/candidates/training/encoder-candidate.js';
+import { fitEncoder } from '../../../src/candidates/training/fit-encoder.js';
 import { folderWith } from '../../helpers/folder.js';
 import { tinyCheckpoint } from '../onnx/tiny.js';
 import { ask, freshCache, question, settingOf } from './setting.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { compactionRows } from '../../../src/core/transcript/compaction-rows.js';
-import { identifiersIn } from '../../../src/core/transcript/identifiers.js';
+import { identifiersIn } from '../../../src/core/transcript/context-history.js';
 import { neededLater } from '../../../src/core/transcript/needed-later.js';
 import { shellCommand } from '../../../src/core/transcript/shell-command.js';
 

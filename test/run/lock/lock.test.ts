@@ -2,7 +2,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { lockSpec, runSpec } from '../../../src/index.js';
-import { digestOf } from '../../../src/run/lock/digest.js';
+import { digestOf } from '../../../src/run/lock/lock.js';
 import { tinyModel } from '../../candidates/onnx/tiny.js';
 import { folderWith } from '../../helpers/folder.js';
 import { failure, smallStudy, SPEC } from '../../helpers/study.js';

@@ -2,7 +2,7 @@
 import { expect } from 'vitest';
 import { rootOf } from '../../../src/run/timestamps/certificates.js';
 import { checkToken } from '../../../src/run/timestamps/check-token.js';
-import { readRoots } from '../../../src/run/timestamps/read-roots.js';
+import { readRoots } from '../../../src/run/timestamps/timestamp-problems.js';
 import { testWith } from '../../helpers/resources.js';
 import { authority } from './authority.js';
 

@@ -1,8 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { lockCommit } from '../../../src/run/timestamps/lock-commit.js';
-import { amendSpec } from '../../../src/workflows/lock/amend-spec.js';
-import { lockSpec } from '../../../src/workflows/lock/lock-spec.js';
+import { lockCommit } from '../../../src/run/timestamps/gather-evidence.js';
+import { amendSpec, lockSpec } from '../../../src/workflows/lock/lock-spec.js';
 import { runSpec } from '../../../src/workflows/run/run-spec.js';
 import { smallStudy } from '../../helpers/study.js';
 

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readRun } from '../../../src/run/open-run.js';
+import { timestampsPath } from '../../../src/run/timestamps/evidence.js';
 import { authorityUrl, timestampLock } from '../../../src/run/timestamps/timestamp-lock.js';
 import { timestampProblems } from '../../../src/run/timestamps/timestamp-problems.js';
-import { timestampsPath } from '../../../src/run/timestamps/timestamps-file.js';
 import { lockSpec } from '../../../src/workflows/lock/lock-spec.js';
 import { mergeRuns } from '../../../src/workflows/run/merge-runs.js';
 import { runShard } from '../../../src/workflows/run/run-spec.js';

@@ -1,9 +1,8 @@
 import { runInNewContext } from 'node:vm';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { holds } from '../../../src/spec/rules/holds.js';
 import { parseRule } from '../../../src/spec/rules/parse-rule.js';
-import { OPERATORS } from '../../../src/spec/rules/rule.js';
+import { holds, OPERATORS } from '../../../src/spec/rules/rule.js';
+import fc from 'fast-check';
 
 const passing = (estimate, cutoff) =>
   OPERATORS.filter((operator) =>

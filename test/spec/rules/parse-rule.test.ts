@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { InputError } from '../../../src/core/support/errors.js';
-import { measuresIn } from '../../../src/spec/rules/measures-in.js';
 import { parseRule } from '../../../src/spec/rules/parse-rule.js';
+import { measuresIn } from '../../../src/spec/rules/rule.js';
 
 function problemOf(text) {
   try {

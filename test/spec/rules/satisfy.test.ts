@@ -1,9 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { holds } from '../../../src/spec/rules/holds.js';
-import { negated } from '../../../src/spec/rules/negated.js';
 import { parseRule } from '../../../src/spec/rules/parse-rule.js';
-import { OPERATORS } from '../../../src/spec/rules/rule.js';
+import { holds, negated, OPERATORS } from '../../../src/spec/rules/rule.js';
 import { satisfy } from '../../../src/spec/rules/satisfy.js';
 import { allRuleProblems } from '../../../src/workflows/study/claim-problems.js';
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { handleHookEvent } from '../../../src/gate/hooks/handle-event.js';
 import { HARNESSES } from '../../../src/gate/hooks/harnesses.js';
-import { installNotes } from '../../../src/gate/hooks/install-notes.js';
+import { installNotes } from '../../../src/gate/hooks/settings.js';
 import { loadGate } from '../../../src/index.js';
 import { prereg } from '../../helpers/cli.js';
 import { gatedRun, OWN } from './gated-run.js';

@@ -3,8 +3,7 @@ import { readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { seededRandom } from '../../../src/stats/random.js';
-import { harvestGit } from '../../../src/workflows/harvest/git/harvest-git.js';
-import { drawNegatives } from '../../../src/workflows/harvest/git/negatives.js';
+import { drawNegatives, harvestGit } from '../../../src/workflows/harvest/git/harvest-git.js';
 import { writeHarvest } from '../../../src/workflows/harvest/write-harvest.js';
 import { folderWith } from '../../helpers/folder.js';
 

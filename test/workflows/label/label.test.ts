@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { labellerScreen } from '../../../src/cli/labeller/labeller-screen.js';
+import { labellerScreen } from '../../../src/cli/labeller/ask-in-terminal.js';
 import { Labeller } from '../../../src/cli/labeller/labeller.js';
 import { labelSpec } from '../../../src/workflows/label/label-spec.js';
 import { openPool } from '../../../src/workflows/label/open-pool.js';

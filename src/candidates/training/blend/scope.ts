@@ -1,4 +1,4 @@
-import { fitWeights } from './fit-weights.js';
+import { fitWeights } from './fit-blend.js';
 
 /** The features that indicate whether a text is out of scope. */
 export interface Signs {

@@ -1,14 +1,20 @@
+import { posix } from 'node:path';
+import { Masker, truncate } from '../../../core/masking/masker.js';
 import { openRepository, type Git } from '../../../core/support/git-repository.js';
+import { opaqueId } from '../../../core/support/hash.js';
 import { compareText } from '../../../core/support/json.js';
 import type { Progress } from '../../../core/support/progress.js';
-import { seededRandom } from '../../../stats/random.js';
+import { Tally } from '../../../core/support/records.js';
+import { seededRandom, shuffled, type Random } from '../../../stats/random.js';
 import type { Harvest, HarvestRow } from '../harvest.js';
-import { truncate, Masker } from '../../../core/masking/masker.js';
-import { opaqueId } from '../../../core/support/opaque-id.js';
-import { Tally } from '../../../core/support/tally.js';
-import { readBlobs, type Blob } from './blobs.js';
-import { readHistory, readTree, type Commit, type TreeFile } from './history.js';
-import { drawNegatives } from './negatives.js';
+import {
+  readBlobs,
+  readHistory,
+  readTree,
+  type Blob,
+  type Commit,
+  type TreeFile,
+} from './history.js';
 
 export interface GitOptions {
   rev?: string;
@@ -76,8 +82,12 @@ export async function harvestGit(folder: string, options: GitOptions = {}): Prom
     ...ABOUT,
     rows: drawn.flatMap((one) => rowsOf(one, excerpts, negatives, { skipped, masker })),
     input: {
-      ...{ newest: history.at(-1)?.hash, commits: history.length, shallow },
-      ...{ negatives, max_files: maxFiles, seed },
+      newest: history.at(-1)?.hash,
+      commits: history.length,
+      shallow,
+      negatives,
+      max_files: maxFiles,
+      seed,
     },
     skipped,
     masker,
@@ -162,3 +172,32 @@ const ABOUT = {
     'The excerpt is the start of the file, which need not be the part that changed.',
   ],
 } satisfies Partial<Harvest>;
+
+/**
+ * Draws hard negatives: untouched files that resemble the touched ones. They come in turn from the
+ * same folders, from paths that share a word with the message, and from recently changed files.
+ * Random files are used only when those run out, because they are too easy to classify.
+ */
+export function drawNegatives(
+  { message, touched }: Commit,
+  untouched: readonly TreeFile[],
+  changedRecently: ReadonlySet<string>,
+  count: number,
+  random: Random,
+): TreeFile[] {
+  const folders = new Set(touched.map(({ path }) => posix.dirname(path)));
+  const messageWords = new Set(words(message));
+  const files = shuffled(untouched, random);
+  const tests: ((path: string) => boolean)[] = [
+    (path) => folders.has(posix.dirname(path)),
+    (path) => words(path).some((word) => messageWords.has(word)),
+    (path) => changedRecently.has(path),
+  ];
+  const pools = tests.map((test) => files.filter(({ path }) => test(path)));
+  const inTurn = Array.from({ length: count }, (_, at) => pools.flatMap((pool) => pool[at] ?? []));
+  return [...new Set([...inTurn.flat(), ...files.slice(0, count)])].slice(0, count);
+}
+
+function words(text: string): string[] {
+  return text.toLowerCase().match(/\p{L}{4,}/gu) ?? [];
+}

@@ -1,8 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../../core/support/errors.js';
-import { unreadable } from '../../../core/support/unreadable.js';
-import { findFiles } from '../find-files.js';
+import { unreadable } from '../../../core/support/files.js';
+import { findFiles } from '../harvest.js';
 
 const ROLES = ['base', 'change', 'reruns'] as const;
 const LAYOUT = 'FOLDER/NAME/base.xml, change.xml and reruns/*.xml; each may be a folder';

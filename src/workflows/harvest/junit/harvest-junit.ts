@@ -1,11 +1,9 @@
+import { Masker, truncate } from '../../../core/masking/masker.js';
+import { opaqueId } from '../../../core/support/hash.js';
 import type { JsonObject } from '../../../core/support/json.js';
-import { groupBy } from '../../../core/support/records.js';
+import { groupBy, Tally } from '../../../core/support/records.js';
 import type { Harvest, HarvestRow } from '../harvest.js';
-import { truncate, Masker } from '../../../core/masking/masker.js';
-import { opaqueId } from '../../../core/support/opaque-id.js';
-import { Tally } from '../../../core/support/tally.js';
 import { findChanges, type ChangeReports, type ReportPaths } from './find-changes.js';
-import { labelFailure, type Attempts } from './label-failure.js';
 import { readReport, reportText, type TestCase, type TestFailure } from './read-report.js';
 
 export interface JunitOptions extends Partial<ReportPaths> {
@@ -144,3 +142,22 @@ const ABOUT = {
     'A test recurs across changes, so a model can learn its name. That does not carry over to new tests.',
   ],
 } satisfies Partial<Harvest>;
+
+export interface Attempts {
+  passes: number;
+  failures: number;
+}
+
+export type Finding = { label: 'mine' | 'flaky' | 'pre-existing' } | { unknown: string };
+
+/** Labels a failure on a change. `reruns` are the later attempts on that same change. */
+function labelFailure(base: Attempts, reruns: Attempts, minReruns: number): Finding {
+  if (reruns.passes > 0) return { label: 'flaky' };
+  if (reruns.failures === 0) return { unknown: 'it was not rerun' };
+  if (reruns.failures < minReruns) return { unknown: `it had under ${minReruns} reruns` };
+  if (base.passes > 0 && base.failures > 0)
+    return { unknown: 'it both passed and failed on the base' };
+  if (base.failures > 0) return { label: 'pre-existing' };
+  // A new test cannot be distinguished from a renamed one, or from one that the base run never reached.
+  return base.passes > 0 ? { label: 'mine' } : { unknown: 'it did not run on the base' };
+}

@@ -2,13 +2,13 @@ import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import { InputError } from '../../../core/support/errors.js';
 import type { Json } from '../../../core/support/json.js';
+import type { Tally } from '../../../core/support/records.js';
 import { suggest } from '../../../core/support/suggest.js';
-import type { Tally } from '../../../core/support/tally.js';
-import { parseRecord } from '../../../data/transcripts/json-lines.js';
 import { fileBytes, firstBytes, heldBytes, type Bytes } from '../../../data/bytes.js';
 import { cellAt as cellAtPath } from '../../../data/cell-path.js';
 import { parseTable } from '../../../data/parse-table.js';
 import { cellText, type Row, type Table, type Wanted } from '../../../data/table.js';
+import { parseRecord } from '../../../data/transcripts/json-lines.js';
 
 export async function readLogTable(
   file: string,

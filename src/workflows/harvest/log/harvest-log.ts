@@ -1,12 +1,11 @@
+import { Masker } from '../../../core/masking/masker.js';
 import { InputError } from '../../../core/support/errors.js';
+import { quoted } from '../../../core/support/format.js';
 import { isRecord, type JsonObject } from '../../../core/support/json.js';
-import { quoted } from '../../../core/support/quoted.js';
-import { groupBy } from '../../../core/support/records.js';
+import { groupBy, Tally } from '../../../core/support/records.js';
 import { listSome } from '../../../core/support/suggest.js';
 import { lookalikes } from '../../../data/labels.js';
 import type { Harvest, HarvestQuestion, HarvestRow } from '../harvest.js';
-import { Masker } from '../../../core/masking/masker.js';
-import { Tally } from '../../../core/support/tally.js';
 import { readLogTable } from './columns.js';
 import {
   readDecisions,

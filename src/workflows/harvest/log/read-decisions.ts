@@ -1,12 +1,11 @@
 import { InputError } from '../../../core/support/errors.js';
 import { isoTime } from '../../../core/support/iso-time.js';
 import { canonicalJson, isRecord, type Json, type JsonObject } from '../../../core/support/json.js';
+import type { Tally } from '../../../core/support/records.js';
 import { listSome } from '../../../core/support/suggest.js';
 import { DATE_ORDERS } from '../../../data/dataset-schema.js';
 import { timeParser } from '../../../data/parse-time.js';
-import { RowProblems } from '../../../data/row-problems.js';
-import { cellText, type Row, type Table, type Wanted } from '../../../data/table.js';
-import type { Tally } from '../../../core/support/tally.js';
+import { cellText, RowProblems, type Row, type Table, type Wanted } from '../../../data/table.js';
 import { cellAt, findColumn, requireColumn, textAt } from './columns.js';
 
 export type DecisionColumns = Partial<
@@ -124,7 +123,10 @@ export function readDecisions(
     }
     seen.set(id, content);
     return {
-      ...{ id, key, state, group: textAt(row, columns.group) || key },
+      id,
+      key,
+      state,
+      group: textAt(row, columns.group) || key,
       time: timeOf(textAt(row, columns.time)),
       size: cellAt(row, 'size'),
       tier: textAt(row, columns.tier),

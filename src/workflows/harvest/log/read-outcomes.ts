@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import { InputError } from '../../../core/support/errors.js';
-import { groupBy } from '../../../core/support/records.js';
+import { groupBy, type Tally } from '../../../core/support/records.js';
 import type { Row, Table } from '../../../data/table.js';
-import type { Tally } from '../../../core/support/tally.js';
 import { findColumn, readLogTable, requireColumn, textAt } from './columns.js';
 
 export interface Outcomes {

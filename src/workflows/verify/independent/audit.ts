@@ -1,8 +1,7 @@
 import type { Figure } from '../../../analysis/summary/figure.js';
 import type { Measure } from '../../../spec/sections/measure-schema.js';
 import { estimate, type Estimate } from './estimate.js';
-import type { Context } from './formula.js';
-import { NotRecomputed } from './rows.js';
+import { NotRecomputed, type Context } from './rows.js';
 
 const TOLERANCE = 1e-9;
 /** After tempering, rounding decides whether two nearly equal probabilities tie. */

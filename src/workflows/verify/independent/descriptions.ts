@@ -1,7 +1,7 @@
 import type { Figure, Summary } from '../../../analysis/summary/summary.js';
 import type { Measure } from '../../../spec/sections/measure-schema.js';
 import type { Audit } from './audit.js';
-import type { Context } from './formula.js';
+import type { Context } from './rows.js';
 
 const DESCRIPTIVE = [
   'accuracy',

@@ -4,11 +4,17 @@ import { plainValue } from '../../../data/table.js';
 import type { Measure } from '../../../spec/sections/measure-schema.js';
 import { ANSWER_FORMULAS } from './answer-formulas.js';
 import { weightedQuantile, weightedSum } from './arithmetic.js';
-import type { Context, Formula, Weights } from './formula.js';
 import { GATE_FORMULAS } from './gate-formulas.js';
 import { POINT_FORMULAS } from './point-formulas.js';
 import { armOf, PROBE_FORMULAS } from './probe-formulas.js';
-import { cellOf, NotRecomputed, type Row } from './rows.js';
+import {
+  cellOf,
+  NotRecomputed,
+  type Context,
+  type Formula,
+  type Row,
+  type Weights,
+} from './rows.js';
 import { recalibrated } from './temperature.js';
 
 const FORMULAS = { ...ANSWER_FORMULAS, ...GATE_FORMULAS, ...PROBE_FORMULAS, ...POINT_FORMULAS };

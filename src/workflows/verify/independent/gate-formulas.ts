@@ -2,10 +2,16 @@ import { groupBy } from '../../../core/support/records.js';
 import type { Measure } from '../../../spec/sections/measure-schema.js';
 import { byConfidence, isRight } from './answer-formulas.js';
 import { count } from './arithmetic.js';
-import type { Context, Formulas, Weights } from './formula.js';
 import { shortcuts } from './point-formulas.js';
 import { descending } from './ranks.js';
-import { answered, NotRecomputed, type Row } from './rows.js';
+import {
+  answered,
+  NotRecomputed,
+  type Context,
+  type Formulas,
+  type Row,
+  type Weights,
+} from './rows.js';
 import { recalibrated } from './temperature.js';
 
 export function fallbackRight(

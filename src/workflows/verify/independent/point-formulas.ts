@@ -4,8 +4,15 @@ import { yesOrNo } from '../../../data/labels.js';
 import type { Measure } from '../../../spec/sections/measure-schema.js';
 import { yesOf } from './answer-formulas.js';
 import { count, sum } from './arithmetic.js';
-import type { Context, Formula, Formulas } from './formula.js';
-import { answered, cellOf, type Evidence, type Row } from './rows.js';
+import {
+  answered,
+  cellOf,
+  type Context,
+  type Evidence,
+  type Formula,
+  type Formulas,
+  type Row,
+} from './rows.js';
 
 type Test = (row: Row) => boolean;
 

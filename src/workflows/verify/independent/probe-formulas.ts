@@ -1,8 +1,7 @@
-import type { ResolvedSpec } from '../../../spec/resolved.js';
+import type { ResolvedSpec } from '../../../spec/schema.js';
 import type { Measure } from '../../../spec/sections/measure-schema.js';
-import type { Context, Formulas } from './formula.js';
 import { separation } from './ranks.js';
-import { answered, NotRecomputed, type Row } from './rows.js';
+import { answered, NotRecomputed, type Context, type Formulas, type Row } from './rows.js';
 
 export function armOf({ probe, length }: Measure, spec: ResolvedSpec): string {
   if (probe === undefined) return 'base';

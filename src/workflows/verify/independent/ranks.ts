@@ -1,8 +1,7 @@
 // The metrics that depend on the order of rows by a score.
 import { groupBy } from '../../../core/support/records.js';
 import { sum } from './arithmetic.js';
-import type { Formula, Weights } from './formula.js';
-import type { Row } from './rows.js';
+import type { Formula, Row, Weights } from './rows.js';
 
 /** The row numbers of each fold. */
 export const byFold = (rows: Row[]): number[][] => [

@@ -3,17 +3,16 @@
 import type { Summary } from '../../../analysis/summary/summary.js';
 import type { Item } from '../../../core/item.js';
 import { canonicalJson } from '../../../core/support/json.js';
-import { regrouped } from '../../../data/regrouped.js';
+import { regrouped } from '../../../data/to-items.js';
 import type { Decision } from '../../../run/decision.js';
 import type { RunWithData } from '../../../run/open-run.js';
-import type { ResolvedSpec } from '../../../spec/resolved.js';
+import type { ResolvedSpec } from '../../../spec/schema.js';
 import { sum } from './arithmetic.js';
 import { Audit } from './audit.js';
 import { auditDescriptions } from './descriptions.js';
-import { withFitted } from './fitted.js';
-import type { Context } from './formula.js';
-import { gatherEvidence, NotRecomputed, type Evidence } from './rows.js';
+import { gatherEvidence, NotRecomputed, type Context, type Evidence } from './rows.js';
 import { chancesIn, namesIn, ruleHolds, valuesIn, verdictOf } from './rules.js';
+import { withFitted } from './temperature.js';
 
 type Judged = Pick<Summary, 'measures' | 'checks' | 'hypotheses'>;
 
