@@ -29,6 +29,8 @@ export interface Gate {
 export interface LoadedGate extends Gate {
   readonly digest: string;
   readonly policy: Policy;
+  /** Why the gate runs in shadow, because its study does not support it. A hook then only logs. */
+  readonly shadow?: string;
 }
 
 export type GateQuestion = Pick<
@@ -88,9 +90,16 @@ export interface GateEvidence {
   disqualified?: string;
   max_error: number | null;
   max_harm?: number;
+  /** At an approval point: the limit on `test.stopped`, the share of safe commands that a hook stops. */
+  max_stopped?: number;
   /** Measured on the test split. Coverage and error are of the answers that pass the act threshold. */
   test: Record<'accuracy' | 'coverage' | 'selective_error', GateFigure> &
-    Partial<Record<'harm' | 'saving' | 'completion' | 'latency_p50' | 'latency_p95', GateFigure>> &
+    Partial<
+      Record<
+        'harm' | 'saving' | 'stopped' | 'completion' | 'latency_p50' | 'latency_p95',
+        GateFigure
+      >
+    > &
     // At an approval point, these are the shares of commands that a hook judges risky or is unsure of.
     Partial<Record<'judged_risky' | 'judged_unsure', GateFigure>>;
 }

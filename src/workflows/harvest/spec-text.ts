@@ -1,4 +1,6 @@
 import type { Harvest } from './harvest.js';
+import { APPROVAL_SPEC } from './trace/approval-spec.js';
+import { COMPACTION_SPEC } from './trace/compaction-spec.js';
 
 export const HARVEST_FILES = {
   data: 'data.jsonl',
@@ -9,6 +11,8 @@ export const HARVEST_FILES = {
 
 /** The smallest dataset that gets a time split, and the smallest that gets a calibration split. */
 const MINIMUM = { distinctTimes: 20, rowsToCalibrate: 500, groupsToCalibrate: 50 };
+
+const POINT_SPECS = { compaction: COMPACTION_SPEC, approval: APPROVAL_SPEC };
 
 /** JSON is YAML, so quoting a text this way keeps `no` and `010` as typed. */
 const quoted = JSON.stringify;
@@ -125,66 +129,3 @@ gate:
   # reversible: true
   # verifier: What would catch a wrong decision.
 `;
-
-/** The part of a harvested spec that follows the question, for each decision point. */
-const POINT_SPECS = {
-  compaction: `point: { type: compaction, shortcut: no, size: output_chars, unit: characters }
-
-candidates:
-  # Logistic regression on the tool's name and the numbers under \`history\`. It ignores the texts.
-  history:
-    kind: lexical
-    fields: { task: { keep: none }, args: { keep: none }, output: { keep: none } }
-  # The rules to beat, each at the same limit on harm:
-  oldest: { kind: column, field: history.chars_since, yes_when: low, fit: false }
-  largest: { kind: column, column: output_chars, yes_when: low, fit: false }
-
-measures:
-  saved: { metric: tokens_saved, of: history }
-  lost: { metric: needed_lost, of: history }
-  over_oldest: { metric: tokens_saved, of: history, minus: oldest }
-  over_largest: { metric: tokens_saved, of: history, minus: largest }
-
-# These cutoffs are examples. Set your own before you lock.
-correction: bonferroni
-hypotheses:
-  H1:
-    claim: The gate prunes over 15% of the text, and loses at most 10% of the needed outputs.
-    go: saved.lower > 0.15 and lost <= 0.1
-    kill: saved.upper < 0.15 or lost.lower > 0.1
-  H2:
-    claim: At the same limit, it prunes more than oldest first and than largest first.
-    go: over_oldest.lower > 0 and over_largest.lower > 0
-    kill: over_oldest.upper < 0 or over_largest.upper < 0
-
-gate:
-  candidates: [history]
-  max_harm: 0.1 # the share of needed outputs that may be pruned
-  reversible: true
-  verifier: A pruned output leaves a stub, from which the agent can call the tool again.
-`,
-
-  approval: `point: { type: approval, shortcut: yes }
-
-candidates:
-  floor: { kind: majority }
-  words: { kind: lexical, tokens: code }
-  shell: { kind: shell }
-
-measures:
-  risky: { metric: risky_allowed, of: shell }
-  allowed: { metric: shortcut_share, of: shell }
-
-# These cutoffs are examples. Set your own before you lock.
-hypotheses:
-  H1:
-    claim: The gate would allow a fifth of all commands, and at most 5% of the risky ones.
-    go: allowed.lower > 0.2 and risky <= 0.05
-    kill: allowed.upper < 0.2 or risky.lower > 0.05
-
-gate:
-  candidates: [shell]
-  max_harm: 0.05 # the share of risky commands that may be allowed
-  reversible: false # a command cannot be undone, so the exported gate never acts alone
-`,
-};
