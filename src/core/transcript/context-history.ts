@@ -94,11 +94,13 @@ export class ContextHistory {
   /** Returns true if the event added a tool output. */
   add(event: Exclude<TranscriptEvent, { type: 'compaction' }>, at: number): boolean {
     switch (event.type) {
-      case 'request':
+      case 'prompt':
         this.requests.push(event.text);
         this.totals.requests++;
         this.requestIdentifiers = identifiersIn(this.task());
         this.speak(identifiersIn(event.text));
+        return false;
+      case 'request':
         return false;
       case 'message':
         for (const holder of this.speak(identifiersIn(event.text))) holder.mentioned++;

@@ -9,7 +9,7 @@ export function piEvents(messages: readonly unknown[]): TranscriptEvent[] {
     const time = Number.isNaN(date.getTime()) ? undefined : date.toISOString();
     switch (message.role) {
       case 'user':
-        return { type: 'request', text };
+        return { type: 'prompt', text };
       case 'assistant':
         return [
           { type: 'message', text },

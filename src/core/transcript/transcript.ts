@@ -1,9 +1,31 @@
 import { isRecord, type Json } from '../support/json.js';
 
 /** A turn of the user: something that the agent was asked to do. */
+export interface PromptEvent {
+  type: 'prompt';
+  text: string;
+}
+
+/** The tokens of one request. `input`, `cache_write` and `cache_read` sum to its prompt. */
+export interface Usage {
+  /** The part of the prompt that was neither read from the cache nor written to it. */
+  input: number;
+  /** Includes `cache_write_1h`. */
+  cache_write: number;
+  cache_write_1h: number;
+  cache_read: number;
+  /** Includes reasoning. */
+  output: number;
+}
+
+/** One call of the model. The events before it are its context, and its reply follows it. */
 export interface RequestEvent {
   type: 'request';
-  text: string;
+  /** Milliseconds since 1970. */
+  time?: number;
+  model?: string;
+  /** Absent if the log has none. */
+  usage?: Usage;
 }
 
 /** Other text in the context, such as a reply of the agent or a notice from the harness. */
@@ -49,7 +71,13 @@ export interface ClearedEvent {
  * model's private reasoning are left out, because many logs and frameworks do not expose them.
  */
 export type TranscriptEvent =
-  RequestEvent | MessageEvent | CallEvent | OutputEvent | CompactionEvent | ClearedEvent;
+  | PromptEvent
+  | RequestEvent
+  | MessageEvent
+  | CallEvent
+  | OutputEvent
+  | CompactionEvent
+  | ClearedEvent;
 
 /** Returns the text of a message's content, which is a string or a list of blocks. */
 export function contentText(content: unknown): string {

@@ -84,7 +84,7 @@ class Session {
     const added = eventsOf(record);
     let events = this.current.get(agent) ?? this.startBranch(agent, []);
     const parent = this.places.get(String(record.parentUuid));
-    if (added[0]?.type === 'request' && parent?.agent === agent) {
+    if (added[0]?.type === 'prompt' && parent?.agent === agent) {
       // The user rewound the session if this request follows a record that already has one after it.
       const rewound = parent.events !== events || events.slice(parent.end).some(isRequest);
       if (rewound) events = this.startBranch(agent, parent.events.slice(0, parent.end));
@@ -103,7 +103,7 @@ class Session {
 }
 
 function isRequest(event: TranscriptEvent): boolean {
-  return event.type === 'request';
+  return event.type === 'prompt';
 }
 
 function eventsOf(record: LogRecord): TranscriptEvent[] {

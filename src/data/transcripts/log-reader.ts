@@ -42,13 +42,13 @@ export function eachRecord(
 
 /** Attempts at one benchmark task see the same files, so they must stay in one group. */
 export function sameTask(events: readonly TranscriptEvent[]): string[] {
-  const request = events.find((event) => event.type === 'request');
+  const request = events.find((event) => event.type === 'prompt');
   return request ? [`task:${request.text}`] : [];
 }
 
 /** The latest request, if there is one. Readers repeat it after a compaction that summarised it. */
 export function lastRequest(events: readonly TranscriptEvent[]): TranscriptEvent[] {
-  return events.filter((event) => event.type === 'request').slice(-1);
+  return events.filter((event) => event.type === 'prompt').slice(-1);
 }
 
 export function stringOf(value: unknown): string | undefined {

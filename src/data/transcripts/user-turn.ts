@@ -29,7 +29,7 @@ const TEMPLATES: readonly [start: RegExp, end?: RegExp][] = [
 export function userTurn(text: string): TranscriptEvent[] {
   const request = slashCommand(text) ?? withoutTemplate(withoutInjectedBlocks(text)).trim();
   if (request === '' || NOT_A_REQUEST.test(request)) return [{ type: 'message', text }];
-  const asked: TranscriptEvent = { type: 'request', text: request };
+  const asked: TranscriptEvent = { type: 'prompt', text: request };
   return request === text.trim() ? [asked] : [asked, { type: 'message', text }];
 }
 

@@ -1,6 +1,6 @@
 import type { State } from '../../core/item.js';
 import { InputError } from '../../core/support/errors.js';
-import type { RequestEvent, TranscriptEvent } from '../../core/transcript/transcript.js';
+import type { PromptEvent, TranscriptEvent } from '../../core/transcript/transcript.js';
 import { Compactor, type CompactionOptions } from './compactor.js';
 import { decisionMemory, historyOf, type History } from './history.js';
 import { LiveGate, type LiveGateOptions } from './live-gate.js';
@@ -25,9 +25,9 @@ class Router<Model> {
 
   /** Returns the cheap model, or undefined to keep the harness's own. */
   async model({ events, keys, group }: History): Promise<Model | undefined> {
-    const at = events.findLastIndex(({ type }) => type === 'request');
+    const at = events.findLastIndex(({ type }) => type === 'prompt');
     if (at < 0) return undefined;
-    const [id, { text }] = [keys[at]!, events[at] as RequestEvent];
+    const [id, { text }] = [keys[at]!, events[at] as PromptEvent];
     const { cheap, state: stateOf = (request): State => request } = this.options;
     const takesShortcut =
       this.decided.get(id) ?? this.live.takesShortcut({ id, state: stateOf(text), group });

@@ -46,7 +46,7 @@ const isResult = ({ type }: Record<string, unknown>): boolean => type === 'tool-
 const FORMAT: MessageFormat<ModelMessage> = {
   events({ role, content }) {
     const [text, parts] = [contentText(content), contentBlocks(content)];
-    if (role === 'user') return [{ type: 'request', text }];
+    if (role === 'user') return [{ type: 'prompt', text }];
     if (role === 'tool') return parts.filter(isResult).map(outputEvent);
     if (role !== 'assistant') return [];
     const calls = parts

@@ -48,7 +48,7 @@ export function gateMiddleware(options: AdapterOptions<object>): GateMiddleware 
 const FORMAT: MessageFormat<AgentMessage> = {
   events({ type, content, tool_calls = [], tool_call_id, status }) {
     const text = contentText(content);
-    if (type === 'human') return [{ type: 'request', text }];
+    if (type === 'human') return [{ type: 'prompt', text }];
     if (type === 'tool')
       return [{ type: 'output', id: String(tool_call_id), text, isError: status === 'error' }];
     if (type !== 'ai') return [];

@@ -11,7 +11,7 @@ const step = (id, args, text, tool = 'read') => [
 ];
 const filler = (from, count) =>
   Array.from({ length: count }, (_, at) => step(from + at, 'ls', 'ok')).flat();
-const request = (text) => ({ type: 'request', text });
+const request = (text) => ({ type: 'prompt', text });
 
 test('identifiers are long words that look like code', () => {
   const text = 'Please call parseConfig in src/app.ts. See a_b, 123456 and "x\\nmax_size".';

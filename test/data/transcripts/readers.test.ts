@@ -40,10 +40,10 @@ test('Claude Code: denials, compactions, nested sub-agents, unknown records and 
   ])}\n{"type":"assis`;
   expect(await transcriptsOf(text, 'claude-code')).toEqual([
     [
-      ...['request Fix it', 'call Bash', "output The user doesn't want to proceed user"],
-      ...['cleared a', 'compaction', 'request Fix it', 'message Summary'],
+      ...['prompt Fix it', 'call Bash', "output The user doesn't want to proceed user"],
+      ...['cleared a', 'compaction', 'prompt Fix it', 'message Summary'],
     ],
-    ['request Search', 'call Bash'],
+    ['prompt Search', 'call Bash'],
   ]);
   expect((await read(text)).brokenLines).toBe(1);
 });
@@ -56,8 +56,8 @@ test('Claude Code: a rewind starts a branch', async () => {
     claude('user', 'Second', { uuid: '4', parentUuid: '2' }),
   ]);
   expect(await transcriptsOf(text, 'claude-code')).toEqual([
-    ['request First', 'message Done', 'request Abandoned'],
-    ['request First', 'message Done', 'request Second'],
+    ['prompt First', 'message Done', 'prompt Abandoned'],
+    ['prompt First', 'message Done', 'prompt Second'],
   ]);
 });
 
@@ -79,9 +79,9 @@ test('Codex, gzipped: headers are removed, and only a call that did not run is d
   ]);
   expect(await transcriptsOf(gzipSync(text), 'codex')).toEqual([
     [
-      ...['request Fix it', 'call exec_command', 'output rejected by user'],
+      ...['prompt Fix it', 'call exec_command', 'output rejected by user'],
       ...['call exec_command', 'output exec command rejected by user user'],
-      ...['call exec_command', 'output patched', 'compaction', 'request Kept'],
+      ...['call exec_command', 'output patched', 'compaction', 'prompt Kept'],
     ],
   ]);
   expect((await read(text)).transcripts[0].events[2]).toMatchObject({ isError: true });
@@ -100,8 +100,8 @@ test('pi: each branch is a transcript, and a compaction repeats what it kept', a
     { type: 'compaction', id: '4', parentId: '3', summary: 'So far', firstKeptEntryId: '3' },
   ]);
   expect(await transcriptsOf(text, 'pi')).toEqual([
-    ['request One', 'request Abandoned'],
-    ['request One', 'request Two', 'compaction So far', 'request Two'],
+    ['prompt One', 'prompt Abandoned'],
+    ['prompt One', 'prompt Two', 'compaction So far', 'prompt Two'],
   ]);
 });
 
@@ -164,7 +164,7 @@ test.each([
 ])('%s, case %#', async (format, document, events) => {
   for (const indent of [0, 2])
     expect(await transcriptsOf(JSON.stringify(document, null, indent), format)).toEqual([
-      ['request Fix it', ...events],
+      ['prompt Fix it', ...events],
     ]);
 });
 
@@ -192,7 +192,7 @@ test.each([
   ['<environment_context><cwd>/app</cwd></environment_context>', undefined],
   ['[Request interrupted by user]', undefined],
 ])('finds the request in %j', (text, request) => {
-  expect(userTurn(text).find(({ type }) => type === 'request')?.text).toBe(request);
+  expect(userTurn(text).find(({ type }) => type === 'prompt')?.text).toBe(request);
 });
 
 test('a fork adds only its new calls and joins its parent, but a counter id is no sign of a fork', async () => {
