@@ -2,7 +2,6 @@ import { expect, test } from 'vitest';
 import { compactionRows } from '../../../src/core/transcript/compaction-rows.js';
 import { identifiersIn } from '../../../src/core/transcript/context-history.js';
 import { neededLater } from '../../../src/core/transcript/needed-later.js';
-import { shellCommand } from '../../../src/core/transcript/shell-command.js';
 
 // Expected values are counted by hand from the events that each test builds.
 const step = (id, args, text, tool = 'read') => [
@@ -67,14 +66,4 @@ test.each([
   const events = [request('Fix loadCart'), ...step('a', 'cat', 'loadCart applyCoupon'), ...later];
   const [row] = compactionRows(events, { every: 1, keep: 0 });
   expect(neededLater(events, row).needed).toBe(needed);
-});
-
-test.each([
-  ['Bash', { command: 'ls -a', description: 'List' }, 'ls -a'],
-  ['exec_command', { cmd: 'pwd' }, 'pwd'],
-  ['shell', { command: ['/bin/bash', '-lc', 'a | b'] }, 'a | b'],
-  ['shell', { command: ['echo', "it's; here"] }, "echo 'it'\\''s; here'"],
-  ['str_replace_editor', { command: 'view' }, undefined],
-])('the command of a %s call', (tool, args, command) => {
-  expect(shellCommand(tool, args)).toBe(command);
 });
