@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { InputError, IntegrityError } from '../core/support/errors.js';
@@ -44,6 +44,18 @@ export function defaultRunFolder(lock: Lock, { status, shard }: RunKind): string
   const suffix = status === 'exploratory' ? '-explore' : '';
   const part = shard ? `-shard-${shard.index}-of-${shard.count}` : '';
   return join('results', `${lock.resolved.id}-${lock.digest.slice(0, 8)}${suffix}${part}`);
+}
+
+/** The folders BASE, BASE-2, BASE-3 and so on: the last one that holds a run, and the next one. */
+export function numberedFolders(base: string): { last?: string; next: string } {
+  const name = basename(base);
+  const at = (number: number): string => (number === 1 ? base : `${base}-${number}`);
+  const numbers = (existsSync(dirname(base)) ? readdirSync(dirname(base)) : [])
+    .filter((other) => other.startsWith(name))
+    .map((other) => Number(other.slice(name.length + 1) || 1))
+    .filter((number) => existsSync(join(at(number), RUN_FILES.record)));
+  const last = Math.max(0, ...numbers);
+  return { last: last > 0 ? at(last) : undefined, next: at(last + 1) };
 }
 
 /** The error for a file of a run that is not what the run wrote. */

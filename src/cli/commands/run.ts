@@ -59,5 +59,5 @@ export default async function run(named: string | undefined, flags: RunFlags): P
     printResult(flags, result, () => `Shard ${flags.shard} is in ${result.folder}.\n${next}`);
   }
   if (result.reused)
-    printNote('This run was already finished, so nothing was run. For another, give --out.');
+    printNote('This run was already finished, so nothing was run. For another, leave out --out.');
 }

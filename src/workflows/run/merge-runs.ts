@@ -14,7 +14,13 @@ import { readRun, studyOfRun, type OpenRunOptions, type StoredRun } from '../../
 import { callPlanner, shardText } from '../../run/plan-calls.js';
 import { readLog } from '../../run/read-decisions.js';
 import { withMachines, type RunRecord } from '../../run/record.js';
-import { defaultRunFolder, openRunFolder, RUN_FILES } from '../../run/run-folder.js';
+import {
+  defaultRunFolder,
+  numberedFolders,
+  openRunFolder,
+  readRecord,
+  RUN_FILES,
+} from '../../run/run-folder.js';
 import { finishRun, type RunResult } from './run-spec.js';
 
 /** Joins the finished shards of one lock into a run, as if it had never been split. */
@@ -30,7 +36,7 @@ export async function mergeRuns(
   const { lock, record: first } = shards[0]!;
   const study = await studyOfRun(shards[0]!, options);
   const kind = { status: first.status, paths: first.paths };
-  const folder = options.out ?? defaultRunFolder(lock, kind);
+  const folder = options.out ?? (await newFolder(defaultRunFolder(lock, kind), shards));
 
   return withFolderLock({ folder, subject: 'run' }, async () => {
     const opened = await openRunFolder(folder, study.file, lock, kind);
@@ -48,6 +54,18 @@ export async function mergeRuns(
       await enterChange(study.file.path, run);
     const summary = await finishRun(study.file.path, run, options.progress ?? (() => {}));
     return { folder, summary, reused: false, warnings: [] };
+  });
+}
+
+/** Old shards are not merged again unasked, since their decisions would pass for a new run's. */
+async function newFolder(base: string, shards: readonly StoredRun[]): Promise<string> {
+  const { last, next } = numberedFolders(base);
+  const ended = last && (await readRecord(last))!.finished_at;
+  const old = shards.filter(({ record }) => ended && record.finished_at! <= ended);
+  if (old.length === 0) return next;
+  throw new InputError({
+    message: `${last} already holds a run that is no older than ${listSome(old.map(({ folder }) => folder))}`,
+    hint: 'Read it with `prereg report`, or merge these shards into another folder with --out.',
   });
 }
 

@@ -16,7 +16,13 @@ import {
   type OpenRunOptions,
   type StoredRun,
 } from '../../run/open-run.js';
-import { defaultRunFolder, RUN_FILES, runFolderOf, type RunKind } from '../../run/run-folder.js';
+import {
+  defaultRunFolder,
+  numberedFolders,
+  RUN_FILES,
+  runFolderOf,
+  type RunKind,
+} from '../../run/run-folder.js';
 import { readSpec } from '../../spec/read-spec.js';
 import { openStudy } from '../study/open-study.js';
 
@@ -25,7 +31,7 @@ const READING = 'reading the data';
 export interface OpenOptions extends Pick<OpenRunOptions, 'progress'> {
   /** Runs the spec as it stands, locked or not. The run is marked exploratory. */
   explore?: boolean;
-  /** The run folder. By default it is under results/, named after the spec and its lock. */
+  /** The run folder. By default it is that of the unfinished run under results/, or a new one. */
   out?: string;
   /** For the spec in a run folder or a bundle: the folder that its paths are relative to. */
   data?: string;
@@ -97,11 +103,15 @@ async function openToRerun(
   return { study, lock, kind, warnings: [], source: { folder, ledger } };
 }
 
-/** The folder of a run for which none was named. */
-export function folderFor({ lock, source }: Opened, kind: RunKind, retimed?: string): string {
+/** The default folders of a run: that of the last one like it, and that of a new one. */
+export function foldersFor(
+  { lock, source }: Opened,
+  kind: RunKind,
+  retimed?: string,
+): { last?: string; next: string } {
   const beside = (folder: string, suffix: string): string =>
     relative('.', `${resolve(folder)}${suffix}`);
-  if (retimed !== undefined) return beside(retimed, '-retimed');
-  if (source && !kind.shard) return beside(source.folder, '-rerun');
-  return defaultRunFolder(lock, kind);
+  if (retimed !== undefined) return numberedFolders(beside(retimed, '-retimed'));
+  if (source && !kind.shard) return numberedFolders(beside(source.folder, '-rerun'));
+  return numberedFolders(defaultRunFolder(lock, kind));
 }

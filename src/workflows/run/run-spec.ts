@@ -31,7 +31,7 @@ import type { ResolvedSpec } from '../../spec/schema.js';
 import { analyseRun, resultsOf } from '../results/analyse-run.js';
 import { renderRun, writeFiles } from '../results/render-run.js';
 import { withoutData } from '../results/stored-summary.js';
-import { folderFor, openToRun, type OpenOptions } from './open-to-run.js';
+import { foldersFor, openToRun, type OpenOptions } from './open-to-run.js';
 import { sequentialSteps } from './sequential-steps.js';
 
 export interface RunOptions extends OpenOptions {
@@ -52,7 +52,7 @@ export interface RunOptions extends OpenOptions {
 export interface RunResult {
   folder: string;
   summary: Summary;
-  /** The folder held a finished run, so nothing was run or written. */
+  /** The folder named by `out` held a finished run, so nothing was run or written. */
   reused: boolean;
   warnings: Problem[];
 }
@@ -102,7 +102,7 @@ async function decided<T>(
   }
   const retimed =
     options.retime === undefined ? undefined : await openToRetime(options.retime, lock, kind);
-  const folder = options.out ?? folderFor(opened, kind, options.retime);
+  const folder = options.out ?? (await unfinishedOrNew(foldersFor(opened, kind, options.retime)));
   return withFolderLock({ folder, subject: 'run' }, async () => {
     // This comes first, so that an edited record is not mistaken for another kind of run.
     const reused = (await readRecord(folder))?.finished_at !== undefined;
@@ -129,6 +129,11 @@ async function decided<T>(
     }
     return { folder, ...(await finish(run, reused)), reused, warnings };
   });
+}
+
+/** A finished run is never returned in place of a new one, since a model may have changed since. */
+async function unfinishedOrNew({ last, next }: { last?: string; next: string }): Promise<string> {
+  return last !== undefined && (await readRecord(last))!.finished_at === undefined ? last : next;
 }
 
 function judgesLatency({ gate, measures }: ResolvedSpec): boolean {
@@ -194,7 +199,8 @@ export async function stopRun(
   }
   const opened = await openToRun(specPath, options);
   const { study, lock, kind, warnings } = opened;
-  const { out: folder = folderFor(opened, kind), progress = () => {} } = options;
+  const { last, next } = foldersFor(opened, kind);
+  const { out: folder = last ?? next, progress = () => {} } = options;
   await readRun(folder);
   return withFolderLock({ folder, subject: 'run' }, async () => {
     const record = await openRunFolder(folder, study.file, lock, kind);
