@@ -3,9 +3,10 @@ import type { CandidateContext, CandidateKind } from '../core/candidate.js';
 import { stateText } from '../core/item.js';
 import { checkpointFields, checkpointProblems, embedderFields } from './onnx/embedder-fields.js';
 import type { Embedder } from './onnx/embedder.js';
+import { languageWarnings } from './onnx/language.js';
+import { checkEncoder, pinEncoder } from './onnx/pin-encoder.js';
 import { withPreset } from './onnx/presets.js';
-import { withSentenceSettings } from './onnx/sentence-settings.js';
-import { checkModel, modelFields, modelInputs, packModel, pinModel } from './onnx/source.js';
+import { modelFields, modelInputs, packModel } from './onnx/source.js';
 import { blendFields, blendProblems } from './training/blend/blend-fields.js';
 import { classWeightProblems } from './training/class-weights.js';
 import { earlyExitFields } from './training/early-exit.js';
@@ -23,7 +24,7 @@ const schema = z.strictObject({
   kind: z.literal('encoder'),
   ...modelFields,
   model: modelFields.model.describe(
-    'fast, balanced or best; a Hugging Face model, as owner/name; or a folder relative to the spec.',
+    'fast, balanced, best or multilingual; a Hugging Face model, as owner/name; or a folder relative to the spec.',
   ),
   ...embedderFields,
   ...checkpointFields,
@@ -49,11 +50,12 @@ export const encoder: CandidateKind<EncoderConfig> = {
   check: async (config, context, states) => [
     ...checkpointProblems(config),
     ...blendProblems(config, context.questions, readsByField(config, states)),
-    ...(await checkModel(config, context)),
+    ...(await checkEncoder(config, context)),
+    ...languageWarnings(config, states),
     ...classWeightProblems(config.class_weight, context.questions),
   ],
   withPreset,
-  pin: async (config, context) => withSentenceSettings(await pinModel(config, context), context),
+  pin: pinEncoder,
   inputs: modelInputs,
   create: (config, context) =>
     withEmbedder(config, context, async (embedder) =>

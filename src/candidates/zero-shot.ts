@@ -6,7 +6,8 @@ import { crossEncoderCandidate, headProblems } from './local/cross-encoder.js';
 import { weakTexts } from './local/option-texts.js';
 import { pairCandidate, pairProblems, similarityCandidate } from './local/pair-score.js';
 import { embedderFields } from './onnx/embedder-fields.js';
-import { withSentenceSettings } from './onnx/sentence-settings.js';
+import { checkEncoder, pinEncoder } from './onnx/pin-encoder.js';
+import { languageWarnings } from './onnx/language.js';
 import { modelFields, modelInputs, packModel } from './onnx/source.js';
 
 const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2';
@@ -50,7 +51,7 @@ export const zeroShot: CandidateKind<ZeroShotConfig> = {
   pathKeys: ['model'],
   pack: packModel,
   packages: ['onnxruntime-node'],
-  async check(config, setting) {
+  async check(config, setting, states) {
     const { method, model } = config;
     if (method !== 'similarity' && model === DEFAULT_MODEL) {
       return [
@@ -62,15 +63,18 @@ export const zeroShot: CandidateKind<ZeroShotConfig> = {
       ];
     }
     return [
-      ...(await checkAtHand(config, setting, (found) => headProblems(method, found))),
+      ...(await (method === 'similarity'
+        ? checkEncoder(config, setting)
+        : checkAtHand(config, setting, (found) => headProblems(method, found)))),
+      ...languageWarnings(config, states),
       ...(config.pair
         ? pairProblems(config, setting)
         : setting.questions.flatMap((question) => weakTexts(question, method !== 'nli'))),
     ];
   },
   async pin(config, setting) {
-    const pinned = await pinChecked(config, setting, (found) => headProblems(config.method, found));
-    return config.method === 'similarity' ? withSentenceSettings(pinned, setting) : pinned;
+    if (config.method === 'similarity') return pinEncoder(config, setting);
+    return pinChecked(config, setting, (found) => headProblems(config.method, found));
   },
   inputs: modelInputs,
   create: (config, setting) =>

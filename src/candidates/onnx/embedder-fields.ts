@@ -31,7 +31,7 @@ export const checkpointFields = {
     .enum(['onnx', 'safetensors'])
     .optional()
     .describe(
-      'safetensors reads a BERT or MPNet checkpoint, as fp32, q8 or int8. The default is onnx.',
+      'safetensors reads a BERT or MPNet checkpoint, as fp32, q8 or int8. It is the default where a model has no ONNX file.',
     ),
   layers: z
     .array(z.int().min(0))

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { packagePath } from '../../core/support/files.js';
 import type { JsonObject } from '../../core/support/json.js';
 
-export const PRESETS = ['fast', 'balanced', 'best'] as const;
+export const PRESETS = ['fast', 'balanced', 'best', 'multilingual'] as const;
 
 /** A file in models/. */
 export interface Preset {

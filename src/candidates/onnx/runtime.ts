@@ -29,21 +29,23 @@ export async function loadModel(
   build?: GraphSettings,
 ): Promise<LoadedModel> {
   const ort = await importOnnxRuntime();
-  const transformers = await import('@huggingface/transformers');
   const config = await readSettings(files, 'config.json');
-  const vocabulary = await readSettings(files, 'tokenizer.json');
-  const tokenizerConfig = await readSettings(files, 'tokenizer_config.json');
-  // from_pretrained would ask the hub about "main", even for a pinned and cached model.
-  const tokenizer = await loading(
-    files,
-    'tokenizer.json',
-    () => new transformers.PreTrainedTokenizer(vocabulary, tokenizerConfig),
-  );
+  const tokenizer = await loadTokenizer(files);
   const session = await loadSession(files, { ort, config }, threads, build);
-  const limits = [tokenizerConfig.model_max_length, config.max_position_embeddings].filter(
+  const limits = [tokenizer.model_max_length as unknown, config.max_position_embeddings].filter(
     (limit): limit is number => typeof limit === 'number' && limit > 0,
   );
   return { ort, session, tokenizer, config, tokenLimit: Math.min(...limits) };
+}
+
+export async function loadTokenizer(files: ModelFiles): Promise<PreTrainedTokenizer> {
+  // Transformers.js imports ONNX Runtime too, whose telemetry must be turned off first.
+  await importOnnxRuntime();
+  const { PreTrainedTokenizer } = await import('@huggingface/transformers');
+  const vocabulary = await readSettings(files, 'tokenizer.json');
+  const settings = await readSettings(files, 'tokenizer_config.json');
+  // from_pretrained would ask the hub about "main", even for a pinned and cached model.
+  return loading(files, 'tokenizer.json', () => new PreTrainedTokenizer(vocabulary, settings));
 }
 
 export function loadSession(

@@ -23,7 +23,7 @@ test.each(PRESETS)('%s is written out to a commit, so a lock needs no manifest',
   const config = await resolved({ model });
   expect(config.model).toMatch(/^sentence-transformers\//);
   expect(config.revision).toMatch(/^[0-9a-f]{40}$/);
-  expect(await encoder.pin(config, { folder: '.' })).toEqual(config);
+  expect(await encoder.pin(config, { folder: '.', train: [] })).toEqual(config);
 });
 
 test("a user's settings come before the preset's", async () => {

@@ -14,7 +14,7 @@ import {
 } from '../../../src/candidates/onnx/source.js';
 import { InputError } from '../../../src/core/support/errors.js';
 import { folderWith } from '../../helpers/folder.js';
-import { tinyModel } from './tiny.js';
+import { tinyCheckpoint, tinyModel } from './tiny.js';
 
 const COMMIT = 'c0ffee'.padEnd(40, '0');
 const onHub = { model: 'acme/tiny', dtype: 'fp32' } as const;
@@ -49,7 +49,7 @@ async function mockHub(files = tinyModel(), sha = COMMIT) {
   vi.stubEnv('HF_ENDPOINT', `${url}/`);
   vi.stubEnv('HF_TOKEN', 'made-up');
   vi.stubEnv('HF_HUB_OFFLINE', '');
-  return { requests, cache, url, setting: { folder: folderWith(), progress: vi.fn() } };
+  return { requests, cache, url, setting: { folder: folderWith(), train: [], progress: vi.fn() } };
 }
 
 test('a model is pinned, downloaded once, and then works offline', async () => {
@@ -177,11 +177,30 @@ test("an encoder is locked with the model's own pooling and prefix, unless the s
   expect(await encoder.pin(onHub, setting)).toMatchObject(expected);
 
   const inFolder = (files, settings = {}) =>
-    encoder.pin({ model: '.', ...settings }, { folder: folderWith(files) });
+    encoder.pin({ model: '.', ...settings }, { folder: folderWith(files), train: [] });
   const plain = { pooling: 'mean', prefix: '' };
   expect(await inFolder(own)).toMatchObject(expected);
   expect(await inFolder(own, plain)).toMatchObject(plain);
   expect(await inFolder({})).toMatchObject(plain);
   const weighted = { '1_Pooling/config.json': '{"pooling_mode": "weightedmean"}' };
   await expect(inFolder(weighted)).rejects.toThrow('by weightedmean');
+});
+
+test('a model with no ONNX file is locked to its safetensors, also offline', async () => {
+  const { setting } = await mockHub(tinyCheckpoint('bert'));
+  const pinned = await encoder.pin(onHub, setting);
+  expect(pinned).toMatchObject({ weights: 'safetensors', revision: COMMIT });
+  expect(Object.keys(await modelInputs(pinned, setting))).toContain('model.safetensors');
+  vi.stubEnv('HF_HUB_OFFLINE', '1');
+  expect(await encoder.pin(onHub, setting)).toEqual(pinned);
+
+  const both = await mockHub({ ...tinyCheckpoint('bert'), ...tinyModel() });
+  expect((await encoder.pin(onHub, both.setting)).weights).toBeUndefined();
+});
+
+test('safetensors that cannot be run are refused before they are downloaded', async () => {
+  const files = { ...tinyCheckpoint('bert'), 'config.json': '{"model_type":"t5"}' };
+  const { requests, setting } = await mockHub(files);
+  await expect(encoder.pin(onHub, setting)).rejects.toThrow(/model\.onnx.*this is "t5"/s);
+  expect(requests.map(({ url }) => url).join()).not.toContain('safetensors');
 });

@@ -70,16 +70,16 @@ export async function encoderGraph(
   return graph.encode('token_embeddings', graph.op('Concat', wanted, { axis: 2 }));
 }
 
-function architectureOf(
+export function architectureOf(
   config: Record<string, unknown>,
-  layers: readonly number[],
+  layers: readonly number[] = [],
 ): keyof typeof ARCHITECTURES {
   const { model_type: type, hidden_act: activation, num_hidden_layers: depth } = config;
   const absolute = (config.position_embedding_type ?? 'absolute') === 'absolute';
   if ((type !== 'bert' && type !== 'mpnet') || activation !== 'gelu' || !absolute) {
     throw new InputError({
       message: `Safetensors are read only for plain BERT and MPNet, and this is "${String(type)}" with "${String(activation)}".`,
-      hint: 'Export the model to ONNX, and remove "weights".',
+      hint: 'Export the model to ONNX, such as with "optimum-cli export onnx", and name that folder.',
     });
   }
   if (!(Math.max(...layers) <= Number(depth))) {
