@@ -1,6 +1,6 @@
 import type { Problem } from '../../core/support/errors.js';
 import { groupBy } from '../../core/support/records.js';
-import type { LogCounts } from '../../data/transcripts/collect-rows.js';
+import type { LogCounts } from '../../data/transcripts/read-sessions.js';
 import { counted } from '../../core/support/format.js';
 import { harvestGit, type GitOptions } from '../../workflows/harvest/git/harvest-git.js';
 import type { Harvest } from '../../workflows/harvest/harvest.js';

@@ -1,5 +1,11 @@
 import { isRecord, type Json } from '../support/json.js';
-import { contentBlocks, contentText, type TranscriptEvent } from './transcript.js';
+import {
+  contentBlocks,
+  contentText,
+  usageOf,
+  type RequestEvent,
+  type TranscriptEvent,
+} from './transcript.js';
 
 /** Converts pi's messages, whether they come from a session file or from a live extension. */
 export function piEvents(messages: readonly unknown[]): TranscriptEvent[] {
@@ -12,6 +18,7 @@ export function piEvents(messages: readonly unknown[]): TranscriptEvent[] {
         return { type: 'prompt', text };
       case 'assistant':
         return [
+          requestOf(message, time),
           { type: 'message', text },
           ...contentBlocks(message.content)
             .filter(({ type }) => type === 'toolCall')
@@ -41,4 +48,20 @@ export function piEvents(messages: readonly unknown[]): TranscriptEvent[] {
         return [];
     }
   });
+}
+
+function requestOf({ model, usage }: Record<string, unknown>, time?: string): RequestEvent {
+  const { input, output, cacheRead, cacheWrite, cacheWrite1h } = isRecord(usage) ? usage : {};
+  return {
+    type: 'request',
+    time: time === undefined ? undefined : Date.parse(time),
+    model: typeof model === 'string' ? model : undefined,
+    usage: usageOf({
+      input,
+      output,
+      cache_read: cacheRead,
+      cache_write: cacheWrite,
+      cache_write_1h: cacheWrite1h,
+    }),
+  };
 }

@@ -21,11 +21,15 @@ export interface Usage {
 /** One call of the model. The events before it are its context, and its reply follows it. */
 export interface RequestEvent {
   type: 'request';
-  /** Milliseconds since 1970. */
+  /** The provider's id of the reply. */
+  id?: string;
+  /** When the reply began, in milliseconds since 1970. */
   time?: number;
   model?: string;
   /** Absent if the log has none. */
   usage?: Usage;
+  /** Set if an earlier transcript of the session holds this request, which was paid for once. */
+  repeated?: true;
 }
 
 /** Other text in the context, such as a reply of the agent or a notice from the harness. */
@@ -78,6 +82,31 @@ export type TranscriptEvent =
   | OutputEvent
   | CompactionEvent
   | ClearedEvent;
+
+/**
+ * Makes a usage from logged counts. Give `input` if the log counts cached tokens apart, and `prompt`
+ * if it includes them. Harnesses log zeros where the provider gave no usage, so those give none.
+ */
+export function usageOf(
+  logged: Partial<Record<keyof Usage | 'prompt', unknown>>,
+): Usage | undefined {
+  const [cache_write_1h, cache_read] = [tokens(logged.cache_write_1h), tokens(logged.cache_read)];
+  const cache_write = Math.max(tokens(logged.cache_write), cache_write_1h);
+  const uncached = tokens(logged.prompt) - cache_write - cache_read;
+  // A prompt that is smaller than its cached part was logged without that part.
+  const input = tokens(logged.input) + (uncached < 0 ? tokens(logged.prompt) : uncached);
+  const usage = { input, cache_write, cache_write_1h, cache_read, output: tokens(logged.output) };
+  return promptTokens(usage) + usage.output > 0 ? usage : undefined;
+}
+
+export function promptTokens({ input, cache_write, cache_read }: Usage): number {
+  return input + cache_write + cache_read;
+}
+
+/** A logged count, or 0 if there is none. */
+export function tokens(logged: unknown): number {
+  return Number.isSafeInteger(logged) && (logged as number) > 0 ? (logged as number) : 0;
+}
 
 /** Returns the text of a message's content, which is a string or a list of blocks. */
 export function contentText(content: unknown): string {

@@ -5,14 +5,18 @@ import { isoTime } from '../../core/support/iso-time.js';
 import { isRecord } from '../../core/support/json.js';
 import {
   contentText,
+  usageOf,
+  type RequestEvent,
   type CallEvent,
   type TranscriptEvent,
 } from '../../core/transcript/transcript.js';
 import {
   eachRecord,
-  lastRequest,
+  lastPrompt,
   NO_CALL,
-  sameTask,
+  firstPrompt,
+  millisecondsOf,
+  recordAt,
   type LogReader,
   type Transcript,
 } from './log-reader.js';
@@ -30,7 +34,7 @@ const call = z.object({
   arguments: z.json().default({}),
 });
 
-// Row ids hash the parsed steps, so the keys and their order must stay as they are.
+// Row ids hash the keys before `extra`, so those and their order must stay as they are.
 const step = z.object({
   step_id: z.int().optional().catch(undefined),
   timestamp: z.string().nullish(),
@@ -42,11 +46,15 @@ const step = z.object({
     .nullish(),
   is_copied_context: z.boolean().nullish(),
   extra: z.looseObject({}).nullish().catch(undefined),
+  model_name: z.string().optional().catch(undefined),
+  llm_call_count: z.int().optional().catch(undefined),
+  metrics: z.looseObject({}).optional().catch(undefined),
 });
 
 /** The part of the Agent Trajectory Interchange Format that is read. Other keys are ignored. */
 const trajectory = z.object({
   schema_version: z.string().startsWith('ATIF-v1.', 'only ATIF-v1 is read').optional(),
+  agent: z.object({ model_name: z.string() }).optional().catch(undefined),
   steps: z.array(step),
   get subagent_trajectories() {
     return z.array(trajectory).nullish();
@@ -54,6 +62,14 @@ const trajectory = z.object({
 });
 
 type Step = z.infer<typeof step>;
+type Trajectory = z.infer<typeof trajectory>;
+
+const UNHASHED = {
+  extra: undefined,
+  model_name: undefined,
+  llm_call_count: undefined,
+  metrics: undefined,
+};
 
 /**
  * An ATIF id need only be unique in its trajectory, so one such as `c1` recurs in others. A random
@@ -64,6 +80,7 @@ const SHORT_ID = /^(?![^]*[A-Za-z\d]{8})/;
 /** Trajectories in ATIF, with the sub-agents that they embed. */
 export const atif: LogReader = {
   format: 'atif',
+  renamesCalls: true,
   recognises: (record) =>
     String(record.schema_version).startsWith('ATIF') || ('agent' in record && 'steps' in record),
 
@@ -74,14 +91,19 @@ export const atif: LogReader = {
       throw new InputError({ file, message: `not valid ATIF at ${path.join('.')}: ${message}` });
     }
     const group = opaqueId(openingOf(parsed.data.steps));
-    const agents = stepsOfEachAgent(parsed.data).map((steps) => transcriptOf(steps, group));
-    const relatedBy = sameTask(agents[0]!.events);
-    return agents.map((agent, at): Transcript => ({ ...agent, relatedBy, nested: at > 0 }));
+    const skipped: string[] = [];
+    const transcripts = eachAgent(parsed.data).map((agent, at) => ({
+      ...transcriptOf(agent, skipped),
+      subAgent: at > 0,
+      nested: at > 0,
+    }));
+    const task = firstPrompt(transcripts[0]!.events);
+    return { transcripts, task, group, skipped, localId: SHORT_ID };
   }),
 };
 
-function stepsOfEachAgent({ steps, subagent_trajectories }: z.infer<typeof trajectory>): Step[][] {
-  return [steps, ...(subagent_trajectories ?? []).flatMap(stepsOfEachAgent)];
+function eachAgent(parent: Trajectory): Trajectory[] {
+  return [parent, ...(parent.subagent_trajectories ?? []).flatMap(eachAgent)];
 }
 
 function openingOf(steps: readonly Step[]): string {
@@ -89,15 +111,16 @@ function openingOf(steps: readonly Step[]): string {
 }
 
 /** A row is named `<hash of the steps>:<step id>:<place of the result in the step>`. */
-function transcriptOf(steps: readonly Step[], group: string): Omit<Transcript, 'relatedBy'> {
+function transcriptOf({ steps, agent }: Trajectory, skipped: string[]): Transcript {
   const events: TranscriptEvent[] = [];
-  const skipped: string[] = [];
   const rows = new Map<CallEvent, string>();
-  const hash = opaqueId(JSON.stringify(steps.map((step) => ({ ...step, extra: undefined }))));
+  const hash = opaqueId(JSON.stringify(steps.map((step) => ({ ...step, ...UNHASHED }))));
   const numbered = new Set(steps.flatMap(({ step_id }) => step_id ?? [])).size === steps.length;
   for (const [at, step] of steps.entries()) {
     const [text, time] = [step.message, isoTime(step.timestamp)];
-    if (isCompaction(step)) events.push({ type: 'compaction' }, ...lastRequest(events));
+    if (step.source === 'agent' && step.llm_call_count !== 0 && !step.is_copied_context)
+      events.push(requestOf(step, agent?.model_name));
+    if (isCompaction(step)) events.push({ type: 'compaction' }, ...lastPrompt(events));
     // The user's turn after a compaction is the summary, not a new request.
     else if (step.source === 'user' && !isCompaction(steps[at - 1])) events.push(...userTurn(text));
     else if (step.source !== 'system') events.push({ type: 'message', text, time });
@@ -117,7 +140,19 @@ function transcriptOf(steps: readonly Step[], group: string): Omit<Transcript, '
     if (step.source !== 'agent') continue;
     skipped.push(...answered.flatMap((id) => (id === undefined ? NO_CALL : [])));
   }
-  return { events, skipped, localId: SHORT_ID, names: { group, rows } };
+  return { events, rowIds: rows };
+}
+
+function requestOf({ timestamp, model_name, metrics = {} }: Step, model?: string): RequestEvent {
+  const extra = recordAt(metrics, 'extra');
+  const usage = usageOf({
+    prompt: metrics.prompt_tokens,
+    cache_read: metrics.cached_tokens,
+    cache_write: extra.cache_creation_input_tokens,
+    cache_write_1h: recordAt(extra, 'cache_creation').ephemeral_1h_input_tokens,
+    output: metrics.completion_tokens,
+  });
+  return { type: 'request', time: millisecondsOf(timestamp), model: model_name ?? model, usage };
 }
 
 function isCompaction(step: Step | undefined): boolean {

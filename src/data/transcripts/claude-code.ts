@@ -1,17 +1,22 @@
-import { isoTime } from '../../core/support/iso-time.js';
 import { isRecord, type Json } from '../../core/support/json.js';
 import {
   contentBlocks,
   contentText,
+  promptTokens,
+  usageOf,
+  type RequestEvent,
   type OutputEvent,
   type TranscriptEvent,
 } from '../../core/transcript/transcript.js';
 import {
-  lastRequest,
+  lastPrompt,
+  millisecondsOf,
+  recordAt,
   stringOf,
+  timeOf,
   type LogReader,
   type LogRecord,
-  type Transcript,
+  type SessionLog,
 } from './log-reader.js';
 import { userTurn } from './user-turn.js';
 
@@ -24,22 +29,23 @@ export const claudeCode: LogReader = {
   recognises: (record) =>
     BOOKKEEPING.includes(String(record.type)) ||
     ((record.type === 'user' || record.type === 'assistant') &&
-      isRecord(record.message) &&
-      'role' in record.message),
+      ['role', 'content'].every((key) => key in recordAt(record, 'message'))),
 
-  async read(records) {
+  async *read(records) {
     const session = new Session();
     for await (const record of records) session.add(record);
-    return session.transcripts();
+    yield session.log();
   },
 };
 
 /** Sorts the records of one file into the main conversation, its rewinds and its sub-agents. */
 class Session {
-  private readonly ids = new Set<string>();
+  private readonly ids = new Set<unknown>();
   private readonly branches: { agent: string; events: TranscriptEvent[] }[] = [];
   /** The latest branch of each agent. The main agent is the empty name. */
   private readonly current = new Map<string, TranscriptEvent[]>();
+  /** The latest request with each id of a reply. */
+  private readonly requests = new Map<string, RequestEvent>();
   /** For each record's uuid, its branch and the number of events up to and including it. */
   private readonly places = new Map<
     string,
@@ -47,8 +53,7 @@ class Session {
   >();
 
   add(record: LogRecord): void {
-    const id = stringOf(record.sessionId ?? record.session_id);
-    if (id) this.ids.add(`session:${id}`);
+    this.ids.add(record.sessionId ?? record.session_id);
     const { data } = record;
     if (record.type === 'progress' && isRecord(data) && isRecord(data.message)) {
       const agent = stringOf(data.agentId ?? record.parentToolUseID) ?? 'sub-agent';
@@ -59,15 +64,17 @@ class Session {
     }
   }
 
-  transcripts(): Transcript[] {
+  log(): SessionLog {
     const filled = this.branches.filter(({ events }) => events.length > 0);
     // A sub-agent's own file has no main conversation.
     const hasMain = filled.some(({ agent }) => agent === '');
-    return filled.map(({ agent, events }) => ({
+    const transcripts = filled.map(({ agent, events }) => ({
       events,
-      relatedBy: [...this.ids],
+      subAgent: agent !== '',
       nested: hasMain && agent !== '',
+      abandoned: events !== this.current.get(agent),
     }));
+    return { transcripts, sessionIds: [...this.ids] };
   }
 
   private agentOf(record: LogRecord): string {
@@ -86,13 +93,30 @@ class Session {
     const parent = this.places.get(String(record.parentUuid));
     if (added[0]?.type === 'prompt' && parent?.agent === agent) {
       // The user rewound the session if this request follows a record that already has one after it.
-      const rewound = parent.events !== events || events.slice(parent.end).some(isRequest);
+      const rewound = parent.events !== events || events.slice(parent.end).some(isPrompt);
       if (rewound) events = this.startBranch(agent, parent.events.slice(0, parent.end));
     }
     // The summary restates the request at length, and the agent goes on working on it.
-    if (added[0]?.type === 'compaction') added.push(...lastRequest(events));
-    events.push(...added);
+    if (added[0]?.type === 'compaction') added.push(...lastPrompt(events));
+    events.push(...this.newRequest(record), ...added);
     if (uuid) this.places.set(uuid, { agent, events, end: events.length });
+  }
+
+  /** One reply spans several records. Each repeats the usage, with the output so far. */
+  private newRequest(record: LogRecord): RequestEvent[] {
+    const request = requestOf(record);
+    if (request?.id === undefined) return request ? [request] : [];
+    const known = this.requests.get(request.id);
+    const [before, now] = [known, request].map((one) => one?.usage && promptTokens(one.usage));
+    // A local server may give every reply the same id.
+    if (!known || (before && now && before !== now)) {
+      this.requests.set(request.id, request);
+      return [request];
+    }
+    if (request.usage && request.usage.output >= (known.usage?.output ?? 0))
+      known.usage =
+        before && !now ? { ...known.usage!, output: request.usage.output } : request.usage;
+    return [];
   }
 
   private startBranch(agent: string, events: TranscriptEvent[]): TranscriptEvent[] {
@@ -102,8 +126,24 @@ class Session {
   }
 }
 
-function isRequest(event: TranscriptEvent): boolean {
+function isPrompt(event: TranscriptEvent): boolean {
   return event.type === 'prompt';
+}
+
+function requestOf(record: LogRecord): RequestEvent | undefined {
+  const { id, model } = recordAt(record, 'message');
+  // Claude Code writes its own notices as replies of this model.
+  if (record.type !== 'assistant' || model === '<synthetic>') return undefined;
+  const logged = recordAt(record, 'message', 'usage');
+  const usage = usageOf({
+    input: logged.input_tokens,
+    cache_write: logged.cache_creation_input_tokens,
+    cache_write_1h: recordAt(logged, 'cache_creation').ephemeral_1h_input_tokens,
+    cache_read: logged.cache_read_input_tokens,
+    output: logged.output_tokens,
+  });
+  const time = millisecondsOf(record.timestamp);
+  return { type: 'request', id: stringOf(id), time, model: stringOf(model), usage };
 }
 
 function eventsOf(record: LogRecord): TranscriptEvent[] {
@@ -115,7 +155,7 @@ function eventsOf(record: LogRecord): TranscriptEvent[] {
     return userTurn(contentText(attachment.prompt));
   if ((type !== 'user' && type !== 'assistant') || !isRecord(message)) return [];
 
-  const time = isoTime(stringOf(record.timestamp));
+  const time = timeOf(record.timestamp);
   const blocks = contentBlocks(message.content);
   const tools = blocks.flatMap((block): TranscriptEvent | [] => {
     if (block.type === 'tool_result') return { ...outputOf(block), time };

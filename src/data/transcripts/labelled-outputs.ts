@@ -2,7 +2,7 @@ import type { Masker } from '../../core/masking/masker.js';
 import type { JsonObject } from '../../core/support/json.js';
 import { compactionRows, type CompactionSchedule } from '../../core/transcript/compaction-rows.js';
 import { neededLater } from '../../core/transcript/needed-later.js';
-import type { CallEvent, OutputEvent, TranscriptEvent } from '../../core/transcript/transcript.js';
+import type { CallEvent, TranscriptEvent } from '../../core/transcript/transcript.js';
 import type { CallRow, SkippedCall } from './collect-rows.js';
 import { NO_CALL, type Transcript } from './log-reader.js';
 
@@ -13,7 +13,6 @@ export type LabelledOutput = {
   state: JsonObject;
   label: 'needed' | 'not_needed';
   output_chars: number;
-  created_at?: string;
 };
 
 /** The compaction rows of one transcript, each labelled by what the agent did afterwards. */
@@ -36,7 +35,6 @@ export function labelledOutputs(
         state: row.state,
         label: needed ? 'needed' : 'not_needed',
         output_chars: row.size,
-        created_at: (events[row.decidedAt] as OutputEvent).time,
       },
       evidence: events.length - row.decidedAt,
     };
@@ -49,11 +47,15 @@ function undecidedOutputs(
   decided: ReadonlySet<TranscriptEvent>,
 ): SkippedCall[] {
   const calls = new Map<string, CallEvent>();
-  return [...new Set(events)].flatMap((event) => {
-    if (event.type === 'call') calls.set(event.id, event);
-    if (event.type !== 'output' || decided.has(event)) return [];
+  const unanswered = new Set<CallEvent>();
+  const skipped = [...new Set(events)].flatMap((event): SkippedCall | [] => {
+    if (event.type === 'call') unanswered.add(calls.set(event.id, event).get(event.id)!);
+    if (event.type !== 'output') return [];
     const call = calls.get(event.id);
     if (!call) return { reason: NO_CALL };
+    unanswered.delete(call);
+    if (decided.has(event)) return [];
     return { call, reason: event.text.trim() === '' ? 'output: no text' : NO_BATCH };
   });
+  return [...[...unanswered].map((call) => ({ call, reason: 'call: no output' })), ...skipped];
 }

@@ -1,5 +1,7 @@
-import { InputError } from '../../core/support/errors.js';
+import { stat } from 'node:fs/promises';
+import { InputError, type Problem } from '../../core/support/errors.js';
 import { MEGABYTE } from '../../core/support/limits.js';
+import { Tally } from '../../core/support/records.js';
 import { loadZstd } from '../../core/support/zstd.js';
 import { contentBlocks } from '../../core/transcript/transcript.js';
 import {
@@ -11,11 +13,20 @@ import {
   heldBytes,
   type Bytes,
 } from '../bytes.js';
+import { checkMemory } from '../check-limits.js';
 import { atif } from './atif.js';
+import { CallAudit } from './call-audit.js';
 import { claudeCode } from './claude-code.js';
 import { codex } from './codex.js';
-import { parseRecord, textLines } from './json-lines.js';
-import type { LogReader, LogRecord, Transcript } from './log-reader.js';
+import {
+  boundedLines,
+  FAULTS,
+  jsonLines,
+  MOST_RECORD_SIZE,
+  parseLine,
+  type Parsed,
+} from './json-lines.js';
+import { recordAt, type LogReader, type LogRecord, type SessionLog } from './log-reader.js';
 import { miniSweAgent } from './mini-swe-agent.js';
 import { pi } from './pi.js';
 import { sweAgent } from './swe-agent.js';
@@ -24,68 +35,95 @@ const READERS: readonly LogReader[] = [atif, sweAgent, miniSweAgent, codex, clau
 const READABLE =
   'The supported logs are Claude Code, Codex, pi, ATIF, SWE-agent and mini-swe-agent.';
 
-/** The format is detected from at most this many records at the start of a file. */
-const DETECTION_RECORDS = 200;
-const MAX_UNPACKED_BYTES = 1024 * MEGABYTE;
+/** The format is detected from at most this many lines at the start of a file. */
+const DETECTION_LINES = 500;
+const LINES_PER_MEMORY_CHECK = 1000;
+const MOST_LOG_BYTES = 1024 * MEGABYTE;
 
 export interface LogFile {
   format: string;
-  transcripts: Transcript[];
-  /** How many lines were not valid JSON, as the last line is when a harness was killed. */
-  brokenLines: number;
+  /** Reads the file from its start. What was not read is added to `losses`, if that is given. */
+  logs(losses?: Losses): AsyncIterable<SessionLog>;
 }
 
-/** Detects the format of one log from its content, and reads it. */
-export async function readLogFile(file: string): Promise<LogFile> {
-  const bytes = await unpacked(await fileBytes(file), file);
-  const document = await wholeDocument(bytes);
-  let brokenLines = 0;
+export interface Losses {
+  skipped: Tally;
+  /** The lines that are over a limit. */
+  unread: Problem[];
+}
+
+type Lines = AsyncIterable<Line> | Line[];
+type Line = Parsed & { line?: number };
+
+/** Detects the format of one log from its content. */
+export async function openLog(file: string): Promise<LogFile> {
+  const bytes = await unpacked(file);
+  const document = await wholeDocument(bytes, file);
+  const lines = (): Lines => (document ? [{ record: document }] : jsonLines(bytes));
+  const reader = await readerOf(lines(), file);
+  return { format: reader.format, logs: (losses) => logsIn(lines(), reader, file, losses) };
+}
+
+async function* logsIn(
+  lines: Lines,
+  reader: LogReader,
+  file: string,
+  losses?: Losses,
+): AsyncGenerator<SessionLog> {
+  const audit = losses && !reader.renamesCalls ? new CallAudit() : undefined;
   async function* records(): AsyncGenerator<LogRecord> {
-    brokenLines = 0;
-    if (document) {
-      yield document;
-      return;
-    }
-    for await (const line of textLines(bytes)) {
-      const record = parseRecord(line);
+    for await (const { record, fault, line = 1 } of lines) {
+      if (line % LINES_PER_MEMORY_CHECK === 0) checkMemory({ file, line });
+      audit?.addRecord(record);
       if (record) yield record;
-      else brokenLines++;
+      else losses?.skipped.add(`line: ${fault}`);
+      if (fault && fault !== FAULTS.invalid)
+        losses?.unread.push({ file, line, message: `this line is ${fault}` });
     }
   }
+  for await (const log of reader.read(records(), file)) {
+    audit?.addLog(log);
+    yield log;
+  }
+  if (!audit) return;
+  const { read, unread } = audit.counts();
+  if (read === 0 && unread > 0)
+    throw refusal(file, `this resembles a ${reader.format} log, but its format is unknown`);
+  losses!.skipped.add('call: in an unknown kind of record', unread);
+  losses!.skipped.add("call: run by the model's provider", audit.byProvider);
+}
 
+async function readerOf(lines: Lines, file: string): Promise<LogReader> {
+  let [why, count] = ['this file is empty', 0];
   let other: string | undefined;
-  let count = 0;
-  for await (const record of records()) {
-    const reader = READERS.find((one) => one.recognises(record));
-    if (reader) {
-      const transcripts = await reader.read(records(), file);
-      return { format: reader.format, transcripts, brokenLines };
-    }
-    other ??= otherFormat(record);
-    if (++count === DETECTION_RECORDS) break;
+  for await (const { record, fault } of lines) {
+    const reader = record && READERS.find((one) => one.recognises(record));
+    if (reader) return reader;
+    other ??= record && otherFormat(record);
+    if (record) why = 'this JSON is not a known agent log';
+    else if (count === 0) why = `this file is ${fault}`;
+    if (++count === DETECTION_LINES) break;
   }
-  const message = describeUnread(await firstBytes(bytes), other, count);
-  throw new InputError({ file, message, hint: READABLE });
+  throw refusal(file, other ? `this looks like ${other}, which is not supported` : why);
 }
 
-function describeUnread(start: Buffer, format: string | undefined, records: number): string {
-  if (format) return `this looks like ${format}, which cannot be read`;
-  if (start.toString('latin1', 0, 15) === 'SQLite format 3')
-    return "this is an SQLite database, such as OpenCode's, which cannot be read";
-  if (start.length === 0) return 'this file is empty';
-  return records === 0
-    ? 'this file is not valid JSON or JSONL'
-    : 'this JSON is not a known agent log';
+function refusal(file: string, message: string): InputError {
+  return new InputError({ file, message, hint: READABLE });
 }
 
-async function unpacked(bytes: Bytes, file: string): Promise<Bytes> {
+async function unpacked(file: string): Promise<Bytes> {
+  const [source, { size }] = [await fileBytes(file), await stat(file)];
+  if (size > MOST_LOG_BYTES)
+    throw refusal(file, `this file is over the limit of ${MOST_LOG_BYTES / MEGABYTE} MB`);
+  // Detecting the format reads the start several times.
+  const bytes = size < 8 * MEGABYTE ? heldBytes(await allBytes(source)) : source;
   const magic = (await firstBytes(bytes)).toString('hex', 0, 4);
   if (magic.startsWith('1f8b')) return gunzipped(bytes, file);
   if (magic !== '28b52ffd') return bytes;
   const [packed, decompress] = [await allBytes(bytes), await loadZstd()];
   try {
     return heldBytes(
-      decompress(packed, Math.min(MAX_UNPACKED_BYTES, 16 * MEGABYTE + 100 * packed.length)),
+      decompress(packed, Math.min(MOST_LOG_BYTES, 16 * MEGABYTE + 100 * packed.length)),
     );
   } catch (error) {
     throw damaged(file, 'zstd', error);
@@ -93,14 +131,23 @@ async function unpacked(bytes: Bytes, file: string): Promise<Bytes> {
 }
 
 /** Parses a file that is one JSON value over many lines. A JSONL file is never loaded whole. */
-async function wholeDocument(bytes: Bytes): Promise<LogRecord | undefined> {
+async function wholeDocument(bytes: Bytes, file: string): Promise<LogRecord | undefined> {
   const read: string[] = [];
-  for await (const line of textLines(bytes)) {
+  let size = 0;
+  for await (const line of boundedLines(bytes)) {
+    if (line?.trim() === '') continue;
     // The first line of a JSONL file may be torn, so the second is tried as well.
-    if (read.length < 2 && line.startsWith('{') && parseRecord(line)) return undefined;
-    read.push(line);
+    const mayBeRecord = read.length < 2 && (line?.startsWith('{') ?? true);
+    if (mayBeRecord && (!line || parseLine(line).fault !== FAULTS.invalid)) return undefined;
+    size += line?.length ?? Infinity;
+    if (size > MOST_RECORD_SIZE) break;
+    read.push(line!);
   }
-  return parseRecord(read.join('\n'));
+  const { record, fault } =
+    size > MOST_RECORD_SIZE ? { fault: FAULTS.long } : parseLine(read.join('\n'));
+  if (fault && /^[[{]$/.test(read[0]?.trim() ?? '') && fault !== FAULTS.invalid)
+    throw refusal(file, `this file is one JSON value, ${fault}`);
+  return record;
 }
 
 /** Names a log format that has no reader, so that the error can say what the file is. */
@@ -110,6 +157,8 @@ function otherFormat(record: LogRecord): string | undefined {
     ('source' in event && ('action' in event || 'observation' in event)) ||
     /^(?:Action|Observation|Message|SystemPrompt)Event$/.test(String(event.kind));
 
+  if (record.type === 'session_start') return 'a Droid log';
+  if ('role' in record && 'content' in recordAt(record, 'message')) return 'a Cursor log';
   if ('projectHash' in record || '$set' in record || messages.some(({ type }) => type === 'gemini'))
     return 'a Gemini CLI log';
   if ('sessionID' in record || messages.some((message) => 'info' in message && 'parts' in message))

@@ -1,18 +1,32 @@
-import type { Json } from '../../core/support/json.js';
+import { isoTime } from '../../core/support/iso-time.js';
+import { isRecord, type Json } from '../../core/support/json.js';
 import type { CallEvent, TranscriptEvent } from '../../core/transcript/transcript.js';
+import { nestsTooDeep } from './json-lines.js';
 
-/** What one agent saw, on one branch of a session. */
+/** What one agent saw, on one branch of a session. Branches share the objects of common events. */
 export interface Transcript {
   events: TranscriptEvent[];
-  /** Transcripts that share one of these, such as a session id or a task, are one group. */
-  relatedBy: string[];
+  subAgent?: boolean;
   /** True for a sub-agent that is recorded inside its parent's file. */
   nested?: boolean;
-  /** Matches further call ids that are unique only within this transcript. */
+  /** True if the user went back and continued from an earlier point. */
+  abandoned?: boolean;
+  /** The id of each call's row, where it is not the default hash. */
+  rowIds?: Map<CallEvent, string>;
+}
+
+/** What one file holds of one session. */
+export interface SessionLog {
+  transcripts: Transcript[];
+  /** The ids of the session, and of those that it was forked from or started by. */
+  sessionIds?: unknown[];
+  /** Attempts at one benchmark task see the same files, so they must stay in one group. */
+  task?: string;
+  /** The id of the group, where it is not the default hash. */
+  group?: string;
+  /** Matches further call ids that are unique only within this log. */
   localId?: RegExp;
-  /** The ids of the group and of each call's row, where they are not the default hashes. */
-  names?: { group: string; rows: Map<CallEvent, string> };
-  /** A reason for each part of the log that cannot become a row. */
+  /** A reason for each part of the log that was not read. */
   skipped?: string[];
 }
 
@@ -26,40 +40,56 @@ export interface LogReader {
   format: string;
   recognises(record: LogRecord): boolean;
   /** Records of an unknown type are ignored, because harnesses add new ones in every release. */
-  read(records: AsyncIterable<LogRecord>, file: string): Promise<Transcript[]>;
+  read(records: AsyncIterable<LogRecord>, file: string): AsyncIterable<SessionLog>;
+  /** True if the calls that are read do not have the ids of the calls in the file. */
+  renamesCalls?: boolean;
 }
 
 /** Builds `read` for a format in which each record is a whole run. */
 export function eachRecord(
-  read: (record: LogRecord, file: string) => Transcript[],
+  read: (record: LogRecord, file: string) => SessionLog,
 ): LogReader['read'] {
-  return async (records, file) => {
-    const transcripts: Transcript[] = [];
-    for await (const record of records) transcripts.push(...read(record, file));
-    return transcripts;
+  return async function* (records, file) {
+    for await (const record of records) yield read(record, file);
   };
 }
 
-/** Attempts at one benchmark task see the same files, so they must stay in one group. */
-export function sameTask(events: readonly TranscriptEvent[]): string[] {
-  const request = events.find((event) => event.type === 'prompt');
-  return request ? [`task:${request.text}`] : [];
+export function firstPrompt(events: readonly TranscriptEvent[]): string | undefined {
+  return events.find((event) => event.type === 'prompt')?.text;
 }
 
-/** The latest request, if there is one. Readers repeat it after a compaction that summarised it. */
-export function lastRequest(events: readonly TranscriptEvent[]): TranscriptEvent[] {
-  return events.filter((event) => event.type === 'prompt').slice(-1);
+/** The latest prompt, if there is one. Readers repeat it after a compaction that summarised it. */
+export function lastPrompt(events: readonly TranscriptEvent[]): TranscriptEvent[] {
+  const prompt = events.findLast((event) => event.type === 'prompt');
+  return prompt ? [prompt] : [];
 }
 
 export function stringOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
+/** The object under a path of keys, or an empty one. */
+export function recordAt(value: unknown, ...keys: string[]): LogRecord {
+  const found = keys.reduce((outer, key) => (isRecord(outer) ? outer[key] : undefined), value);
+  return isRecord(found) ? found : {};
+}
+
+/** Converts ISO 8601 text, or milliseconds since 1970, to the time of an event. */
+export function timeOf(value: unknown): string | undefined {
+  if (typeof value !== 'number') return isoTime(stringOf(value));
+  return Number.isNaN(new Date(value).getTime()) ? undefined : new Date(value).toISOString();
+}
+
+export function millisecondsOf(value: unknown): number | undefined {
+  const time = timeOf(value);
+  return time === undefined ? undefined : Date.parse(time);
+}
+
 /** Parses arguments that are stored as a JSON string. A model can write invalid JSON there. */
 export function parsedOrText(value: unknown): Json {
   if (typeof value !== 'string') return (value ?? {}) as Json;
   try {
-    return JSON.parse(value) as Json;
+    return nestsTooDeep(value) ? value : (JSON.parse(value) as Json);
   } catch {
     return value;
   }

@@ -9,7 +9,7 @@ import {
 import {
   eachRecord,
   parsedOrText,
-  sameTask,
+  firstPrompt,
   stringOf,
   type LogReader,
   type LogRecord,
@@ -23,6 +23,7 @@ const REJECTED = /^Commands? not executed\./;
 /** mini-swe-agent's trajectories, with commands in fenced blocks or as tool calls. */
 export const miniSweAgent: LogReader = {
   format: 'mini-swe-agent',
+  renamesCalls: true,
   // An early trajectory is a bare list of messages, which is recognised by its first command result.
   recognises: ({ trajectory_format, messages }) =>
     String(trajectory_format).startsWith('mini-swe-agent') ||
@@ -53,7 +54,7 @@ export const miniSweAgent: LogReader = {
         events.push({ type: 'message', text });
       }
     }
-    return [{ events, relatedBy: sameTask(events) }];
+    return { transcripts: [{ events }], task: firstPrompt(events) };
   }),
 };
 

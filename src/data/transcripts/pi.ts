@@ -1,7 +1,12 @@
-import { isRecord } from '../../core/support/json.js';
 import { piEvents } from '../../core/transcript/pi-messages.js';
 import type { TranscriptEvent } from '../../core/transcript/transcript.js';
-import { stringOf, type LogReader, type LogRecord } from './log-reader.js';
+import {
+  millisecondsOf,
+  recordAt,
+  stringOf,
+  type LogReader,
+  type LogRecord,
+} from './log-reader.js';
 
 interface Entry {
   record: LogRecord;
@@ -14,12 +19,15 @@ interface Entry {
 /** pi's session files. Each branch of the session's tree is a transcript. */
 export const pi: LogReader = {
   format: 'pi',
-  recognises: ({ type, id, cwd, message }) =>
-    (type === 'session' && typeof id === 'string' && typeof cwd === 'string') ||
-    (type === 'message' && isRecord(message) && 'role' in message),
+  recognises: (record) =>
+    (record.type === 'session' &&
+      typeof record.id === 'string' &&
+      typeof record.cwd === 'string') ||
+    // Other harnesses have `message` entries too, so a file with a torn header needs this role.
+    (record.type === 'message' && recordAt(record, 'message').role === 'toolResult'),
 
-  async read(records) {
-    const relatedBy: string[] = [];
+  async *read(records) {
+    const sessionIds: unknown[] = [];
     const byId = new Map<unknown, Entry>();
     const leaves = new Set<Entry>();
     let previous: Entry | undefined;
@@ -27,7 +35,7 @@ export const pi: LogReader = {
     for await (const record of records) {
       index++;
       if (record.type === 'session') {
-        relatedBy.push(...sessionIds(record));
+        sessionIds.push(record.id, parentId(record));
         continue;
       }
       // Version 1 has no ids. In later versions, a parent is missing if its line was torn.
@@ -37,23 +45,27 @@ export const pi: LogReader = {
       if (parent) leaves.delete(parent);
       leaves.add(previous);
     }
-    return [...leaves].map((leaf) => ({ events: branchEvents(leaf), relatedBy }));
+    const transcripts = [...leaves].map((leaf) => ({
+      events: branchEvents(leaf),
+      abandoned: leaf !== previous,
+    }));
+    yield { transcripts, sessionIds };
   },
 };
 
 /** A fork names its parent's file, which is called `<time>_<session id>.jsonl`. */
-function sessionIds({ id, parentSession, branchedFrom }: LogRecord): string[] {
-  const parent = /_([^_/\\]+)\.jsonl$/.exec(stringOf(parentSession ?? branchedFrom) ?? '')?.[1];
-  return [stringOf(id), parent].flatMap((one) => (one ? `session:${one}` : []));
+function parentId({ parentSession, branchedFrom }: LogRecord): string | undefined {
+  return /_([^_/\\]+)\.jsonl$/.exec(stringOf(parentSession ?? branchedFrom) ?? '')?.[1];
 }
 
 /** The message that pi puts in the context for an entry. */
 function messageOf(record: LogRecord): unknown {
-  const { type, summary, content, message } = record;
+  const { type, summary, content } = record;
   if (type === 'compaction') return { role: 'compactionSummary', summary };
   if (type === 'branch_summary') return { role: 'branchSummary', summary };
   if (type === 'custom_message') return { role: 'custom', content };
-  return type === 'message' ? message : undefined;
+  if (type !== 'message') return undefined;
+  return { timestamp: millisecondsOf(record.timestamp), ...recordAt(record, 'message') };
 }
 
 function branchEvents(leaf: Entry): TranscriptEvent[] {
@@ -74,6 +86,6 @@ function branchEvents(leaf: Entry): TranscriptEvent[] {
         (entry.record.id !== undefined && entry.record.id === record.firstKeptEntryId),
     );
     const kept = firstKept < 0 ? [] : path.slice(firstKept, at).flatMap((entry) => entry.events);
-    return [...events, ...kept.filter(({ type }) => type !== 'compaction')];
+    return [...events, ...kept.filter(({ type }) => type !== 'compaction' && type !== 'request')];
   });
 }

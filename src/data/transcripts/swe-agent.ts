@@ -3,7 +3,7 @@ import {
   contentText,
   type TranscriptEvent,
 } from '../../core/transcript/transcript.js';
-import { eachRecord, sameTask, type LogReader, type LogRecord } from './log-reader.js';
+import { eachRecord, firstPrompt, type LogReader, type LogRecord } from './log-reader.js';
 import { userTurn } from './user-turn.js';
 
 /** SWE-agent types its own tools into the same shell as any other command. */
@@ -13,6 +13,7 @@ const OWN_TOOL =
 /** SWE-agent's `.traj` files. */
 export const sweAgent: LogReader = {
   format: 'swe-agent',
+  renamesCalls: true,
   recognises: (record) =>
     Array.isArray(record.trajectory)
       ? contentBlocks(record.trajectory).every((step) => 'action' in step)
@@ -26,7 +27,7 @@ export const sweAgent: LogReader = {
       ...userTurn(contentText(prompt?.content)),
       ...stepsOf(record).flatMap(stepEvents),
     ];
-    return [{ events, relatedBy: sameTask(events) }];
+    return { transcripts: [{ events }], task: firstPrompt(events) };
   }),
 };
 

@@ -2,20 +2,22 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { collectRows } from '../../../src/data/transcripts/collect-rows.js';
-import { readLogFile } from '../../../src/data/transcripts/log-file.js';
+import { readAll } from './helpers.js';
 import { userTurn } from '../../../src/data/transcripts/user-turn.js';
 import { folderWith, jsonl } from '../../helpers/folder.js';
 
 // The logs are model-written, in the shapes of real files. Expected events are read off them by hand.
-const read = (content) => readLogFile(join(folderWith({ log: content }), 'log'));
+const read = (content) => readAll({ 'log.jsonl': content });
 const brief = (event) =>
   [event.type, event.tool ?? event.text ?? event.summary ?? event.ids, event.deniedBy]
     .filter(Boolean)
     .join(' ');
 async function transcriptsOf(content, format) {
   const log = await read(content);
-  expect(log.format).toBe(format);
-  return log.transcripts.map(({ events }) => events.filter(({ text }) => text !== '').map(brief));
+  expect(log.read.formats).toEqual({ [format]: 1 });
+  return log.transcripts.map(({ events }) =>
+    events.filter(({ type, text }) => text !== '' && type !== 'request').map(brief),
+  );
 }
 
 const claude = (type, content, more = {}) => ({ type, message: { role: type, content }, ...more });
@@ -45,7 +47,7 @@ test('Claude Code: denials, compactions, nested sub-agents, unknown records and 
     ],
     ['prompt Search', 'call Bash'],
   ]);
-  expect((await read(text)).brokenLines).toBe(1);
+  expect((await read(text)).skipped).toEqual({ 'line: not valid JSON': 1 });
 });
 
 test('Claude Code: a rewind starts a branch', async () => {
@@ -84,7 +86,7 @@ test('Codex, gzipped: headers are removed, and only a call that did not run is d
       ...['call exec_command', 'output patched', 'compaction', 'prompt Kept'],
     ],
   ]);
-  expect((await read(text)).transcripts[0].events[2]).toMatchObject({ isError: true });
+  expect((await read(text)).transcripts[0].events[3]).toMatchObject({ isError: true });
 });
 
 test('pi: each branch is a transcript, and a compaction repeats what it kept', async () => {
@@ -170,15 +172,14 @@ test.each([
 
 test.each([
   ['{"sessionId":"s","projectHash":"h","messages":[]}', 'Gemini CLI'],
-  ['SQLite format 3\0', "OpenCode's"],
   ['[{"id":0,"source":"agent","action":"run"}]', 'OpenHands'],
   ['{"resourceSpans":[]}', 'OpenTelemetry'],
   ['{"name":"package"}', 'not a known agent log'],
   ['{\n"steps": [', 'not valid JSON'],
   ['', 'empty'],
-])('names what it cannot read: %j', (content, message) =>
-  expect(read(content)).rejects.toThrow(message),
-);
+])('names what it cannot read: %j', async (content, message) => {
+  expect((await read(content)).unread[0].message).toContain(message);
+});
 
 test.each([
   ['Rules…\n\nTask Description:\nFix it\n\nCurrent terminal state:\n$', 'Fix it'],
