@@ -42,7 +42,8 @@ async function runPair(folder, seed) {
     measures: Object.fromEntries(METRICS.map((metric) => [metric, { metric, of: 'a', over: 'b' }])),
     intervals: { resamples: 2000 },
   });
-  return (await runSpec(spec, { explore: true, out: join(folder, `run-${seed}`) })).summary;
+  return (await runSpec(spec, { explore: true, on: 'test', out: join(folder, `run-${seed}`) }))
+    .summary;
 }
 
 const folder = mkdtempSync(join(tmpdir(), 'prereg-latency-'));

@@ -61,7 +61,7 @@ hypotheses:
   H1: { claim: Laya answers every item., go: done >= 1, kill: done < 1 }
 YAML
 
-node "$here/../../dist/cli/prereg.js" run "$work/spec.yaml" --explore --out "$work/run"
+node "$here/../../dist/cli/prereg.js" run "$work/spec.yaml" --explore --on test --out "$work/run"
 
 node --input-type=module - "$work/run/decisions.jsonl" "$model" <<'JS'
 import assert from 'node:assert/strict';

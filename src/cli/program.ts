@@ -26,6 +26,8 @@ function lazily(
   return async (...args) => (await load()).default(...(args as never[]));
 }
 
+const names = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
+
 /** Each replaces a setting of the spec's `gate:`, and so makes the result exploratory. */
 function withGateFlags(command: Command): Command {
   return command
@@ -55,8 +57,11 @@ export function program(): Command {
   const junit = new Option('--junit <file>', 'also write the verdicts as JUnit XML');
   const data = new Option('--data <folder>', "the spec's folder, if it has moved since the run");
 
-  command('init [template]', 'write a commented spec with sample data')
+  command('init [table]', 'write a commented spec for your table, or from a template')
     .option('--dir <folder>', 'where to write it', '.')
+    .option('--state <columns>', 'the columns that candidates see, such as subject,body')
+    .option('--label <column>', 'the column that holds the right answer')
+    .option('--encoding <name>', 'of a table that is not UTF-8, such as windows-1252')
     .option('--spec <file>', 'for ci: the spec that the workflow runs')
     .option('--shards <n>', 'for ci: how many jobs share the run (default: 4)', wholeNumber)
     .addHelpText(
@@ -105,9 +110,18 @@ export function program(): Command {
     .addOption(timestamp)
     .action(lazily(() => import('./commands/amend.js')));
   command('run [spec]', 'run or resume a locked spec; also `prereg eval run`')
-    .option('--out <folder>', 'the run folder (default: one under results/)')
+    .option('--out <folder>', 'the run folder (default: the unfinished or a new one in results/)')
     .option('--data <folder>', 'for the spec.yaml of a run or a bundle: where its data is')
-    .option('--explore', 'run without a lock; the run is marked exploratory')
+    .option('--explore', 'try the spec as it stands on dev rows, with no lock')
+    .addOption(
+      new Option('--on <rows>', 'with --explore; rows once scored confirm nothing').choices([
+        'dev',
+        'test',
+      ]),
+    )
+    .option('--limit <n>', 'with --explore, score only so many rows', wholeNumber)
+    .option('--only <a,b>', 'with --explore, run only these candidates', names)
+    .option('--no-cache', 'with --explore, pay for every remote call again')
     .option('--max-cost <usd>', "pause before more is spent (default: the spec's max_cost)", usd)
     .option('--keep-going', 'score an outage as failures, in place of pausing')
     .addOption(
@@ -161,7 +175,7 @@ export function program(): Command {
     .option('--verbose', 'list each value that was only replayed, or is unconfirmed')
     .option('--tsa-ca <file>', 'require a timestamp of the lock from under this root certificate')
     .action(lazily(() => import('./commands/verify.js')));
-  command('report <run>', 'rebuild the summary and the reports from the decisions')
+  command('report [run]', 'show a run, by default the latest, and rebuild its reports')
     .addOption(data)
     .option('--out <folder>', "where to write them (default: the run's folder)")
     .option('--with-data', 'show texts and labels (default: as the folder has it)')
@@ -178,10 +192,8 @@ export function program(): Command {
     .option('--summary-only', 'leave out the decisions, so that it cannot be verified')
     .addOption(data)
     .action(lazily(() => import('./commands/publish.js')));
-  command('inspect <run>', 'find where the candidates go wrong, with no model call')
-    .option('--differ <a,b>', 'list the items on which two candidates disagree', (text) =>
-      text.split(/[\s,]+/),
-    )
+  command('inspect [run]', 'find where the candidates go wrong, by default in the latest run')
+    .option('--differ <a,b>', 'list the items on which two candidates disagree', names)
     .option('--by <column>', 'give the accuracy for each value of a column')
     .option('--suspect-labels', 'list the items whose label may be wrong')
     .option('--question <name>', 'inspect only this question')

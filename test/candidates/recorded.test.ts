@@ -13,7 +13,7 @@ candidates: { old: { kind: recorded, file: answers.jsonl, ${settings} } }`,
     'test.jsonl': jsonl(labels.map((label, id) => ({ id, label }))),
     'answers.jsonl': jsonl(answers.map((answer, id) => ({ id: String(id), ...answer }))),
   });
-  return runSpec(study.spec, { out: study.out, explore: true }).then(
+  return runSpec(study.spec, { out: study.out, explore: true, on: 'test' }).then(
     ({ summary }) => summary.candidates.old.questions.q,
   );
 }

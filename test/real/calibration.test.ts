@@ -14,7 +14,7 @@ gate: { max_error: 0.05 }
 
 testWith(['data'], 'on Banking77, lexical recalibrates, and gates 75% at 5% error', async () => {
   const folder = folderWith({ 'spec.yaml': SPEC });
-  const options = { out: join(folder, 'out'), explore: true };
+  const options = { out: join(folder, 'out'), explore: true, on: 'test' };
   const { summary } = await runSpec(join(folder, 'spec.yaml'), options);
   const { before, after } = summary.candidates.lexical.recalibration.questions.intent;
   expect(after.ece.n).toBe(3080);

@@ -8,7 +8,7 @@ import { shipped, testWith } from '../helpers/resources.js';
 // The study published p95 latencies of 744, 1,501 and 2,460 ms.
 testWith(['data'], 'on the recorded study, 1 s admits only Jev, and 50 ms nobody', async () => {
   const out = folderWith();
-  await runSpec(shipped('jev-replication'), { out, explore: true });
+  await runSpec(shipped('jev-replication'), { out, explore: true, on: 'test' });
 
   const second = await prereg(out, 'compare', '.', '--latency', 'p95=1s', '--json');
   expect(JSON.parse(second.stdout)).toMatchObject({
@@ -36,7 +36,7 @@ gate: { max_error: 0.05 }
 // Its authors give 100 of 3,100 validation rows, and 1,000 of 5,500 test rows, as out of scope.
 testWith(['data'], "CLINC150's out-of-scope share voids the guarantee", async () => {
   const folder = folderWith({ 'spec.yaml': CLINC });
-  const options = { out: join(folder, 'out'), explore: true };
+  const options = { out: join(folder, 'out'), explore: true, on: 'test' };
   const { summary } = await runSpec(join(folder, 'spec.yaml'), options);
   expect(summary.gate.guarantee).toMatchObject({
     holds: false,

@@ -17,7 +17,7 @@ measures:
 
 async function measuresOf(spec) {
   const folder = folderWith({ 'spec.yaml': spec });
-  const options = { out: join(folder, 'out'), explore: true };
+  const options = { out: join(folder, 'out'), explore: true, on: 'test' };
   return (await runSpec(join(folder, 'spec.yaml'), options)).summary.measures;
 }
 

@@ -35,7 +35,7 @@ for (const [name, spec, explore] of [
   testWith(['data'], `${name} gives the published figures`, async () => {
     const { summary } = await runSpec(explore ? spec : shipped(spec), {
       out: folderWith(),
-      explore,
+      ...(explore && { explore, on: 'test' }),
     });
     for (const [candidate, figures] of Object.entries(PUBLISHED)) {
       for (const [metric, value] of Object.entries(figures)) {

@@ -1,4 +1,5 @@
 import { rebuildReport, type ReportOptions } from '../../workflows/report/rebuild-report.js';
+import { findRun } from '../find-spec.js';
 import { printNote, withProgress } from '../output.js';
 import { showRun, type Showing } from '../show-run.js';
 
@@ -6,7 +7,8 @@ interface Flags extends Showing, Omit<ReportOptions, 'progress'> {
   withoutData?: boolean;
 }
 
-export default async function report(run: string, flags: Flags): Promise<void> {
+export default async function report(named: string | undefined, flags: Flags): Promise<void> {
+  const run = await findRun(named);
   const { data, out, csv, junit } = flags;
   const withData = flags.withoutData ? false : flags.withData;
   const result = await withProgress((progress) =>

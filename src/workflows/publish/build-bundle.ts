@@ -70,7 +70,9 @@ export async function buildBundle(
     progress({ task: 'compressing the decisions' });
     log = await buffer(originalBytes(run.folder));
     const places = { spec_folder: withData ? DATA_FOLDER : '.', spec_file: RUN_FILES.spec };
-    const entries = ledger.map((entry) => `${JSON.stringify({ ...entry, folder: undefined })}\n`);
+    // Whoever can guess a row's text could find it among the row hashes.
+    const withheld = { folder: undefined, row_hashes: undefined };
+    const entries = ledger.map((entry) => `${JSON.stringify({ ...entry, ...withheld })}\n`);
     files
       .set(RUN_FILES.spec, publicSpec(run.study.file))
       .set(RUN_FILES.lock, jsonText(withoutFingerprints(run.lock.stored)))

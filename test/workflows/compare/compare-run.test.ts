@@ -88,7 +88,7 @@ candidates: { m: { kind: module, path: m.mjs } }
 gate: { question: topic, max_cost: 3 }
 `,
   });
-  const { summary } = await runSpec(study.spec, { out: study.out, explore: true });
+  const { summary } = await runSpec(study.spec, { out: study.out, explore: true, on: 'test' });
   expect(summary.gate.candidates.m).toMatchObject({
     cost: { estimate: expect.closeTo(4, 9) },
     within_budget: false,

@@ -71,7 +71,7 @@ test('its spec scores the logged answers, with a missing one as a miss', async (
   const out = folderWith();
   const { spec, problems } = await writeHarvest(harvested, out);
   expect(problems).toEqual([]);
-  const { summary } = await runSpec(spec, { explore: true, out: join(out, 'run') });
+  const { summary } = await runSpec(spec, { explore: true, on: 'test', out: join(out, 'run') });
   expect(summary.measures.logged_gain.estimate).toBeCloseTo(13 / 20 - 15 / 20);
 });
 

@@ -173,7 +173,7 @@ ${measures.map((measure, at) => `  m${at}: ${measure}`).join('\n')}
 
 testWith(['data'], 'the Jev study', async () => {
   const out = folderWith();
-  await runSpec(shipped('jev-replication'), { out, explore: true });
+  await runSpec(shipped('jev-replication'), { out, explore: true, on: 'test' });
   const { not_recomputed } = await verifyWithOracle(out);
   expect(not_recomputed.filter(({ key }) => /^measures\.\w+$/.test(key))).toEqual([]);
 });
