@@ -157,7 +157,8 @@ class CallTally {
   add(decision: Decision, leads: boolean): void {
     const { model, warnings = [], attempts = [], cost_usd, queue_ms = 0 } = decision;
     for (const warning of warnings) increment(this.warnings, warning);
-    if (cost_usd !== undefined) this.cost = (this.cost ?? 0) + Math.round(cost_usd * PER_USD);
+    if (cost_usd !== undefined)
+      this.cost = (this.cost ?? 0) + (decision.cached ? 0 : Math.round(cost_usd * PER_USD));
     if (model !== undefined) increment(this.models, model);
     if (!leads) return;
     this.totals.made++;

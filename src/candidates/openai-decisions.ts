@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { CandidateKind } from '../core/candidate.js';
+import type { CandidateKind, Request } from '../core/candidate.js';
 import type { Question } from '../core/question.js';
 import type { Problem } from '../core/support/errors.js';
-import { estimateUsage, limitProblems, stateJson } from './decision-models/limits.js';
+import { estimateUsage, priced, limitProblems, stateJson } from './decision-models/limits.js';
 import { decisionsBody, decisionsQuestion, decisionsReply } from './decision-models/openai-wire.js';
-import { remoteCall } from './remote/call-fault.js';
+import { remoteCall, type Outgoing } from './remote/call-fault.js';
 import {
   aliasWarnings,
   disclose,
@@ -65,20 +65,22 @@ export const openaiDecisions: CandidateKind<OpenaiDecisionsConfig> = {
   },
   async create(config, setting) {
     const endpoint = resolveEndpoint(config, OPENAI, setting);
-    const call = await remoteCall(endpoint, '/decisions', decisionsBody);
+    const price = priceOf(config);
+    const call = await remoteCall(endpoint, '/decisions', decisionsBody, price);
+    const outgoing = (request: Omit<Request, 'signal'>): Outgoing => {
+      const asked = {
+        model: config.model,
+        input: stateJson(request.state),
+        questions: request.questions.map(decisionsQuestion),
+      };
+      return priced(JSON.stringify(asked), request, price);
+    };
     return {
-      async decide({ state, questions, signal }) {
-        const asked = {
-          model: config.model,
-          input: stateJson(state),
-          questions: questions.map(decisionsQuestion),
-        };
-        const reply = decisionsReply(
-          await call(JSON.stringify(asked), { state, signal }),
-          questions,
-        );
-        return withCost(reply, priceOf(config));
+      async decide(request) {
+        const body = await call(outgoing(request), request);
+        return withCost(decisionsReply(body, request.questions), price);
       },
+      maxCost: (request) => price && outgoing(request).maxCost,
       details: disclose(config, endpoint),
     };
   },

@@ -1,14 +1,14 @@
 import { z } from 'zod';
-import type { CandidateKind } from '../core/candidate.js';
+import type { CandidateKind, Request } from '../core/candidate.js';
 import type { Problem } from '../core/support/errors.js';
 import { LAYA_CHECKPOINTS, layaProblems } from './decision-models/laya-limits.js';
-import { estimateUsage, jevProblems } from './decision-models/limits.js';
+import { estimateUsage, priced, jevProblems } from './decision-models/limits.js';
 import {
   systemoneBody,
   systemoneReply,
   systemoneRequest,
 } from './decision-models/systemone-wire.js';
-import { remoteCall } from './remote/call-fault.js';
+import { remoteCall, type Outgoing } from './remote/call-fault.js';
 import {
   aliasWarnings,
   disclose,
@@ -91,16 +91,16 @@ export const systemone: CandidateKind<SystemoneConfig> = {
   async create(config, setting) {
     const { model, max_len, head_max_len } = config;
     const endpoint = resolveEndpoint(config, TYPESAFE, setting);
-    const call = await remoteCall(endpoint, '/v1/systemone', systemoneBody);
+    const price = priceOf(config);
+    const call = await remoteCall(endpoint, '/v1/systemone', systemoneBody, price);
+    const outgoing = (request: Omit<Request, 'signal'>): Outgoing =>
+      priced(systemoneRequest(request, { model, max_len, head_max_len }), request, price);
     return {
       async decide(request) {
-        const body = await call(
-          systemoneRequest(request, { model, max_len, head_max_len }),
-          request,
-        );
-        const reply = systemoneReply(body, request.questions);
-        return withCost(reply, priceOf(config));
+        const body = await call(outgoing(request), request);
+        return withCost(systemoneReply(body, request.questions), price);
       },
+      maxCost: (request) => price && outgoing(request).maxCost,
       details: {
         ...disclose(config, endpoint),
         ...(max_len && { max_len }),

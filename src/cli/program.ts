@@ -92,6 +92,7 @@ export function program(): Command {
       usd,
     )
     .option('--keep-going', 'with --by, leave failing rows unlabelled in place of pausing')
+    .option('--no-cache', 'with --by, ask again where a reply is cached')
     .action(lazily(() => import('./commands/label.js')));
   command('check [spec]', 'find every problem in a spec and its data')
     .option('--live', 'also try each candidate on one item that is not from test')

@@ -9,6 +9,8 @@ import type { Progress } from './support/progress.js';
 export interface Candidate {
   /** Makes one attempt, and throws a CallError if it goes wrong. */
   decide(request: Request): Promise<Reply>;
+  /** The most USD that an attempt can cost. It is undefined where the price is unknown. */
+  maxCost?(request: Omit<Request, 'signal'>): number | undefined;
   /** Awaited before each attempt and not timed, so that a restart does not count as latency. */
   ready?(): Promise<void>;
   /** Facts for the report, such as the prompt or the client's version. Never a key or an absolute path. */
@@ -22,6 +24,19 @@ export interface Request {
   state: State;
   questions: readonly Question[];
   signal: AbortSignal;
+  /** A remote kind adds an entry before each HTTP request that it sends. */
+  charges?: Charge[];
+  /** If present, a remote kind takes the body of each reply from it, and sends nothing. */
+  storedReply?: (sent: string) => string;
+  /** Gets each HTTP request of a remote kind, without its keys, and the body of its reply. */
+  onReply?: (sent: string, body: string) => void;
+}
+
+/** What one HTTP request costs, in USD. */
+export interface Charge {
+  most: number;
+  /** It is set once the true cost is known. */
+  actual?: number;
 }
 
 export interface Reply {

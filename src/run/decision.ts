@@ -33,6 +33,10 @@ export const decisionSchema = z.object({
     .array(attemptSchema)
     .optional()
     .describe('Absent where no call was retried or failed.'),
+  cached: z
+    .literal(true)
+    .optional()
+    .describe('The reply came from the cache, so it has no latency and was not paid for again.'),
   cost_usd: amount.optional().describe("This question's share of the call."),
   usage: z
     .object({

@@ -107,8 +107,8 @@ type OpenRun = Pick<StoredRun, 'folder' | 'record'>;
 
 /** decisions.jsonl and its checksums, open for appending. It knows which calls are already made. */
 export class Journal {
-  /** The USD that the log held when it was opened, by candidate. */
-  readonly spent = new Map<string, number>();
+  /** By candidate, the USD that the log held when it was opened: in all, and for its dearest call. */
+  readonly costs = new Map<string, { spent: number; dearest: number }>();
   /** By call, the questions that have a decision. */
   private readonly decided = new Map<string, string[]>();
   private readonly run: OpenRun;
@@ -139,10 +139,15 @@ export class Journal {
     await truncate(path, size);
     for await (const decision of readDecisions(path)) {
       const key = callKey(decision);
-      journal.decided.set(key, [...(journal.decided.get(key) ?? []), decision.question]);
-      const { candidate, cost_usd = 0 } = decision;
-      journal.spent.set(candidate, (journal.spent.get(candidate) ?? 0) + cost_usd);
+      const questions = [...(journal.decided.get(key) ?? []), decision.question];
+      journal.decided.set(key, questions);
       journal.lines++;
+      const { candidate, cost_usd, cached } = decision;
+      if (cost_usd === undefined || cached) continue;
+      const { spent = 0, dearest = 0 } = journal.costs.get(candidate) ?? {};
+      // The questions of a call have equal shares of its cost.
+      const ofCall = cost_usd * questions.length;
+      journal.costs.set(candidate, { spent: spent + cost_usd, dearest: Math.max(dearest, ofCall) });
     }
     return journal;
   }

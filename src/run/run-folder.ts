@@ -20,6 +20,8 @@ export const RUN_FILES = {
   ledger: 'spec.ledger.jsonl',
   decisions: 'decisions.jsonl',
   checksums: 'decisions.checksums',
+  /** What an unfinished run has counted against the cost cap. */
+  charges: 'charges.log',
   summary: 'summary.json',
   /** For a run that an earlier version recorded: its summary by the current methods. */
   reanalysis: 'summary.current.json',
@@ -80,7 +82,8 @@ export async function writeRecord(folder: string, record: RunRecord): Promise<vo
   const checksum = isFinished || !hasChecksums(record) ? undefined : recordHash(record);
   const stored = { ...record, checksum };
   await writeStored(join(folder, RUN_FILES.record), stored);
-  if (isFinished) await rm(join(folder, RUN_FILES.checksums), { force: true });
+  for (const name of isFinished ? [RUN_FILES.checksums, RUN_FILES.charges] : [])
+    await rm(join(folder, name), { force: true });
 }
 
 /** Gives the record of the run in a folder, starting one if there is none. */

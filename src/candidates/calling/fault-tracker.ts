@@ -97,6 +97,11 @@ export class FaultTracker<Call extends ItemCall> {
     await (this.checking ??= this.checkProvider().finally(() => (this.checking = undefined)));
   }
 
+  /** A call that the cache answered does not show that the provider is up, but can test it later. */
+  useAsControl(call: Call): void {
+    if (this.controls.length === 0) this.controls = [call];
+  }
+
   /** Call this when no call is in flight. It returns the calls to make in another pass. */
   async endPass(): Promise<Call[]> {
     const isItemsFault = this.streak.every((call) => this.blamesItem(this.held.get(call)!));

@@ -1,5 +1,5 @@
 import { CallError } from '../../core/call-error.js';
-import type { Candidate, Reply, Request } from '../../core/candidate.js';
+import type { Candidate, Charge, Reply, Request } from '../../core/candidate.js';
 import type { CallPolicy } from './call-policy.js';
 import type { Pacer } from './pacer.js';
 import { pauseUntil } from './pause.js';
@@ -20,6 +20,15 @@ export interface Caller {
   signal: AbortSignal;
   /** Keeps retrying a rate limit for over a minute, whatever `retries` is. A live gate cannot. */
   waitsOutRateLimits?: boolean;
+  /** Awaited before each attempt. It returns undefined if the cost cap has no room for one. */
+  reserve?: (request: Omit<Request, 'signal'>) => Promise<Reservation | undefined>;
+}
+
+/** The part of the cost cap that is set aside for one attempt. */
+export interface Reservation {
+  charges: Charge[];
+  /** It takes no result if the attempt was never made. */
+  settle(result?: Reply | CallError): void;
 }
 
 export interface MadeCall {
@@ -27,23 +36,29 @@ export interface MadeCall {
   timing: Timing;
 }
 
-/** Makes a call, and retries passing faults. It returns undefined if the signal aborts first. */
+/**
+ * Makes a call, and retries passing faults. It returns undefined if the signal aborts or the cost
+ * cap is reached first.
+ */
 export async function makeCall(
-  { candidate, policy, pacer, signal, waitsOutRateLimits = false }: Caller,
+  caller: Caller,
   request: Omit<Request, 'signal'>,
 ): Promise<MadeCall | undefined> {
-  const queued = await pacer.turn(signal);
+  const { policy, pacer, signal, waitsOutRateLimits = false } = caller;
   const attempts: Attempt[] = [];
+  let [queued, paused, retries] = [0, 0, 0];
   const made = (result: Reply | CallError): MadeCall => ({
     result,
     timing: timingOf(attempts, queued),
   });
-  let retries = 0;
   while (!signal.aborted) {
-    const { ms, result } = await attempt(candidate, request, policy.timeout_ms);
+    const next = await attemptInTurn(caller, request);
+    if (!next) break;
+    const { ms, result, waited } = next;
+    if (attempts.length === 0) queued = waited;
+    else attempts.at(-1)!.backoff_ms = rounded(paused + waited);
     const failed = result instanceof CallError;
-    const latest: Attempt = { ms, outcome: failed ? result.facts.outcome : 'ok' };
-    attempts.push(latest);
+    attempts.push({ ms, outcome: failed ? result.facts.outcome : 'ok' });
     const limited = failed && result.facts.busy === 'rate limit' && waitsOutRateLimits;
     const limitedFor = pacer.timeRateLimited(limited);
     if (!failed) return made(result);
@@ -63,12 +78,30 @@ export async function makeCall(
     const delay =
       retryAfterMs === undefined ? backoff(attempts.length) : Math.max(retryAfterMs, least);
     if (limited) pacer.holdFor(delay);
-    const paused = performance.now();
-    await pauseUntil(paused + delay, signal);
-    await pacer.turn(signal);
-    latest.backoff_ms = rounded(performance.now() - paused);
+    const failedAt = performance.now();
+    await pauseUntil(failedAt + delay, signal);
+    paused = performance.now() - failedAt;
   }
   return undefined;
+}
+
+/** Makes an attempt once the cost cap and the rate allow it. `waited` is the time that the rate took. */
+async function attemptInTurn(
+  { candidate, policy, pacer, signal, reserve }: Caller,
+  request: Omit<Request, 'signal'>,
+): Promise<{ ms: number; result: Reply | CallError; waited: number } | undefined> {
+  const reservation = reserve && (await reserve(request));
+  if (reserve && !reservation) return undefined;
+  let made: Awaited<ReturnType<typeof attempt>> | undefined;
+  try {
+    const waited = await pacer.turn(signal);
+    if (signal.aborted) return undefined;
+    const charges = reservation?.charges;
+    made = await attempt(candidate, { ...request, charges }, policy.timeout_ms);
+    return { ...made, waited };
+  } finally {
+    reservation?.settle(made?.result);
+  }
 }
 
 /** The timing of a call that was asked again later. The time between the two is left out. */

@@ -14,4 +14,6 @@ export interface Timing {
   wait_ms?: number;
   queue_ms?: number;
   attempts?: Attempt[];
+  /** The reply came from the cache, so nothing was timed. */
+  cached?: true;
 }

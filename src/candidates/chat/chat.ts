@@ -1,16 +1,23 @@
 import { resolve } from 'node:path';
-import type { Candidate, CandidateContext, CandidateKind, Example } from '../../core/candidate.js';
+import type {
+  Candidate,
+  CandidateContext,
+  CandidateKind,
+  Example,
+  Reply,
+  Request,
+} from '../../core/candidate.js';
 import { stateText, type State } from '../../core/item.js';
 import type { Question } from '../../core/question.js';
 import { pathOnDisk } from '../../core/support/files.js';
 import { sha256 } from '../../core/support/hash.js';
-import { remoteCall } from '../remote/call-fault.js';
+import { remoteCall, type Outgoing } from '../remote/call-fault.js';
 import { disclose, lacksKey, OPENAI, resolveEndpoint, secretsOf } from '../remote/endpoint.js';
-import { costOf, estimateTokens } from '../remote/price.js';
+import { costOf, estimateTokens, mostCost, mostTokens } from '../remote/price.js';
 import { fromBytes, toBytes } from '../training/saved.js';
 import { chatProblems } from './check.js';
 import { complete, completionSchema, requestBody, type Completion } from './complete.js';
-import { chatSchema, reasons, type ChatConfig } from './config.js';
+import { chatSchema, outputLimit, reasons, type ChatConfig } from './config.js';
 import { drawExamples, examplesText, promptPieces, readTemplate } from './prompt.js';
 import { replyReader } from './reply-reader.js';
 
@@ -70,13 +77,19 @@ interface Plan {
   read: ReturnType<typeof replyReader>;
 }
 
+/** One item's request, and the reader of its replies. */
+interface Prepared {
+  outgoing: Outgoing;
+  read: (completions: readonly Completion[]) => Reply;
+}
+
 async function create(
   config: ChatConfig,
   context: CandidateContext,
   examples: readonly Example[],
 ): Promise<Candidate> {
   const endpoint = resolveEndpoint(config, OPENAI, context);
-  const call = await remoteCall(endpoint, '/chat/completions', completionSchema);
+  const call = await remoteCall(endpoint, '/chat/completions', completionSchema, config.price);
   const template = readTemplate(config, context.folder);
   const planFor = (questions: readonly Question[]): Plan => ({
     pieces: promptPieces(template, config, questions, examplesText(examples, questions)),
@@ -88,19 +101,28 @@ async function create(
   // A report is shared, so it names the training rows without showing them.
   const leftOut = examples.length > 0 ? `[${examples.length} training rows]\n\n` : '';
 
+  const { price, votes = 1 } = config;
+  const mostOutput = price?.output ? outputLimit(config) : 0;
+
+  function prepare({ state, questions }: Omit<Request, 'signal'>): Prepared {
+    if (!plans.has(questions)) plans.set(questions, planFor(questions));
+    const { pieces, body, read } = plans.get(questions)!;
+    const content = pieces.join(stateText(state));
+    const json = JSON.stringify({ ...body, messages: [{ role: 'user', content }] });
+    const maxCost = price && mostCost(price, mostTokens(json), mostOutput);
+    return { outgoing: { json, maxCost }, read: (completions) => read(completions, content) };
+  }
+
   return {
     async decide(request) {
-      const { state, questions } = request;
-      if (!plans.has(questions)) plans.set(questions, planFor(questions));
-      const { pieces, body, read } = plans.get(questions)!;
-      const content = pieces.join(stateText(state));
-      const messages = [{ role: 'user', content }];
+      const { outgoing, read } = prepare(request);
       const completions: Completion[] = [];
       // One after another, since few servers take `n`, and `concurrency` bounds the calls in flight.
-      while (completions.length < (config.votes ?? 1))
-        completions.push(await complete(call, { ...body, messages }, config, request));
-      return read(completions, content);
+      while (completions.length < votes)
+        completions.push(await complete(call, outgoing, config, request));
+      return read(completions);
     },
+    maxCost: (request) => price && votes * prepare(request).outgoing.maxCost!,
     details: {
       ...disclose(config, endpoint),
       confidence: config.confidence,

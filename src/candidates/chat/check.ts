@@ -3,7 +3,7 @@ import type { Question } from '../../core/question.js';
 import type { Problem } from '../../core/support/errors.js';
 import { suggest } from '../../core/support/suggest.js';
 import { aliasWarnings, isHosted, OPENAI } from '../remote/endpoint.js';
-import { reasons, type ChatConfig } from './config.js';
+import { outputLimit, reasons, type ChatConfig } from './config.js';
 import { PLACEHOLDERS, placeholdersIn, readTemplate } from './prompt.js';
 
 /** The limits of OpenAI's strict schemas. */
@@ -13,6 +13,7 @@ const MOST_HOSTED_LOGPROBS = 20;
 export function chatProblems(config: ChatConfig, context: CandidateContext): Problem[] {
   return [
     ...aliasWarnings(config),
+    ...limitProblems(config),
     ...confidenceProblems(config, context),
     ...schemaProblems(config, context.questions),
     ...promptProblems(config, context),
@@ -21,6 +22,12 @@ export function chatProblems(config: ChatConfig, context: CandidateContext): Pro
 
 function at(key: keyof ChatConfig, message: string, hint: string, warning = false): Problem {
   return { path: [key], message, hint, ...(warning && { warning }) };
+}
+
+function limitProblems(config: ChatConfig): Problem[] {
+  if (!config.price?.output || outputLimit(config) < Infinity) return [];
+  const message = 'its replies are paid for and have no limit, so their cost cannot be capped';
+  return [at('extra_body', message, 'Give `max_tokens` there a positive number.')];
 }
 
 function confidenceProblems(config: ChatConfig, { questions }: CandidateContext): Problem[] {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { CallError } from '../../core/call-error.js';
 import type { Request } from '../../core/candidate.js';
 import type { Question } from '../../core/question.js';
-import type { RemoteCall } from '../remote/call-fault.js';
+import type { Outgoing, RemoteCall } from '../remote/call-fault.js';
 import { readUsage } from '../remote/usage.js';
 import { hasDefaultCap, type ChatConfig } from './config.js';
 import { logprobsSchema } from './tokens.js';
@@ -44,12 +44,12 @@ const CAP_REACHED = /output limit was reached/i;
 
 export async function complete(
   call: RemoteCall<Completion>,
-  body: object,
+  outgoing: Outgoing,
   config: ChatConfig,
   request: Request,
 ): Promise<Completion> {
   try {
-    return await call(JSON.stringify(body), request);
+    return await call(outgoing, request);
   } catch (error) {
     if (error instanceof CallError && CAP_REACHED.test(error.message) && hasDefaultCap(config))
       return { choices: [{ finish_reason: 'length' }], usage: {} };

@@ -57,6 +57,12 @@ export function hasDefaultCap(config: ChatConfig): boolean {
   return config.max_tokens === defaultCap(config) && !config.extra_body?.max_tokens;
 }
 
+/** The most output tokens that a request allows. Some servers take -1 for no limit. */
+export function outputLimit({ extra_body, max_tokens }: ChatConfig): number {
+  const limit = extra_body?.max_tokens || max_tokens;
+  return typeof limit === 'number' && limit > 0 ? limit : Infinity;
+}
+
 /** Defaults that depend on other settings. They are filled in here so that the lock stores them. */
 function withDefaults(config: ChatConfig): ChatConfig {
   const voting = config.confidence === 'votes';

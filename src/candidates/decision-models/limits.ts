@@ -1,7 +1,9 @@
+import type { Request } from '../../core/candidate.js';
 import type { State } from '../../core/item.js';
 import type { Question } from '../../core/question.js';
 import type { Problem } from '../../core/support/errors.js';
-import { estimateTokens } from '../remote/price.js';
+import type { Outgoing } from '../remote/call-fault.js';
+import { estimateTokens, mostCost, mostTokens, type Price } from '../remote/price.js';
 
 export interface Limits {
   /** Whose limits they are, for messages. */
@@ -59,6 +61,22 @@ export function estimateUsage(
     input_tokens: WRAPPING_TOKENS + estimateTokens(stateJson(state)) + asked + 4 * options,
     output_tokens: 10 * options,
   };
+}
+
+/** The bytes of a reply's keys and numbers for one option. */
+const BYTES_AROUND_OPTION = 100;
+
+/** A request with its largest cost. A server may read the state again for each further question. */
+export function priced(
+  json: string,
+  { state, questions }: Pick<Request, 'state' | 'questions'>,
+  price: Price | undefined,
+): Outgoing {
+  if (!price) return { json };
+  const input = mostTokens(json) + (questions.length - 1) * mostTokens(stateJson(state));
+  const options = questions.flatMap(optionTexts);
+  const output = BYTES_AROUND_OPTION * options.length + Buffer.byteLength(options.join(''));
+  return { json, maxCost: mostCost(price, input, output) };
 }
 
 const REQUEST_TOKENS = 64_000;

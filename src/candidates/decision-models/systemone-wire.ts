@@ -28,7 +28,10 @@ interface Fields {
 const MARK = randomUUID();
 
 /** The JSON text of a request to /v1/systemone. */
-export function systemoneRequest({ state, questions }: Request, fields: Fields): string {
+export function systemoneRequest(
+  { state, questions }: Pick<Request, 'state' | 'questions'>,
+  fields: Fields,
+): string {
   const asked = questions.map((question) => [MARK + question.name, onWire(question)] as const);
   const body = { ...fields, state, questions: Object.fromEntries(asked) };
   return JSON.stringify(body).replaceAll(MARK, '');

@@ -86,6 +86,12 @@ export function rendering(candidate: Candidate, config: CandidateConfig): Candid
       }
       return combineReplies(replies, request.questions, chunked.combine);
     },
+    maxCost(request) {
+      if (!candidate.maxCost) return undefined;
+      const views = renderState(request.state, config);
+      const costs = views.map((state) => candidate.maxCost!({ ...request, state }));
+      return costs.includes(undefined) ? undefined : sum(costs as number[]);
+    },
     get details() {
       return candidate.details;
     },

@@ -1,20 +1,22 @@
 import type { z } from 'zod';
 import { CallError, UNREACHABLE } from '../../core/call-error.js';
-import type { Request } from '../../core/candidate.js';
+import type { Charge, Request } from '../../core/candidate.js';
 import { stateText } from '../../core/item.js';
 import { codeOf, messageOf } from '../../core/support/errors.js';
 import { isRecord } from '../../core/support/json.js';
 import { redact } from '../../core/support/secrets.js';
 import type { Endpoint } from './endpoint.js';
 import { classifyError } from './fault-table.js';
+import { costOf, type Price } from './price.js';
 import type { HttpReply } from './transport.js';
+import { readUsage } from './usage.js';
 
 const LONGEST_MESSAGE = 300;
 const NO_SERVER = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH)$|CERT|SSL|LEAF_SIGNATURE/;
 /** A `finish_reason` which means that the server, and not the model, ended the reply. */
 const BROKEN_OFF = /error|abort|cancel|timeout|insufficient_system_resource/i;
 
-type Asked = Pick<Request, 'state' | 'signal'>;
+type Asked = Pick<Request, 'state' | 'signal' | 'charges' | 'storedReply' | 'onReply'>;
 
 interface HttpError {
   status: number;
@@ -23,26 +25,63 @@ interface HttpError {
   body?: unknown;
 }
 
+/** The JSON text of an HTTP request, and the most USD that it can cost if the price is known. */
+export interface Outgoing {
+  json: string;
+  maxCost?: number;
+}
+
 /** Posts JSON text once, and parses the reply. Every fault is thrown as a CallError. */
-export type RemoteCall<Body> = (json: string, asked: Asked) => Promise<Body>;
+export type RemoteCall<Body> = (outgoing: Outgoing, asked: Asked) => Promise<Body>;
 
 export async function remoteCall<Body>(
   endpoint: Endpoint,
   route: string,
   schema: z.ZodType<Body>,
+  price?: Price,
 ): Promise<RemoteCall<Body>> {
   const { post } = await import('./transport.js');
-  const { url, headers } = endpoint;
-  return async (body, asked) => {
-    const { signal } = asked;
-    const reply = await post(url + route, { headers, body, signal }).catch((error: unknown) => {
-      throw networkFault(error, signal);
-    });
-    return checkedBody(reply, schema, asked);
+  const { headers } = endpoint;
+  const url = endpoint.url + route;
+  const address = JSON.stringify([url, endpoint.written]);
+  return async ({ json: body, maxCost }, asked) => {
+    const { signal, storedReply } = asked;
+    if (storedReply)
+      return checkedBody(
+        { status: 200, headers: {}, text: storedReply(address + body) },
+        schema,
+        asked,
+      ).body;
+    const charge: Charge = { most: maxCost ?? 0 };
+    asked.charges?.push(charge);
+    let reply: HttpReply | undefined;
+    try {
+      reply = await post(url, { headers, body, signal }).catch((error: unknown) => {
+        throw networkFault(error, signal);
+      });
+      const checked = checkedBody(reply, schema, asked);
+      if (price) charge.actual = costOf(price, readUsage(checked.usage));
+      asked.onReply?.(address + body, reply.text!);
+      return checked.body;
+    } catch (error) {
+      if (error instanceof CallError && wasTurnedAway(error, reply)) charge.actual = 0;
+      throw error;
+    }
   };
 }
 
-function checkedBody<Body>(reply: HttpReply, schema: z.ZodType<Body>, asked: Asked): Body {
+/** No model ran, so nothing was billed. A 5xx, a refusal or an error in a 200 can come after one ran. */
+function wasTurnedAway({ facts }: CallError, reply: HttpReply | undefined): boolean {
+  if (!reply) return facts.outcome === UNREACHABLE;
+  const isBeforeModel = facts.fault === 'account' || facts.fault === 'setting' || !!facts.busy;
+  return isBeforeModel && reply.status >= 300 && reply.status < 500;
+}
+
+function checkedBody<Body>(
+  reply: HttpReply,
+  schema: z.ZodType<Body>,
+  asked: Asked,
+): { body: Body; usage: unknown } {
   const { status, headers, text } = reply;
   const json = parsedJson(text ?? '');
   const body = json ?? text;
@@ -64,7 +103,7 @@ function checkedBody<Body>(reply: HttpReply, schema: z.ZodType<Body>, asked: Ask
     throw serverFault(inside, message, 'error in body', asked);
   }
   const parsed = schema.safeParse(body);
-  if (parsed.success) return parsed.data;
+  if (parsed.success) return { body: parsed.data, usage: isRecord(body) && body.usage };
   throw badBody(body);
 }
 

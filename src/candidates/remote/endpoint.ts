@@ -30,6 +30,8 @@ export interface Endpoint {
   url: string;
   /** All that a request carries, with lower-case names and their values filled in. */
   headers: Record<string, string>;
+  /** The headers as the spec gives them, which holds no key. */
+  written: RemoteConfig['headers'];
 }
 
 type Address = Pick<RemoteConfig, 'base_url' | 'api_key_env' | 'headers'>;
@@ -105,7 +107,11 @@ export function resolveEndpoint(config: Address, provider: Provider, context: Pl
   for (const [name, value] of Object.entries(config.headers ?? {}))
     headers[name.toLowerCase()] =
       typeof value === 'string' ? value : readKey(value.env, context.folder)!;
-  return { url: withoutEndSlash(config.base_url ?? provider.url), headers };
+  return {
+    url: withoutEndSlash(config.base_url ?? provider.url),
+    headers,
+    written: config.headers,
+  };
 }
 
 /** What every remote candidate tells the report. A URL's path is left out: it may name an account. */

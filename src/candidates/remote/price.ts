@@ -32,15 +32,27 @@ export function costOf(price: Price | undefined, usage: Usage = {}): number | un
   return Number.isFinite(cost) ? cost : undefined;
 }
 
+/** A server wraps each prompt in text of its own, and bills that too. */
+const MOST_WRAPPING_TOKENS = 500;
+
+/** The most tokens that a server can bill for reading a text. No token is shorter than a byte. */
+export function mostTokens(text: string): number {
+  return MOST_WRAPPING_TOKENS + Buffer.byteLength(text);
+}
+
+/** The most that these tokens can cost, whichever of them are read from or written to a cache. */
+export function mostCost(price: Price, inputTokens: number, outputTokens: number): number {
+  const { input, output, cached_input = 0, cache_write = 0 } = price;
+  return (Math.max(input, cached_input, cache_write) * inputTokens + output * outputTokens) / 1e6;
+}
+
 /** Adds the cost to a reply, with a warning if it is unknown or only an upper bound. */
 export function withCost(reply: Reply, price: Price | undefined): Reply {
   if (price === undefined) return reply;
   const cost_usd = costOf(price, reply.usage);
   const warnings = [...(reply.warnings ?? [])];
   if (cost_usd === undefined)
-    warnings.push(
-      'the reply has no token counts, so its cost is unknown and max_cost cannot count it',
-    );
+    warnings.push('the reply has no token counts, so its cost is unknown');
   else if (reply.usage?.cached_input_tokens && price.cached_input === undefined && price.input > 0)
     warnings.push(
       'cached input was charged in full, so the cost is an upper bound; set price.cached_input',
@@ -52,7 +64,7 @@ export function withCost(reply: Reply, price: Price | undefined): Reply {
 const PIECES = /[A-Za-z0-9]+|\s+|[^]/gu;
 
 /**
- * A guess at a text's tokens that errs high, for limits and cost caps. The usual four characters
+ * A guess at a text's tokens that errs high, for limits and estimates. The usual four characters
  * a token holds for English prose only: hashes, UUIDs and numbers take up to one a character.
  */
 export function estimateTokens(text: string): number {

@@ -1,16 +1,25 @@
+import { join } from 'node:path';
 import { kindOf } from '../../candidates/kinds.js';
 import { InputError, UnfinishedError } from '../../core/support/errors.js';
 import type { Progress } from '../../core/support/progress.js';
 import { groupBy } from '../../core/support/records.js';
 import { redact } from '../../core/support/secrets.js';
-import { costSentence, dollars, estimateCost } from '../estimate-cost.js';
+import {
+  costNotes,
+  costSentence,
+  dollars,
+  estimateCost,
+  isPaid,
+  unpriced,
+} from '../estimate-cost.js';
 import { Journal } from '../journal.js';
 import { lackedBy, trialStates, type LoadedStudy } from '../loaded-study.js';
 import { thisMachine, withMachines, type RunRecord } from '../record.js';
-import { writeRecord } from '../run-folder.js';
+import { RUN_FILES, writeRecord } from '../run-folder.js';
 import { Budget } from './budget.js';
 import type { Work } from './lane.js';
 import { pendingWork } from './pending-work.js';
+import { ReplyCache } from './reply-cache.js';
 import { runCandidates, type RunContext } from './run-candidates.js';
 
 export interface Deciding extends Pick<RunContext, 'maxMemory' | 'steps' | 'needsLoad'> {
@@ -18,6 +27,9 @@ export interface Deciding extends Pick<RunContext, 'maxMemory' | 'steps' | 'need
   signal: AbortSignal;
   maxCost?: number;
   keepGoing?: boolean;
+  /** The calls are not those of a locked run, so remote replies are cached, unless `cache` is false. */
+  explore?: boolean;
+  cache?: boolean;
   notify?: (sentence: string) => void;
 }
 
@@ -33,14 +45,19 @@ export async function decideAll(
   try {
     const pending = pendingWork(study, record.shard, journal, progress);
     const lacking = pending.flatMap(({ config, setting }) => lackedBy(config, setting));
+    const budget = budgetOf(study, folder, record, journal, options.maxCost);
+    if (budget.cap < Infinity)
+      lacking.push(...pending.flatMap(({ config, setting }) => unpriced(config, setting)));
     if (lacking.length > 0) throw new InputError(lacking.map(study.file.locate));
 
-    const budget = budgetOf(study, record, journal, options.maxCost);
+    const isCached = options.explore && options.cache !== false;
+    const cache = isCached ? new ReplyCache(study.file.folder) : undefined;
     announceCost(pending, budget, options.notify);
     record.machines = withMachines(record.machines, [thisMachine()]);
     const pauses = await runCandidates(pending, {
       journal,
       budget,
+      cache,
       signal,
       progress,
       keepGoing,
@@ -52,6 +69,7 @@ export async function decideAll(
       save: () => writeRecord(folder, record),
     });
 
+    for (const sentence of costNotes(budget, cache)) options.notify?.(sentence);
     const problems = [...pauses].map(([candidate, pause]) => {
       const message = redact(pause.message);
       (record.pauses ??= []).push({ at: new Date().toISOString(), candidate, message });
@@ -68,14 +86,17 @@ export async function decideAll(
 /** Shards cannot see each other's spending, so each gets an equal part of the spec's cap. */
 function budgetOf(
   { spec }: LoadedStudy,
+  folder: string,
   { shard }: RunRecord,
   journal: Journal,
   given?: number,
 ): Budget {
-  const spent = Object.entries(spec.candidates)
-    .filter(([, config]) => kindOf(config).runs !== 'recorded')
-    .reduce((sum, [name]) => sum + (journal.spent.get(name) ?? 0), 0);
-  return new Budget(given ?? (spec.max_cost ?? Infinity) / (shard?.count ?? 1), spent);
+  const cap = given ?? (spec.max_cost ?? Infinity) / (shard?.count ?? 1);
+  const paid = [...journal.costs].filter(([name]) => isPaid(spec.candidates[name]!));
+  return new Budget(cap, join(folder, RUN_FILES.charges), {
+    spent: paid.reduce((sum, [, { spent }]) => sum + spent, 0),
+    dearest: new Map(paid.map(([name, { dearest }]) => [name, dearest])),
+  });
 }
 
 function announceCost(pending: Work[], { cap, spent }: Budget, notify: Deciding['notify']): void {
@@ -97,8 +118,6 @@ function announceCost(pending: Work[], { cap, spent }: Budget, notify: Deciding[
   if (cap !== Infinity) {
     const likely = estimates.reduce((sum, [, { usd }]) => sum + (usd ?? 0), spent);
     said.push(`The cap is ${dollars(cap)}${likely > cap ? ', so the run may pause early' : ''}.`);
-    if (estimates.some(([, { usd }]) => usd === null))
-      said.push('It cannot hold back a candidate that has no `price:`.');
   }
   notify(said.join(' '));
 }

@@ -2,13 +2,23 @@ import { setMaxListeners } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import { callPolicy } from '../../candidates/calling/call-policy.js';
 import { FaultTracker, type Pause } from '../../candidates/calling/fault-tracker.js';
-import { makeCall, type Caller, type MadeCall } from '../../candidates/calling/make-call.js';
+import {
+  makeCall,
+  type Caller,
+  type MadeCall,
+  type Reservation,
+} from '../../candidates/calling/make-call.js';
 import { Pacer } from '../../candidates/calling/pacer.js';
 import type { Timing } from '../../candidates/calling/timing.js';
 import { kindOf } from '../../candidates/kinds.js';
-import { CallError } from '../../core/call-error.js';
-import type { Candidate, CandidateConfig, CandidateContext, Reply } from '../../core/candidate.js';
-import { dollars } from '../estimate-cost.js';
+import type {
+  Candidate,
+  CandidateConfig,
+  CandidateContext,
+  Reply,
+  Request,
+} from '../../core/candidate.js';
+import { dollars, isPaid } from '../estimate-cost.js';
 import type { Journal } from '../journal.js';
 import type { PlannedCall } from '../plan-calls.js';
 import { inLockedTerms } from '../probes/arms.js';
@@ -16,6 +26,7 @@ import { isUnseen } from '../probes/unseen.js';
 import { decisionWithoutQuotations, toDecisions, withoutQuotations } from '../to-decisions.js';
 import type { Budget } from './budget.js';
 import type { Schedule } from './pending-work.js';
+import type { ReplyCache } from './reply-cache.js';
 
 /** How often local work yields to the event loop, so that Ctrl-C and timers are handled. */
 const YIELD_EVERY_MS = 20;
@@ -36,6 +47,8 @@ export interface Work {
 export interface Shared {
   journal: Journal;
   budget: Budget;
+  /** A locked run has none. */
+  cache?: ReplyCache;
   schedule: Schedule;
   signal: AbortSignal;
   /** Records an outage as failures, where the lane would otherwise pause. */
@@ -51,7 +64,7 @@ export class Lane {
   private readonly caller: Caller;
   private readonly halt = new AbortController();
   private readonly faults: FaultTracker<PlannedCall>;
-  private highestCost = 0;
+  private readonly cache?: ReplyCache;
 
   constructor(work: Work, candidate: Candidate, shared: Shared) {
     this.work = work;
@@ -65,9 +78,12 @@ export class Lane {
       pacer: new Pacer(policy.gap_ms),
       signal,
       waitsOutRateLimits: true,
+      ...(isPaid(work.config) && { reserve: (request) => this.reserve(request) }),
     };
+    const remote = kindOf(work.config).runs === 'remote';
+    if (remote) this.cache = shared.cache;
     this.faults = new FaultTracker({
-      remote: kindOf(work.config).runs === 'remote',
+      remote,
       keepGoing: shared.keepGoing,
       recorded: work.recorded ?? [],
       ask: (call) => this.ask(call),
@@ -105,8 +121,7 @@ export class Lane {
       if (signal.aborted) return;
       await this.shared.schedule.admit(this.work, call);
       if (signal.aborted) return;
-      const made = await this.ask(call);
-      if (made) await this.faults.take(call, made);
+      await this.decide(call);
       this.shared.schedule.release(this.work, call);
       if (performance.now() - yielded < YIELD_EVERY_MS) continue;
       await setImmediate();
@@ -114,28 +129,33 @@ export class Lane {
     }
   }
 
-  /** Makes one call within the budget. It returns undefined if the lane is stopping. */
-  private async ask(call: PlannedCall): Promise<MadeCall | undefined> {
+  private async decide(call: PlannedCall): Promise<void> {
+    const stored = await this.cache?.replay(this.caller.candidate, requestOf(call), call.repeat);
+    if (stored) {
+      this.faults.useAsControl(call);
+      return this.record(call, stored, { cached: true });
+    }
+    const made = await this.ask(call);
+    if (made) await this.faults.take(call, made);
+  }
+
+  /** Makes one call, never from the cache. It returns undefined if the lane is stopping. */
+  private ask(call: PlannedCall): Promise<MadeCall | undefined> {
+    const candidate = this.cache?.storing(this.caller.candidate, call.repeat);
+    return makeCall(candidate ? { ...this.caller, candidate } : this.caller, requestOf(call));
+  }
+
+  private async reserve(request: Omit<Request, 'signal'>): Promise<Reservation | undefined> {
     const { budget } = this.shared;
-    const likely = this.likelyCost(call);
-    if (!(await budget.reserve(likely))) {
-      this.stop({
-        message: `the next call would pass the cost cap of ${dollars(budget.cap)}, with ${dollars(budget.spent)} spent`,
-        hint: 'To go on, run the same command with a higher --max-cost.',
-      });
-      return undefined;
-    }
-    let paid = 0;
-    try {
-      const { item: id, state, questions } = call;
-      const made = await makeCall(this.caller, { id, state, questions });
-      const reply = made?.result instanceof CallError ? made.result.facts.reply : made?.result;
-      if (kindOf(this.work.config).runs !== 'recorded') paid = reply?.cost_usd ?? 0;
-      this.highestCost = Math.max(this.highestCost, paid);
-      return made;
-    } finally {
-      budget.settle(likely, paid);
-    }
+    const { name } = this.work.setting;
+    const bound = this.caller.candidate.maxCost?.(request);
+    const reservation = await budget.reserve(name, bound);
+    if (reservation || this.caller.signal.aborted) return reservation;
+    this.stop({
+      message: `the next call can cost up to ${dollars(budget.amountFor(name, bound))}, which would pass the cost cap of ${dollars(budget.cap)}, with up to ${dollars(budget.spent)} spent`,
+      hint: 'To go on, run the same command with a higher --max-cost.',
+    });
+    return undefined;
   }
 
   private record(call: PlannedCall, reply: Reply, timing: Timing): void {
@@ -156,15 +176,13 @@ export class Lane {
     this.shared.onDone();
   }
 
-  private likelyCost({ state }: PlannedCall): number {
-    const { config, setting } = this.work;
-    if (this.shared.budget.cap === Infinity) return 0;
-    return Math.max(this.highestCost, kindOf(config).estimateCost?.(config, setting, state) ?? 0);
-  }
-
   private stop(pause: Pause): void {
     this.pause ??= pause;
     this.halt.abort();
     this.shared.schedule.leave(this.work);
   }
+}
+
+function requestOf({ item, state, questions }: PlannedCall): Omit<Request, 'signal'> {
+  return { id: item, state, questions };
 }

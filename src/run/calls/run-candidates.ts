@@ -41,7 +41,7 @@ export async function runCandidates(
     const kind = kindOf(config);
     if (kind.ownCode || !(kind.baseline || kind.supervised?.(config)))
       context.progress({ task: `${setting.name}: starting` });
-    const started = await startCandidate(config, setting, trial);
+    const started = await startCandidate(config, setting, trial, context.budget);
     if (!calls[0]!.rewording) record.candidates[setting.name] = started.record;
     return started.candidate;
   });

@@ -3,7 +3,9 @@ import { attempt } from '../../candidates/calling/make-call.js';
 import { createCandidate, kindOf } from '../../candidates/kinds.js';
 import type { Candidate, CandidateConfig, CandidateContext } from '../../core/candidate.js';
 import type { State } from '../../core/item.js';
+import { isPaid } from '../estimate-cost.js';
 import type { CandidateRecord } from '../record.js';
+import type { Budget } from './budget.js';
 
 /** Warm-up stops after this long, since one call is enough for a slow model. */
 const LONGEST_WARMUP_MS = 3000;
@@ -13,6 +15,7 @@ export async function startCandidate(
   config: CandidateConfig,
   setting: CandidateContext,
   trial: readonly State[],
+  budget?: Budget,
 ): Promise<{ candidate: Candidate; record: CandidateRecord }> {
   const kind = kindOf(config);
   const [policy, warmup] = [callPolicy(config), warmupCalls(config)];
@@ -23,7 +26,12 @@ export async function startCandidate(
     for (let call = 0; call < warmup && performance.now() - ready < LONGEST_WARMUP_MS; call++) {
       const state = trial[call % trial.length]!;
       const request = { id: 'warm-up', state, questions: setting.questions };
-      await attempt(candidate, request, policy.timeout_ms);
+      const cap = isPaid(config) ? budget : undefined;
+      const reservation = await cap?.reserve(setting.name, candidate.maxCost?.(request));
+      if (cap && !reservation) break;
+      const charges = reservation?.charges;
+      const { result } = await attempt(candidate, { ...request, charges }, policy.timeout_ms);
+      reservation?.settle(result);
     }
   } catch (error) {
     await candidate.close?.();

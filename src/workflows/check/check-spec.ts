@@ -113,17 +113,10 @@ async function lockState(
   }
 }
 
-/** Warns if `max_cost` is likely to pause the run, or cannot count a remote candidate. */
+/** Warns if `max_cost` is likely to pause the run. */
 function costWarnings(cap: number | undefined, costs: Record<string, CostEstimate>): Problem[] {
   if (cap === undefined) return [];
-  const warnings: Problem[] = Object.keys(costs)
-    .filter((name) => costs[name]!.usd === null)
-    .map((name) => ({
-      path: ['candidates', name],
-      message: `candidate "${name}" has no price, so max_cost cannot count or limit its calls`,
-      hint: 'Add `price: { input, output }` in USD per million tokens, or `price: { input: 0 }` if it is free.',
-      warning: true,
-    }));
+  const warnings: Problem[] = [];
   const total = Object.values(costs).reduce((sum, { usd }) => sum + (usd ?? 0), 0);
   if (total > cap) {
     warnings.push({

@@ -52,7 +52,7 @@ export async function labelBy(
   await writeRecord(folder, run);
   options.notify?.(TERMS);
   try {
-    await decideAll(study, folder, run, { ...options, progress: pool.progress });
+    await decideAll(study, folder, run, { ...options, explore: true, progress: pool.progress });
   } finally {
     // Labels that were paid for are kept even if the calls paused.
     await saveLabels(pool, name, due, join(folder, RUN_FILES.decisions));

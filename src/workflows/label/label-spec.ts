@@ -24,6 +24,8 @@ export interface LabelOptions extends Picking {
   by?: string;
   maxCost?: number;
   keepGoing?: boolean;
+  /** If false, `by` does not use the cache of remote replies. */
+  cache?: boolean;
   /** Asks a person for the labels of these rows. Without it or `sheet`, no row is picked. */
   ask?: (pool: Pool, rows: PlacedRow[]) => Promise<void>;
   progress?: Progress;
@@ -87,13 +89,14 @@ async function collect(
     sheet,
     ask,
     maxCost,
+    cache,
     keepGoing,
     notify,
     signal = new AbortController().signal,
   } = options;
   if (by !== undefined) {
     const { labelBy } = await import('./label-by.js');
-    return { added: await labelBy(pool, by, { maxCost, keepGoing, notify, signal }) };
+    return { added: await labelBy(pool, by, { maxCost, keepGoing, cache, notify, signal }) };
   }
   if (options.import !== undefined) {
     const { importSheet } = await import('./sheet.js');

@@ -23,7 +23,8 @@ import { LABEL_LOG_SUFFIX } from '../../data/label-log.js';
 import { loadDataset } from '../../data/load-dataset.js';
 import { resolveDataset } from '../../data/resolve-dataset.js';
 import { pointProblems, pointSchema } from '../../points/table.js';
-import type { LoadedStudy } from '../../run/loaded-study.js';
+import { unpriced } from '../../run/estimate-cost.js';
+import { contextOf, type LoadedStudy } from '../../run/loaded-study.js';
 import { besideSpec } from '../../run/lock/lock-file.js';
 import { namesIn, otherColumns, soundEntries } from '../../spec/entries.js';
 import { expandMatrix } from '../../spec/expand-matrix.js';
@@ -139,6 +140,9 @@ export async function openStudy(
   warnings.push(...sequentialWarnings(spec).map(file.locate));
   const study = { file, spec, items: loaded!.items };
   warnings.push(...harmWarnings(study).map(file.locate));
+  for (const [name, config] of spec.max_cost === undefined ? [] : Object.entries(candidates))
+    for (const problem of unpriced(config, contextOf(study, name, progress)))
+      warnings.push(file.locate({ ...problem, warning: true }));
   return {
     study,
     warnings: [...warnings, ...(await recordedGaps(study, progress)).map(file.locate)],

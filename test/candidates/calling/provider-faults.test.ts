@@ -123,7 +123,7 @@ test('a streak of errors pauses, even if each blames its item', async () => {
   expect(study.decisions()).toHaveLength(2);
 });
 
-test('check says when the estimate passes max_cost, and when the cap cannot see a candidate', async () => {
+test('check says when the estimate passes max_cost, and when a candidate has no price', async () => {
   const url = 'http://127.0.0.1:1';
   const candidates = { jev: remote(url, 'price: { input: 1000 }'), unpriced: remote(url) };
   const { warnings } = await checkSpec(
