@@ -1,17 +1,11 @@
 import { Masker, truncate } from '../masking/masker.js';
+import { decidedOutputs, DEFAULT_SCHEDULE, type Schedule } from '../pruning/schedule.js';
 import type { JsonObject } from '../support/json.js';
 import { ContextHistory } from './context-history.js';
 import type { CallEvent, TranscriptEvent } from './transcript.js';
 
-/** When outputs are considered for pruning. A live gate must use the schedule of its training rows. */
-export interface CompactionSchedule {
-  /** A batch is decided after every this many tool outputs. */
-  every: number;
-  /** How many of the latest outputs are left for the next batch. */
-  keep: number;
-}
-
-export const DEFAULT_SCHEDULE: CompactionSchedule = { every: 10, keep: 3 };
+/** A live gate must use the batches of its training rows. */
+export type CompactionSchedule = Pick<Schedule, 'every' | 'keep'>;
 
 const MAX_CHARS = { task: 600, argument: 500, output: 4500 };
 
@@ -55,9 +49,9 @@ export function compactionRows(
     }
     const isOutput = history.add(event, at);
     const count = history.outputs.length;
-    if (!isOutput || count % schedule.every !== 0) continue;
+    if (!isOutput) continue;
     const from = decided;
-    decided = Math.max(0, count - schedule.keep);
+    decided = decidedOutputs(count, schedule);
     const batch = history.outputs
       .slice(from, decided)
       .filter((held) => !held.cleared && held.output.text.trim() !== '')
@@ -85,3 +79,5 @@ export function compactionRows(
   }
   return rows;
 }
+
+export { DEFAULT_SCHEDULE };

@@ -15,12 +15,11 @@ const LOOKS_LIKE_CODE = /[a-z][A-Z]|[\d./_]/;
  * @example
  * identifiersIn('Call parseConfig in src/app.ts, please.'); // parseConfig and src/app.ts
  */
-export function identifiersIn(value: Json, found = new Set<string>()): Set<string> {
-  if (typeof value === 'object' && value !== null) {
-    for (const item of Object.values(value)) identifiersIn(item, found);
-  } else if (typeof value === 'string') {
+export function identifiersIn(value: Json): Set<string> {
+  const found = new Set<string>();
+  for (const text of textsIn(value)) {
     // Some tools return JSON, in which the `n` of an escaped line break would join the next word.
-    for (const match of value.replace(/\\[nt]/g, ' ').match(WORD) ?? []) {
+    for (const match of text.replace(/\\[nt]/g, ' ').match(WORD) ?? []) {
       let end = match.length;
       while (match[end - 1] === '.' || match[end - 1] === '-') end--;
       const word = match.slice(0, end);
@@ -29,6 +28,12 @@ export function identifiersIn(value: Json, found = new Set<string>()): Set<strin
     }
   }
   return found;
+}
+
+/** Every text in a JSON value. */
+export function textsIn(value: Json): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
 export function countShared(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
@@ -44,6 +49,9 @@ const RECENT_OUTPUTS = 13;
 const SHORTEST_TASK = 40;
 const EDIT_TOOL = /edit|write(?!_stdin)|patch|replace|insert|^create$/i;
 const PLANNING_TOOL = /todo|plan|^task(?:create|update)$/i;
+
+export const isEditTool = (tool: string): boolean =>
+  EDIT_TOOL.test(tool) && !PLANNING_TOOL.test(tool);
 
 /** Running totals of the context, which are subtracted to count what happened since an output. */
 interface Totals {
@@ -155,7 +163,7 @@ export class ContextHistory {
     const identifiers = identifiersIn(call.args);
     this.calls.set(call.id, call);
     this.callIdentifiers.push(identifiers);
-    if (EDIT_TOOL.test(call.tool) && !PLANNING_TOOL.test(call.tool)) this.totals.edits++;
+    if (isEditTool(call.tool)) this.totals.edits++;
     for (const holder of this.speak(identifiers)) holder.quoted++;
   }
 

@@ -1,21 +1,36 @@
 // The entry point `prereg-eval/gate/ai-sdk`. It imports nothing from the Vercel AI SDK.
+import { HOUR_MS } from '../../core/pruning/timeline.js';
 import { isRecord, type Json } from '../../core/support/json.js';
 import {
   contentBlocks,
   contentText,
   type TranscriptEvent,
 } from '../../core/transcript/transcript.js';
-import { Adapter, stubbedBlocks, type AdapterOptions, type MessageFormat } from './adapter.js';
+import {
+  Adapter,
+  modelName,
+  showsHourlyCache,
+  stubbedBlocks,
+  type AdapterOptions,
+  type MessageFormat,
+} from './adapter.js';
 
 interface ModelMessage {
   role: string;
   content: unknown;
+  providerOptions?: unknown;
+}
+
+interface Step<Message> {
+  messages: Message[];
+  model?: unknown;
+  steps?: readonly { usage?: unknown }[];
 }
 
 export interface GatePrepareStep<Model> {
-  <Message extends ModelMessage>(step: {
-    messages: Message[];
-  }): Promise<{ messages?: Message[]; model?: Model }>;
+  <Message extends ModelMessage>(
+    step: Step<Message>,
+  ): Promise<{ messages?: Message[]; model?: Model }>;
   /** Logs the outcomes that are still open, and frees the gates. */
   close(): Promise<void>;
 }
@@ -24,18 +39,22 @@ export interface GatePrepareStep<Model> {
  * Returns a `prepareStep` for `generateText`, `streamText` or an agent.
  *
  * @example
- * const prepareStep = gatePrepareStep({ compaction: { gate: 'gates/compaction' } });
+ * const prepareStep = gatePrepareStep({ compaction: {} });
  * await generateText({ model, tools, prompt, prepareStep });
  */
 export function gatePrepareStep<Model = never>(
   options: AdapterOptions<Model>,
 ): GatePrepareStep<Model> {
   const adapter = new Adapter(options, FORMAT);
-  async function prepareStep<Message extends ModelMessage>(step: {
-    messages: Message[];
-  }): Promise<{ messages?: Message[]; model?: Model }> {
-    const model = await adapter.route(step.messages);
-    const messages = await adapter.prune(step.messages);
+  let cacheMs: number | undefined;
+  async function prepareStep<Message extends ModelMessage>(
+    step: Step<Message>,
+  ): Promise<{ messages?: Message[]; model?: Model }> {
+    const marks = step.messages.map(({ providerOptions }) => providerOptions);
+    if (showsHourlyCache([marks, step.steps?.at(-1)?.usage])) cacheMs = HOUR_MS;
+    const model = await adapter.route(step.messages, { cacheMs });
+    const facts = { cacheMs, model: modelName(model ?? step.model) };
+    const messages = await adapter.send(step.messages, facts);
     return { ...(messages && { messages }), ...(model !== undefined && { model }) };
   }
   return Object.assign(prepareStep, { close: () => adapter.close() });
@@ -57,7 +76,7 @@ const FORMAT: MessageFormat<ModelMessage> = {
         tool: String(toolName),
         args: input as Json,
       }));
-    return [{ type: 'message', text }, ...calls];
+    return [{ type: 'request' }, { type: 'message', text }, ...calls];
   },
   withStubs(message, stubs) {
     let next = 0;
@@ -67,6 +86,8 @@ const FORMAT: MessageFormat<ModelMessage> = {
     });
     return { ...message, content };
   },
+  isSigned: ({ type, providerOptions }) =>
+    type === 'reasoning' && /"(?:signature|redactedData)":/.test(JSON.stringify(providerOptions)),
 };
 
 function outputEvent({ toolCallId, output }: Record<string, unknown>): TranscriptEvent {

@@ -1,11 +1,20 @@
 // The entry point `prereg-eval/gate/langchain`. It imports nothing from LangChain.
+import { HOUR_MS } from '../../core/pruning/timeline.js';
 import type { Json } from '../../core/support/json.js';
 import { contentText, type TranscriptEvent } from '../../core/transcript/transcript.js';
-import { Adapter, stubbedBlocks, type AdapterOptions, type MessageFormat } from './adapter.js';
+import {
+  Adapter,
+  modelName,
+  showsHourlyCache,
+  stubbedBlocks,
+  type AdapterOptions,
+  type MessageFormat,
+} from './adapter.js';
 
 interface BaseMessage {
   type: string;
   content: unknown;
+  response_metadata?: object;
 }
 
 interface AgentMessage extends BaseMessage {
@@ -17,7 +26,7 @@ interface AgentMessage extends BaseMessage {
 
 export interface GateMiddleware {
   name: string;
-  wrapModelCall: <Request extends { messages: BaseMessage[] }, Response>(
+  wrapModelCall: <Request extends { messages: BaseMessage[]; model?: unknown }, Response>(
     request: Request,
     handler: (request: Request) => Response | Promise<Response>,
   ) => Promise<Response>;
@@ -29,7 +38,7 @@ export interface GateMiddleware {
  * Returns middleware for `createAgent`. `routing.cheap` is a chat model.
  *
  * @example
- * const middleware = [gateMiddleware({ compaction: { gate: 'gates/compaction' } })];
+ * const middleware = [gateMiddleware({ compaction: {} })];
  * const agent = createAgent({ model, tools, middleware });
  */
 export function gateMiddleware(options: AdapterOptions<object>): GateMiddleware {
@@ -37,8 +46,11 @@ export function gateMiddleware(options: AdapterOptions<object>): GateMiddleware 
   return {
     name: 'prereg-eval',
     async wrapModelCall(request, handler) {
-      const model = await adapter.route(request.messages);
-      const messages = await adapter.prune(request.messages);
+      const usage = request.messages.map(({ response_metadata }) => response_metadata);
+      const cacheMs = showsHourlyCache(usage) ? HOUR_MS : undefined;
+      const model = await adapter.route(request.messages, { cacheMs });
+      const facts = { cacheMs, model: modelName(model ?? request.model) };
+      const messages = await adapter.send(request.messages, facts);
       return handler({ ...request, ...(messages && { messages }), ...(model && { model }) });
     },
     close: () => adapter.close(),
@@ -58,7 +70,7 @@ const FORMAT: MessageFormat<AgentMessage> = {
       tool: name,
       args,
     }));
-    return [{ type: 'message', text }, ...calls];
+    return [{ type: 'request' }, { type: 'message', text }, ...calls];
   },
   withStubs(message, [stub]) {
     const content =
@@ -67,4 +79,7 @@ const FORMAT: MessageFormat<AgentMessage> = {
     const copy = Object.create(Object.getPrototypeOf(message) as object) as AgentMessage;
     return Object.assign(copy, message, { content, lc_kwargs: { ...message.lc_kwargs, content } });
   },
+  isSigned: (block) =>
+    /thinking|reasoning/.test(String(block.type)) &&
+    /"signature":|"redacted_thinking"/.test(JSON.stringify(block)),
 };

@@ -19,28 +19,43 @@ export interface LiveGateOptions {
   notify?: (sentence: string) => void;
 }
 
+/** Returns a function that passes on each kind of fault once. */
+export function faultReporter(pointType: string, notify = warn): (fault: unknown) => void {
+  const reported = new Set<string>();
+  return (fault) => {
+    const sentence = `prereg-eval: ${pointType}: ${messageOf(fault)}`;
+    if (!reported.has(sentence)) notify(sentence);
+    reported.add(sentence);
+  };
+}
+
 /** A gate with its log, as an adapter uses it. Once it is constructed, no fault reaches the harness. */
 export class LiveGate {
   readonly point: GatePoint;
   readonly log: DecisionLog | undefined;
   readonly gate: LoadedGate;
+  /** The user asked for shadow mode, or the gate's study does not support it. */
+  readonly isShadow: boolean;
+  readonly report: (fault: unknown) => void;
   private readonly options: LiveGateOptions;
-  private readonly reported = new Set<string>();
 
   constructor(options: LiveGateOptions, pointType: string) {
-    const { gate, log } = options;
+    const { gate, log, shadow, notify } = options;
     this.options = options;
     this.gate = typeof gate === 'string' ? loadGate(gate) : gate;
     this.point = requirePoint(this.gate, pointType);
-    this.log =
-      log === undefined ? undefined : openDecisionLog(log, this.gate, (text) => this.report(text));
+    this.report = faultReporter(pointType, notify);
+    this.isShadow = shadow === true || this.gate.shadow !== undefined;
+    if (!shadow && this.isShadow) this.report(`the gate runs in shadow: ${this.gate.shadow}`);
+    this.log = log === undefined ? undefined : openDecisionLog(log, this.gate, this.report);
   }
 
   /** Decides, logs, and returns whether to take the shortcut. In shadow mode that is never so. */
   async takesShortcut(context: DecisionContext): Promise<boolean> {
-    const { shadow, deadlineMs } = this.options;
+    const shadow = this.isShadow || context.shadow || undefined;
     let decision: GateDecision;
     try {
+      const { deadlineMs } = this.options;
       decision = await this.gate.decide(context.state, { size: context.size, deadlineMs });
     } catch (error) {
       this.report(error);
@@ -49,13 +64,6 @@ export class LiveGate {
     if (decision.answer === null) this.report(decision.reason);
     this.log?.write({ ...context, shadow }, decision);
     return decision.shortcut === true && !shadow;
-  }
-
-  report(fault: unknown): void {
-    const sentence = `prereg-eval: the ${this.point.type} gate: ${messageOf(fault)}`;
-    if (this.reported.has(sentence)) return;
-    this.reported.add(sentence);
-    (this.options.notify ?? warn)(sentence);
   }
 
   async close(): Promise<void> {

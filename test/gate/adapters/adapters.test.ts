@@ -1,124 +1,149 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { gatePrepareStep } from '../../../src/gate/adapters/ai-sdk.js';
-import { gateMiddleware } from '../../../src/gate/adapters/langchain.js';
-import { gateExtension } from '../../../src/gate/adapters/pi.js';
-import { exportGate, lockSpec, runSpec } from '../../../src/index.js';
-import { harvestLog } from '../../../src/workflows/harvest/log/harvest-log.js';
-import { harvestTrace } from '../../../src/workflows/harvest/trace/harvest-trace.js';
-import { writeHarvest } from '../../../src/workflows/harvest/write-harvest.js';
-import { folderWith, jsonl } from '../../helpers/folder.js';
-import { testWith } from '../../helpers/resources.js';
-import { harnessPackage, pointGate, readLines } from '../helpers.js';
-import { runPi } from './run-pi.js';
-import { CALLS, piMessages, piSession, PROMPT, scriptedTask } from './scripted-task.js';
+import { folderWith } from '../../helpers/folder.js';
+import { pointGate, readLines } from '../helpers.js';
+import { loadExtension, piMessages, scriptedTask } from './scripted-task.js';
 
-const SESSIONS = 50;
-const STUB = /^\[Pruned to save context: \d+ characters\. .* call read with \{"path":"(.+)"\}/;
-const root = mkdtempSync(join(tmpdir(), 'prereg-test-'));
-const gate = join(root, 'gate');
-let harvested, summary;
+const LONG = 'long '.repeat(120);
+const STUB = expect.stringMatching(/^\[Pruned to save context: \d+ characters\. /);
+const AT_ONCE = { apply: 'batch', every: 1, keep: 0 };
 
-/** Writes a harvest, then locks and runs its spec. */
-async function study(harvest, folder) {
-  vi.stubEnv('PREREG_CACHE_DIR', join(root, 'cache'));
-  await writeHarvest(harvest, folder);
-  await lockSpec(join(folder, 'spec.yaml'));
-  return (await runSpec(join(folder, 'spec.yaml'), { out: join(folder, 'run') })).summary;
+beforeEach(() => {
+  vi.stubEnv('PREREG_CACHE_DIR', folderWith());
+  vi.useFakeTimers({ toFake: ['Date'] });
+});
+afterEach(() => vi.useRealTimers());
+const wait = (minutes) => vi.advanceTimersByTime(minutes * 60_000);
+
+const user = (content) => ({ role: 'user', content });
+const assistant = (content) => ({ role: 'assistant', content });
+const SIGNED = {
+  type: 'reasoning',
+  text: 'Hm.',
+  providerOptions: { anthropic: { signature: 's' } },
+};
+
+/** A call and its output, as the AI SDK writes them. */
+function turn(toolName = 'read', input = {}, output = { type: 'text', value: LONG }, first = []) {
+  return [
+    assistant([...first, { type: 'tool-call', toolCallId: 'c', toolName, input }]),
+    { role: 'tool', content: [{ type: 'tool-result', toolCallId: 'c', output }] },
+  ];
 }
+const turns = (count, ...settings) => Array.from({ length: count }, () => turn(...settings)).flat();
+const stubsIn = ({ messages = [] }) => JSON.stringify(messages).split('[Pruned').length - 1;
 
-beforeAll(async () => {
-  mkdirSync(join(root, 'logs'));
-  for (let seed = 0; seed < SESSIONS; seed++)
-    writeFileSync(join(root, `logs/${seed}.jsonl`), jsonl(piSession(seed)));
-  harvested = await harvestTrace([join(root, 'logs')], {});
-  summary = await study(harvested, join(root, 'study'));
-  await exportGate(join(root, 'study/run'), { out: gate });
-}, 400_000);
-afterAll(() => rmSync(root, { recursive: true }));
+test.each([
+  [{}, 'claude-opus-4-6', 5],
+  [{}, 'gpt-5.5', 60],
+  [{ cacheMs: 1_200_000 }, 'claude-opus-4-6', 20],
+])('pruning waits until the cache has expired: %j, %s', async (compaction, modelId, minutes) => {
+  const step = gatePrepareStep({ compaction });
+  const send = async (count) =>
+    stubsIn(await step({ messages: [user('Go'), ...turns(count)], model: { modelId } }));
+  expect(await send(10)).toBe(0);
+  wait(minutes);
+  expect(await send(11)).toBe(0);
+  wait(minutes + 1);
+  expect(await send(12)).toBe(7);
+  for (let count = 13; count < 25; count++) expect(await send(count)).toBe(7);
+});
 
-const newLog = () => join(folderWith(), 'log.jsonl');
-const decisionsIn = (log) => readLines(log).filter(({ state }) => state);
-const routingGate = () =>
-  pointGate('routing', (state) => ({ answer: 'yes', tier: 'act', shortcut: state === PROMPT }));
+test('an hourly cache is seen in the usage, and a change of model makes the cache cold', async () => {
+  const step = gatePrepareStep({ compaction: {} });
+  const steps = [{ usage: { raw: { cache_creation: { ephemeral_1h_input_tokens: 9 } } } }];
+  await step({ messages: [user('Go'), ...turns(10)], model: 'claude-a', steps });
+  wait(30);
+  expect(await step({ messages: [user('Go'), ...turns(11)], model: 'claude-a' })).toEqual({});
+  expect(stubsIn(await step({ messages: [user('Go'), ...turns(12)], model: 'claude-b' }))).toBe(7);
+});
 
-/** Loads the pi extension into a stand-in for pi, and returns a function that sends it an event. */
-function loadExtension(options) {
-  const handlers = {};
-  gateExtension(options)({ on: (name, handler) => (handlers[name] = handler) });
-  return (name, event = {}, session = 's') =>
-    handlers[name]?.(event, { sessionManager: { getSessionId: () => session } });
-}
-
-/** `requests` holds the tool results of each request, as `[call id, text]`. */
-function expectPrunedInBatches(requests, task) {
-  expect(requests.map(({ length }) => length)).toEqual([...Array(CALLS + 1).keys()]);
-  const changedAt = requests.flatMap((results, at) =>
-    at > 0 && JSON.stringify(results.slice(0, -1)) !== JSON.stringify(requests[at - 1]) ? at : [],
-  );
-  expect(changedAt).toEqual([10, 20, 30]);
-  const last = requests.at(-1);
-  expect(last.map(([id]) => id)).toEqual(task.map(({ id }) => id));
-  for (const [at, [, text]] of last.entries()) {
-    const isOldLog = at % 2 === 1 && at < 27;
-    if (isOldLog) expect(STUB.exec(text)?.[1]).toBe(task[at].path);
-    // These modules are needed later, and the last seven outputs have not been in a batch.
-    else if (at < 20 || at >= 27) expect(text).toBe(task[at].text);
+test('a cache that pi keeps warm is not cold, and pi may not write a stub', async () => {
+  const messages = piMessages(scriptedTask(0, 30));
+  for (const action of ['warm', 'stop']) {
+    const send = loadExtension({ compaction: {} });
+    await send('context', { messages: messages.slice(0, -2) });
+    wait(4);
+    await send('cache_warming_decision', { action });
+    wait(4);
+    const sent = await send('context', { messages });
+    expect(sent === undefined).toBe(action === 'warm');
+    const content = sent?.messages[2].content[0].text ?? LONG;
+    expect((await send('tool_call', { input: { content } }))?.block).toBe(sent && true);
   }
-}
+});
 
-test('a replay gives the states and labels of the harvest, and the decisions of the run', async () => {
-  const log = newLog();
-  const send = loadExtension({ compaction: { gate, shadow: true, log } });
-  for (let seed = 0; seed < SESSIONS; seed++) {
-    const messages = piMessages(scriptedTask(seed));
-    // Some sessions are seen before every request, and the others as if they were resumed.
-    for (let end = seed < 3 ? 1 : messages.length; end <= messages.length; end += 2)
-      expect(
-        await send('context', { messages: messages.slice(0, end) }, `s${seed}`),
-      ).toBeUndefined();
+test.each([
+  ['skill', { name: 'deploy' }, true],
+  ['bash', { command: 'cat docs/AGENTS.md' }, true],
+  ['read', { path: 'C:\\repo\\.claude\\skills\\x\\steps.txt' }, true],
+  ['jira', {}, true],
+  ['mcp__wiki__get', {}, true],
+  ['read', { path: '/repo/specs/api/a.txt' }, true],
+  ['bash', { command: 'cat "db/main.sql"' }, true],
+  ['read', { path: 'src/skills.ts' }, false],
+  ['read', { path: 'myspecs/a.sqlite' }, false],
+])('instructions and what `protect` names are kept: %s %j', async (tool, input, isKept) => {
+  const protect = ['jira', 'mcp__wiki__*', 'specs/', '**/*.sql'];
+  const step = gatePrepareStep({ compaction: { ...AT_ONCE, protect } });
+  expect(stubsIn(await step({ messages: [user('Go'), ...turn(tool, input)] }))).toBe(+!isKept);
+});
+
+test('the text of a finished write is pruned, and a private file holds it until the end', async () => {
+  const step = gatePrepareStep({ compaction: AT_ONCE });
+  const write = (type) => turn('write', { path: 'a', content: LONG }, { type, value: 'Done.' });
+  const { messages } = await step({
+    messages: [user('Go'), ...write('text'), ...write('error-text')],
+  });
+  expect(messages[1].content[0].input).toEqual({ path: 'a', content: STUB });
+  expect(messages.slice(3)).toEqual(write('error-text'));
+  const [, file] = /the file (\S+)/.exec(messages[1].content[0].input.content);
+  expect([readFileSync(file, 'utf8'), statSync(file).mode & 0o777]).toEqual([LONG, 0o600]);
+  await step.close();
+  expect(existsSync(file)).toBe(false);
+});
+
+test('reasoning is removed after an edit, also one that an earlier process may have made', async () => {
+  const messages = [user('Go'), ...turns(12, 'read', {}, undefined, [SIGNED]), assistant([SIGNED])];
+  const send = (compaction, model) => gatePrepareStep({ compaction })({ messages, model });
+  const signedIn = (sent) => JSON.stringify(sent.messages).split('signature').length - 1;
+  const resumed = await send({}, 'claude-fable-5-1');
+  expect([stubsIn(resumed), signedIn(resumed)]).toEqual([7, 1]);
+  expect(resumed.messages.at(-1).content).toEqual([{ type: 'text', text: '[Reasoning removed.]' }]);
+  expect(await send({}, 'claude-opus-4-6')).toEqual({});
+  expect(signedIn(await send(AT_ONCE, 'claude-opus-4-6'))).toBe(13);
+});
+
+test('a gate in shadow, or with no act tier, changes nothing', async () => {
+  const messages = [user('Go'), ...turn('write', { content: LONG })];
+  const says = (shortcut) => () => ({ answer: 'yes', shortcut });
+  const notify = vi.fn();
+  for (const [type, options] of Object.entries({ compaction: AT_ONCE, routing: { cheap: 'c' } })) {
+    const send = (gate) => gatePrepareStep({ [type]: { ...options, gate, notify } })({ messages });
+    expect(await send(pointGate(type, says(true)))).not.toEqual({});
+    expect(await send(pointGate(type, says(false)))).toEqual({});
+    expect(await send(pointGate(type, says(true), { shadow: 'too few rows' }))).toEqual({});
+    expect(notify).toHaveBeenLastCalledWith(expect.stringContaining('too few rows'));
   }
-  await send('session_shutdown');
-
-  const byPath = (rows) => new Map(rows.map((row) => [row.state.args.path, row]));
-  const [replayed, live] = [byPath((await harvestLog(log)).rows), byPath(decisionsIn(log))];
-  expect(decisionsIn(log)).toHaveLength(SESSIONS * 27);
-  expect(harvested.rows).toHaveLength(SESSIONS * 27);
-  for (const { state, label, output_chars } of harvested.rows)
-    expect(replayed.get(state.args.path)).toMatchObject({
-      state,
-      label: label === 'needed' ? 'yes' : 'no',
-      output_chars,
-    });
-
-  const pathOf = new Map(harvested.rows.map(({ id, state }) => [id, state.args.path]));
-  const tested = readLines(join(root, 'study/run/decisions.jsonl'))
-    .filter(({ candidate, split }) => candidate === 'history' && split === 'test')
-    .map((recorded) => ({ recorded, now: live.get(pathOf.get(recorded.item)) }));
-  for (const { recorded, now } of tested) {
-    expect(now.answer).toBe(recorded.answer);
-    expect(now.confidence).toBeCloseTo(recorded.confidence, 5);
-  }
-  const size = (rows) => rows.reduce((sum, { now }) => sum + now.size, 0);
-  const saved = size(tested.filter(({ now }) => now.shortcut)) / size(tested);
-  expect(saved).toBeGreaterThan(0.5);
-  expect(saved).toBeCloseTo(summary.measures.saved.estimate, 12);
 });
 
 test('a fault is reported once, and leaves the request as it was', async () => {
-  const messages = piMessages(scriptedTask(0));
+  const messages = piMessages(scriptedTask(0, 30));
   const broken = pointGate('compaction', () => {
     throw new Error('it broke');
   });
-  for (const [given, cause] of [
-    [broken, 'it broke'],
-    [root, 'the gate is off'],
-    [routingGate(), 'is for "routing"'],
+  for (const [options, cause] of [
+    [{ gate: broken }, 'it broke'],
+    [{ gate: folderWith() }, 'the gate is off'],
+    [{ gate: pointGate('routing', () => ({})) }, 'is for "routing"'],
+    [{ apply: 'always' }, 'apply'],
+    [{ protect: 'skill' }, 'protect'],
+    [{ shadow: true }, 'need a `gate`'],
   ]) {
     const notify = vi.fn();
-    const send = loadExtension({ compaction: { gate: given, notify } });
+    const send = loadExtension({ compaction: { apply: 'batch', ...options, notify } });
     expect(await send('context', { messages })).toBeUndefined();
     expect(notify.mock.calls).toEqual([[expect.stringContaining(cause)]]);
   }
@@ -126,174 +151,67 @@ test('a fault is reported once, and leaves the request as it was', async () => {
 
 test('pruning keeps images, errors and short outputs, and tells conversations with the same ids apart', async () => {
   const decide = vi.fn(({ task }) => ({ answer: 'yes', tier: 'act', shortcut: task === 'prune' }));
-  const prepareStep = gatePrepareStep({
-    compaction: { gate: pointGate('compaction', decide), every: 1, keep: 0 },
+  const step = gatePrepareStep({
+    compaction: { gate: pointGate('compaction', decide), ...AT_ONCE },
   });
-  const [text, image] = ['long '.repeat(100), { type: 'image-data', data: 'AA==' }];
+  const image = { type: 'image-data', data: 'AA==' };
   const outputs = [
-    { type: 'content', value: [{ type: 'text', text }, image] },
-    { type: 'error-json', value: { text } },
+    { type: 'content', value: [{ type: 'text', text: LONG }, image] },
+    { type: 'error-json', value: { text: LONG } },
     { type: 'text', value: 'short' },
   ];
   const conversation = (request) => [
-    { role: 'user', content: request },
-    {
-      role: 'assistant',
-      content: outputs.map((_, at) => ({
-        type: 'tool-call',
-        toolCallId: `c${at}`,
-        toolName: 'read',
-        input: { path: 'a' },
-      })),
-    },
+    user(request),
+    assistant(outputs.map((_, at) => ({ type: 'tool-call', toolCallId: at, toolName: 'read' }))),
     {
       role: 'tool',
-      content: outputs.map((output, at) => ({ type: 'tool-result', toolCallId: `c${at}`, output })),
+      content: outputs.map((output, at) => ({ type: 'tool-result', toolCallId: at, output })),
     },
   ];
   const given = conversation('prune');
-  const { messages } = await prepareStep({ messages: given });
-  const stub = expect.stringMatching(STUB);
+  const { messages } = await step({ messages: given });
   expect(messages[2].content.map(({ output }) => output)).toEqual([
-    { type: 'content', value: [{ type: 'text', text: stub }, image] },
-    { type: 'error-text', value: stub },
+    { type: 'content', value: [{ type: 'text', text: STUB }, image] },
+    { type: 'error-text', value: STUB },
     outputs[2],
   ]);
   expect(given).toEqual(conversation('prune'));
   // A framework may pass the pruned messages back. They are not decided again.
-  expect(await prepareStep({ messages })).toEqual({ messages });
+  expect(await step({ messages })).toEqual({ messages });
   expect(decide).toHaveBeenCalledTimes(3);
-  expect(await prepareStep({ messages: conversation('keep') })).toEqual({});
+  expect(await step({ messages: conversation('keep') })).toEqual({});
 });
 
-testWith(
-  ['harnesses'],
-  'real pi runs a task in shadow, then acting, and its log becomes a study',
-  async () => {
-    const [task, log] = [scriptedTask(100), newLog()];
-    const inShadow = JSON.stringify({ compaction: { gate, shadow: true, log } });
-    const shadow = await runPi(task, inShadow);
-    const acting = await runPi(
-      task,
-      `{
-      compaction: { gate: ${JSON.stringify(gate)} },
-      routing: {
-        cheap: 'mock/cheap',
-        gate: { point: { type: 'routing' }, decide: async () => ({ answer: 'yes', shortcut: true }) },
-      },
-    }`,
-    );
-    const results = ({ messages }) =>
-      messages.flatMap(({ role, tool_call_id, content }, at) => {
-        if (role !== 'tool') return [];
-        expect(messages[at - 1].tool_calls.map(({ id }) => id)).toEqual([tool_call_id]);
-        return [[tool_call_id, content]];
-      });
-    expect(results(shadow.requests.at(-1))).toEqual(task.map(({ id, text }) => [id, text]));
-    expectPrunedInBatches(acting.requests.map(results), task);
-    const [before, after] = [shadow, acting].map(
-      ({ requests }) => JSON.stringify(requests.at(-1)).length,
-    );
-    expect(after).toBeLessThan(0.85 * before);
-    expect(new Set(shadow.requests.map(({ model }) => model))).toEqual(new Set(['strong']));
-    expect(new Set(acting.requests.map(({ model }) => model))).toEqual(new Set(['cheap']));
-    expect(acting.settings.defaultModel).toBe('strong');
+const [EASY, HARD] = [
+  'Fix the typo in the checkout page.',
+  'A hard deadlock in the checkout page.',
+];
+const PICTURE = [
+  { type: 'text', text: EASY },
+  { type: 'image', image: 'AA==' },
+];
 
-    // pi's own session file keeps every output, and harvests to the states that were decided on.
-    const { rows } = await harvestTrace([acting.sessions], {});
-    expect(rows.map(({ state }) => state)).toEqual(decisionsIn(log).map(({ state }) => state));
-
-    // A study needs a second session. Replaying one is quicker than starting pi again.
-    const send = loadExtension({ compaction: { gate, shadow: true, log } });
-    await send('context', { messages: piMessages(scriptedTask(101)) });
-    await send('session_shutdown');
-    const { measures } = await study(await harvestLog(log), folderWith());
-    expect(measures.saved.n).toBe(2 * 27);
-  },
-);
-
-testWith(['harnesses'], 'the AI SDK sends pruned requests to the routed model', async () => {
-  const { generateText, jsonSchema, stepCountIs } = harnessPackage('ai');
-  const { MockLanguageModelV3 } = harnessPackage('ai/test');
-  const task = scriptedTask(102);
-  const results = ({ prompt }) =>
-    prompt.flatMap(({ role, content }) =>
-      role === 'tool' ? content.map((part) => [part.toolCallId, part.output.value]) : [],
-    );
-  const doGenerate = async (request) => {
-    const next = task[results(request).length];
-    const call = next && {
-      type: 'tool-call',
-      toolCallId: next.id,
-      toolName: 'read',
-      input: JSON.stringify({ path: next.path }),
-    };
-    return {
-      content: [call ?? { type: 'text', text: 'Finished.' }],
-      finishReason: { unified: call ? 'tool-calls' : 'stop' },
-      usage: { inputTokens: {}, outputTokens: {} },
-      warnings: [],
-    };
-  };
-  const [model, cheap] = [1, 2].map(() => new MockLanguageModelV3({ doGenerate }));
-  const log = newLog();
-  const prepareStep = gatePrepareStep({
-    compaction: { gate },
-    routing: { gate: routingGate(), cheap, log },
-  });
-  const read = {
-    inputSchema: jsonSchema({ type: 'object' }),
-    execute: ({ path }) => task.find((one) => one.path === path).text,
-  };
-  const ask = (prompt, steps) =>
-    generateText({ model, tools: { read }, prompt, prepareStep, stopWhen: stepCountIs(steps) });
-  const { text, response } = await ask(PROMPT, 99);
-  await ask('A hard task.', 1);
-  await prepareStep.close();
-
-  expect(text).toBe('Finished.');
-  expectPrunedInBatches(cheap.doGenerateCalls.map(results), task);
-  expect(JSON.stringify(response.messages)).not.toContain('Pruned');
-  expect(model.doGenerateCalls).toHaveLength(1);
-  expect(decisionsIn(log).map(({ state }) => state)).toEqual([PROMPT, 'A hard task.']);
-});
-
-testWith(['harnesses'], 'LangChain sends pruned requests to the routed model', async () => {
-  vi.stubEnv('LANGSMITH_TRACING', 'false');
-  const { AIMessage, createAgent, tool, ToolMessage } = harnessPackage('langchain');
-  const { BaseChatModel } = harnessPackage('@langchain/core/language_models/chat_models');
-  const task = scriptedTask(103);
-  class Scripted extends BaseChatModel {
-    requests = [];
-    _llmType() {
-      return 'scripted';
-    }
-    bindTools = () => this;
-    async _generate(messages) {
-      const results = messages.filter((message) => ToolMessage.isInstance(message));
-      this.requests.push(results.map((one) => [one.tool_call_id, one.toJSON().kwargs.content]));
-      const next = task[results.length];
-      const tool_calls = next ? [{ id: next.id, name: 'read', args: { path: next.path } }] : [];
-      return { generations: [{ text: '', message: new AIMessage({ content: '', tool_calls }) }] };
-    }
-  }
-  const [model, cheap] = [new Scripted({}), new Scripted({})];
-  const read = tool(({ path }) => task.find((one) => one.path === path).text, {
-    name: 'read',
-    schema: { type: 'object', properties: { path: { type: 'string' } } },
-  });
-  const middleware = gateMiddleware({
-    compaction: { gate },
-    routing: { gate: routingGate(), cheap },
-  });
-  const agent = createAgent({ model, tools: [read], middleware: [middleware] });
-  const { messages } = await agent.invoke(
-    { messages: [{ role: 'user', content: PROMPT }] },
-    { recursionLimit: 99 },
-  );
-  await middleware.close();
-
-  expectPrunedInBatches(cheap.requests, task);
-  expect(JSON.stringify(messages)).not.toContain('Pruned');
-  expect(model.requests).toEqual([]);
+test.each([
+  ['assent keeps the own model', [HARD, 'Yes, go ahead.'], 'own'],
+  ['assent keeps the cheap model', [EASY, 'OK, do it!'], 'cheap'],
+  ['a few words never lower the model', [HARD, 'Ja, mach das.'], 'own'],
+  ['a few words may raise it', [EASY, 'Now the hard part.'], 'own'],
+  ['an answer to a question keeps it', [HARD, EASY], 'own', 'Which page?'],
+  ['a short conversation switches', [HARD, EASY], 'cheap'],
+  ['a long and warm one does not', [HARD, EASY], 'own', LONG.repeat(20)],
+  ['a long and cold one does', [HARD, EASY], 'cheap', LONG.repeat(20), 6],
+  ['a long one stays cheap', [EASY, EASY], 'cheap', LONG.repeat(20)],
+  ['a hard task always leaves the cheap model', [EASY, HARD], 'own', LONG.repeat(20)],
+  ['an image is not routed', [EASY, PICTURE], 'own'],
+])('routing: %s', async (_, [first, second], expected, reply = 'Done.', minutes = 0) => {
+  const gate = pointGate('routing', (state) => ({ answer: 'yes', shortcut: !/hard/.test(state) }));
+  const log = join(folderWith(), 'log.jsonl');
+  const step = gatePrepareStep({ routing: { gate, cheap: 'claude-cheap', log } });
+  await step({ messages: [user(first)] });
+  wait(minutes);
+  const { model = 'own' } = await step({ messages: [user(first), assistant(reply), user(second)] });
+  expect(model).toContain(expected);
+  // The log shows a shortcut as taken only if it was.
+  const [, decision] = readLines(log);
+  if (decision) expect(decision.shortcut && !decision.shadow).toBe(expected === 'cheap');
 });

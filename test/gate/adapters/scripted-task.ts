@@ -1,3 +1,4 @@
+import { gateExtension } from '../../../src/gate/adapters/pi.js';
 import { seededRandom } from '../../../src/stats/random.js';
 
 export const PROMPT = 'Follow the imports from the first module, and read the logs.';
@@ -7,9 +8,9 @@ export const CALLS = 34;
  * An agent's reads, alternately of a module and of a log. A module names the one that is read 14
  * calls later, so it is needed after its batch is decided. A log is never used again.
  */
-export function scriptedTask(seed) {
+export function scriptedTask(seed, lines = 8) {
   const random = seededRandom(seed, 'task');
-  const filler = (line) => `${line}\n`.repeat(8 + Math.floor(random() * 20));
+  const filler = (line) => `${line}\n`.repeat(lines + Math.floor(random() * 20));
   const pathAt = (at) => (at % 2 === 0 ? `src/part${seed}x${at}.ts` : `logs/run${seed}x${at}.log`);
   return Array.from({ length: CALLS }, (_, at) => ({
     id: `call_${seed}_${at}`,
@@ -44,3 +45,11 @@ export const piSession = (seed) => [
     message,
   })),
 ];
+
+/** Loads the pi extension into a stand-in for pi, and returns a function that sends it an event. */
+export function loadExtension(options) {
+  const handlers = {};
+  gateExtension(options)({ on: (name, handler) => (handlers[name] = handler) });
+  return (name, event = {}, session = 's') =>
+    handlers[name]?.(event, { sessionManager: { getSessionId: () => session } });
+}
