@@ -18,7 +18,7 @@ import { headFields } from './training/heads.js';
 import { fromBytes, toBytes } from './training/saved.js';
 import { shotsFields } from './training/shots.js';
 
-const SAVED_FORMAT = 2;
+const SAVED_FORMAT = 3;
 
 const schema = z.strictObject({
   kind: z.literal('encoder'),

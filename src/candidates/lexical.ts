@@ -4,7 +4,12 @@ import { stateText, type State } from '../core/item.js';
 import { renderState } from './fields/render-state.js';
 import { cached } from './training/cache.js';
 import { classWeightProblems } from './training/class-weights.js';
-import { fitFieldTerms, layoutFields, readsByField } from './training/field-layout.js';
+import {
+  fitFieldTerms,
+  layoutFields,
+  readsByField,
+  withoutSecrets,
+} from './training/field-layout.js';
 import { fitHeads, headFields, trainingInputs } from './training/heads.js';
 import {
   holdsCommands,
@@ -16,6 +21,7 @@ import {
 } from './training/lexical-model.js';
 import { toBytes } from './training/saved.js';
 import { shotsFields } from './training/shots.js';
+import { compress } from './training/sparse-head.js';
 import { fitTfidf } from './training/tfidf.js';
 
 const length = z.int().min(1).max(10);
@@ -61,10 +67,17 @@ export function fitLexical(
       context.progress({ task: `${context.name}: counting terms` });
       const terms = byField
         ? { byField: fitFieldTerms(states, config, settings) }
-        : { tfidf: fitTfidf(texts, settings) };
+        : { tfidf: fitTfidf(withoutSecrets(states).map(stateText), settings) };
       const { rowOf, features } = lexicalFeaturiser(terms);
       const rows = states.map(rowOf);
-      return { ...terms, heads: await fitHeads({ rows, features, class_weight }, c, context) };
+      const heads: LexicalModel['heads'] = [];
+      // A head is large until it is compressed, so only one is fitted at a time.
+      for (const question of context.questions) {
+        const own = { ...context, questions: [question] };
+        const [head] = await fitHeads({ rows, features, class_weight }, c, own);
+        heads.push({ ...head!, ...compress(head!) });
+      }
+      return { ...terms, heads };
     },
   );
 }
@@ -90,7 +103,7 @@ export const lexical: CandidateKind<LexicalConfig> = {
   create: async (config, context) => lexicalCandidate(await fitLexical(config, context)),
   save: async (config, context) => ({
     bytes: toBytes(LEXICAL_FORMAT, await fitLexical(config, context)),
-    reveals: 'the words and phrases of the training rows, as a vocabulary',
+    reveals: "hashes of the training rows' vocabulary, against which a guessed word can be checked",
   }),
   restore: (_config, _setting, bytes) => Promise.resolve(restoreLexical(bytes)),
 };

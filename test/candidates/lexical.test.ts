@@ -1,7 +1,9 @@
 import { beforeEach, expect, test } from 'vitest';
+import { candidateSchema, kindOf } from '../../src/candidates/kinds.js';
 import { fitLexical, lexical } from '../../src/candidates/lexical.js';
 import { lexicalCandidate } from '../../src/candidates/training/lexical-model.js';
-import { deserialise, serialise } from '../../src/candidates/training/serialise.js';
+import { deserialise, serialise } from '../../src/candidates/training/saved.js';
+import { withHashes } from '../../src/candidates/training/term-table.js';
 import { ask, freshCache, question, settingOf } from './training/setting.js';
 
 const topic = question('topic', ['billing', 'login', 'never seen']);
@@ -117,4 +119,26 @@ test('by default, git branch -d and -D get different answers', async () => {
   const candidate = await lexical.create(config, setting);
   const answer = async (state) => (await ask(candidate, state, asked)).answers.risky.answer;
   expect([await answer('git branch -d x'), await answer('git branch -D x')]).toEqual(['no', 'yes']);
+});
+
+test.each([
+  [{ kind: 'lexical' }, (text) => text],
+  [{ kind: 'lexical', pair: ['command', 'note'] }, (text) => ({ command: text, note: text })],
+  [{ kind: 'shell' }, (text) => text],
+])('a saved %j holds no word of its rows, and no trace of a secret', async (written, stateOf) => {
+  const savedWith = async (key) => {
+    const texts = ['deploy zanzibar', 'remove zanzibar', 'deploy quixotic', 'remove quixotic'];
+    const rows = texts.map((text, at) => ({
+      state: stateOf(`${text} --password=${key}`),
+      labels: { urgent: urgent.options[at % 2] },
+    }));
+    const config = candidateSchema.parse(written);
+    return Buffer.from((await kindOf(config).save(config, settingOf([urgent], rows))).bytes);
+  };
+  const bytes = await savedWith('hunter2hunter2');
+  expect(bytes.toString('latin1')).not.toMatch(/zanz|quix|depl|hunt/);
+  const hashOf = (term) => Buffer.from(Int32Array.of(withHashes(term, (first) => first)).buffer);
+  expect(bytes.includes(hashOf('zanz'))).toBe(true);
+  for (const term of ['hunter2hunter2', 'hunter', 'hunt', 'er2hu'])
+    expect(bytes.includes(hashOf(term))).toBe(false);
 });

@@ -1,6 +1,9 @@
 import type { CandidateContext } from '../../core/candidate.js';
-import { stateText, type State } from '../../core/item.js';
+import type { State } from '../../core/item.js';
 import { InputError, type Problem } from '../../core/support/errors.js';
+import { byField, fieldText } from '../fields/field-values.js';
+import type { WithFields } from '../fields/fields-schema.js';
+import { renderState } from '../fields/render-state.js';
 import { loadTokenizer } from './runtime.js';
 import { modelFiles, type ModelConfig } from './source.js';
 
@@ -30,12 +33,18 @@ const OTHER = new Set(
   ].flatMap((words) => words.split(' ')),
 );
 
-/** The starts of some of the texts, spread evenly over the rows. */
-function sampleOf(states: readonly State[]): string[] {
+/** The start of each field that a candidate is shown, for some rows that are spread evenly. */
+function sampleOf(states: readonly State[], config: WithFields = {}): string[] {
+  const start = (value: unknown): string =>
+    fieldText(value).slice(0, SAMPLED_CHARACTERS).toLowerCase();
   const step = Math.ceil(states.length / SAMPLED_TEXTS);
   return states
     .filter((_, row) => row % step === 0)
-    .map((state) => stateText(state).slice(0, SAMPLED_CHARACTERS).toLowerCase());
+    .map((state) =>
+      Object.values(byField(renderState(state, config)[0]!))
+        .map(start)
+        .join('\n'),
+    );
 }
 
 const shareOf = (texts: readonly string[], test: (text: string) => boolean): number =>
@@ -76,11 +85,17 @@ export async function refuseUnreadable(
   if (probe.length === 0 || tokenizer.decode(probe).includes('\u{13000}')) return;
   const unknown = probe.at(-1)!;
   const letters = (text: string): number => text.normalize('NFKD').match(/\p{L}/gu)?.length ?? 0;
-  const share = shareOf(sampleOf(context.train.map(({ state }) => state)), (text) => {
-    const ids = tokenizer.encode(text, { add_special_tokens: false });
-    const known = ids.filter((id) => id !== unknown);
-    return (known.length > 0 ? letters(tokenizer.decode(known)) : 0) < (2 / 3) * letters(text);
-  });
+  const share = shareOf(
+    sampleOf(
+      context.train.map(({ state }) => state),
+      config,
+    ),
+    (text) => {
+      const ids = tokenizer.encode(text, { add_special_tokens: false });
+      const known = ids.filter((id) => id !== unknown);
+      return (known.length > 0 ? letters(tokenizer.decode(known)) : 0) < (2 / 3) * letters(text);
+    },
+  );
   if (share < MANY) return;
   throw new InputError({
     message: `candidate "${context.name}": ${config.model} cannot read ${Math.round(100 * share)}% of the training texts, because much of each becomes the unknown token ${tokenizer.decode([unknown])}`,

@@ -1,10 +1,12 @@
+import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { cachePath, writeAtomically } from '../../core/support/files.js';
-import { hashJson, sha256 } from '../../core/support/hash.js';
-import { deserialise, serialise } from './serialise.js';
+import { hashJson } from '../../core/support/hash.js';
+import { deserialise, serialise } from './saved.js';
 
 /** Raise this with any change to what the same inputs give, or old entries would be served. */
-const METHOD_VERSION = 3;
+const METHOD_VERSION = 4;
+const CHECKSUM_BYTES = 32;
 
 /**
  * Computes a value once for the same inputs. The cache only ever saves time: an entry that fails
@@ -17,18 +19,19 @@ export async function cached<T>(
 ): Promise<T> {
   const key = hashJson([METHOD_VERSION, inputs]);
   const path = cachePath(shelf, key);
-  const checksumLine = (body: string): string => `${sha256(key + body)}\n`;
+  const checksum = (body: Uint8Array): Buffer =>
+    createHash('sha256').update(key).update(body).digest();
 
-  const entry = await readFile(path, 'utf8').catch(() => '');
-  const stored = entry.slice(entry.indexOf('\n') + 1);
-  if (entry.startsWith(checksumLine(stored))) return deserialise(stored) as T;
+  const entry = await readFile(path).catch(() => Buffer.alloc(0));
+  const stored = entry.subarray(CHECKSUM_BYTES);
+  if (checksum(stored).equals(entry.subarray(0, CHECKSUM_BYTES))) return deserialise(stored) as T;
 
   const value = await compute();
   try {
     const body = serialise(value);
-    await writeAtomically(path, [checksumLine(body), body]);
+    await writeAtomically(path, [checksum(body), body]);
   } catch {
-    // A read-only or full disk, or a value too large for one string, only costs the next run time.
+    // A read-only or full disk only costs the next run time.
   }
   return value;
 }

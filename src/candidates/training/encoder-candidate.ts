@@ -1,17 +1,16 @@
 import type { Answer, Candidate } from '../../core/candidate.js';
 import { stateText, type State } from '../../core/item.js';
-import { localAnswer } from '../../core/local-answer.js';
 import type { Question } from '../../core/question.js';
 import { InputError } from '../../core/support/errors.js';
 import type { Embedder } from '../onnx/embedder.js';
-import { headAnswerer, headDetails } from './answer-heads.js';
+import { answerer, headAnswerer, headDetails, type Answerer } from './answer-heads.js';
 import { COSINE_SCALE, cosines, evidenceReader, nearness } from './blend/evidence.js';
 import { weighted, type Blend } from './blend/fit-blend.js';
 import { scopeOdds } from './blend/scope.js';
 import { earlyAnswerer, earlyExitDetails } from './early-exit.js';
 import { embedFields, vectorFeaturiser } from './field-vectors.js';
 import type { EncoderModel } from './fit-encoder.js';
-import { denseIndices, softmax } from './linear.js';
+import { denseIndices } from './linear.js';
 
 /** Closing the candidate closes the embedder. */
 export async function encoderCandidate(
@@ -63,7 +62,7 @@ async function decider(embedder: Embedder, model: EncoderModel): Promise<Decider
   }
   const features = embedder.size;
   const indices = denseIndices(features);
-  const answer: ReturnType<typeof blendAnswerer> = blends
+  const answer: Answerer<Float32Array> = blends
     ? blendAnswerer(blends)
     : (values, questions) => answerRow({ indices, values }, questions);
   if (!early) {
@@ -87,32 +86,14 @@ async function decider(embedder: Embedder, model: EncoderModel): Promise<Decider
   };
 }
 
-/** Answers by option name, so a question may list its options in another order. */
-function blendAnswerer(
-  blends: readonly Blend[],
-): (vector: Float32Array, questions: readonly Question[]) => Record<string, Answer> {
-  const byQuestion = new Map(
-    blends.map((blend) => {
-      const options = blend.scope ? [...blend.options, blend.scope.option] : blend.options;
-      const places = new Map(options.map((option, place) => [option, place]));
-      return [blend.question, { places, score: scorer(blend) }];
-    }),
+function blendAnswerer(blends: readonly Blend[]): Answerer<Float32Array> {
+  return answerer(
+    blends.map((blend) => ({
+      question: blend.question,
+      options: blend.scope ? [...blend.options, blend.scope.option] : blend.options,
+      score: scorer(blend),
+    })),
   );
-  const answer = (vector: Float32Array, question: Question): Answer => {
-    const trained = byQuestion.get(question.name);
-    const classes = question.options.map((option) => trained?.places.get(option) ?? -1);
-    if (trained?.places.size !== classes.length || classes.includes(-1)) {
-      throw new Error(`No head was trained for "${question.name}" with these options.`);
-    }
-    const probabilities = trained.score(vector);
-    softmax(probabilities);
-    return localAnswer(
-      question,
-      classes.map((k) => probabilities[k]!),
-    );
-  };
-  return (vector, questions) =>
-    Object.fromEntries(questions.map((question) => [question.name, answer(vector, question)]));
 }
 
 function scorer(blend: Blend): (vector: Float32Array) => Float64Array {
@@ -130,11 +111,8 @@ function scorer(blend: Blend): (vector: Float32Array) => Float64Array {
 }
 
 function blendDetails(blends: readonly Blend[]): Candidate['details'] {
-  const details: Candidate['details'] = {};
-  for (const { question, c, held_out, converged, weights, scope } of blends) {
-    details[`${question}.c`] = c;
-    details[`${question}.held_out_rows`] = held_out;
-    details[`${question}.converged`] = converged;
+  const details = headDetails(blends)!;
+  for (const { question, weights, scope } of blends) {
     details[`${question}.head_weight`] = Number(weights[0]!.toFixed(3));
     details[`${question}.neighbour_weight`] = Number(weights[1]!.toFixed(3));
     if (scope) details[`${question}.out_of_scope_rows`] = scope.memory.scales.length;

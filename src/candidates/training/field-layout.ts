@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Notation, State } from '../../core/item.js';
+import { Masker } from '../../core/masking/masker.js';
 import { isRecord } from '../../core/support/json.js';
 import { cellNumber, notationOf } from '../../data/cell-number.js';
 import { byField, fieldText, fieldValues } from '../fields/field-values.js';
@@ -48,6 +49,12 @@ export function textsOf(states: readonly State[], field: string): string[] {
   return states.map((state) => fieldText(fieldValues(state).get(field)));
 }
 
+/** Vocabularies are fitted to these. A term's hash is no text, but a guess can be checked against it. */
+export function withoutSecrets(states: readonly State[]): State[] {
+  const masker = new Masker();
+  return states.map((state) => masker.json(state) as State);
+}
+
 export function fitLayout(states: readonly State[], { pair }: LayoutConfig): FieldLayout {
   const rows = states.map(fieldValues);
   const present = (name: string): unknown[] =>
@@ -67,13 +74,14 @@ export function fitLayout(states: readonly State[], { pair }: LayoutConfig): Fie
     present(name).every((value) => !Number.isNaN(numberIn(value, notations.get(name)))),
   );
   const commas = numbers.filter((name) => notations.get(name)!.comma);
+  const masked = pair === undefined ? [] : withoutSecrets(states);
   return {
     texts: names.filter((name) => !numbers.includes(name)),
     numbers,
     ...(commas.length > 0 && { commas }),
     pairs: pairsOf(pair).map((fields) => ({
       fields,
-      terms: countTerms(fields.flatMap((field) => textsOf(states, field))),
+      terms: countTerms(fields.flatMap((field) => textsOf(masked, field))),
     })),
   };
 }
@@ -128,9 +136,10 @@ export function fitFieldTerms(
   settings: TfidfSettings,
 ): FieldTerms {
   const layout = fitLayout(states, config);
+  const masked = withoutSecrets(states);
   return {
     layout,
-    tfidfs: layout.texts.map((field) => fitTfidf(textsOf(states, field), settings)),
+    tfidfs: layout.texts.map((field) => fitTfidf(textsOf(masked, field), settings)),
     numbers: numberScaling(states.map(stateMeasurer(layout))),
   };
 }

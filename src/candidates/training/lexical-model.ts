@@ -1,20 +1,21 @@
 import type { Candidate } from '../../core/candidate.js';
 import { stateText, type State } from '../../core/item.js';
 import { fieldValues } from '../fields/field-values.js';
-import { headAnswerer, headDetails, type QuestionHead } from './answer-heads.js';
+import { answerer, headDetails, type Fitted } from './answer-heads.js';
 import { termFeaturiser, type FieldTerms } from './field-layout.js';
 import type { Featuriser } from './method.js';
 import { fromBytes } from './saved.js';
+import { sparseScorer, type SparseHead } from './sparse-head.js';
 import { featureCount, overwritingVectoriser, vectoriser, type Tfidf } from './tfidf.js';
 
 // All that a lexical gate runs. It uses no schema and no training code, so that it loads quickly.
 
-export const LEXICAL_FORMAT = 2;
+export const LEXICAL_FORMAT = 3;
 
 export type LexicalTerms = { tfidf: Tfidf } | { byField: FieldTerms };
 
 /** All that a trained candidate needs, as data that `serialise` can write. */
-export type LexicalModel = LexicalTerms & { heads: QuestionHead[] };
+export type LexicalModel = LexicalTerms & { heads: (SparseHead & Fitted)[] };
 
 export function lexicalFeaturiser(
   terms: LexicalTerms,
@@ -27,7 +28,7 @@ export function lexicalFeaturiser(
 
 export function lexicalCandidate(model: LexicalModel): Candidate {
   const { rowOf, features } = lexicalFeaturiser(model, overwritingVectoriser);
-  const answer = headAnswerer(model.heads);
+  const answer = answerer(model.heads.map((head) => ({ ...head, score: sparseScorer(head) })));
   return {
     decide: ({ state, questions }) => Promise.resolve({ answers: answer(rowOf(state), questions) }),
     details: { features, ...headDetails(model.heads) },

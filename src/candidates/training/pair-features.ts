@@ -1,10 +1,20 @@
 import { identifiersIn, partsOf } from './code-tokens.js';
-import { alphabetPattern } from './term-table.js';
+import { narrowest, type Integers } from './saved.js';
+import {
+  alphabetPattern,
+  termFinder,
+  widespreadTerms,
+  withHashes,
+  type HashedTerms,
+  type Visit,
+} from './term-table.js';
+import { rememberWords } from './terms.js';
 
 /** The document frequency of each term that occurs in several training texts. */
 export interface TermCounts {
   texts: number;
-  counts: [string, number][];
+  terms: HashedTerms;
+  counts: Integers;
 }
 
 const DEFINITION = alphabetPattern(
@@ -64,29 +74,32 @@ function singular(word: string): string {
 
 /** A query that comes with several documents counts once. */
 export function countTerms(texts: readonly string[]): TermCounts {
-  const distinct = new Set(texts);
-  const counts = new Map<string, number>();
-  for (const text of distinct) {
+  const distinct = [...new Set(texts)];
+  const analyse = (text: string, visit: Visit): void => {
     const { words, compounds } = new PairText(text);
-    for (const term of [...words, ...compounds]) counts.set(term, (counts.get(term) ?? 0) + 1);
-  }
-  return { texts: distinct.size, counts: [...counts].filter(([, count]) => count > 1) };
+    for (const term of [...words, ...compounds]) withHashes(term, visit);
+  };
+  const { terms, counts } = widespreadTerms(distinct, analyse, { leastTexts: 2 });
+  return { texts: distinct.length, terms, counts: narrowest(counts) };
 }
 
 /** Returns a function that gives, by name, numbers that say how well a document matches a query. */
 export function pairMeasurer({
   texts,
+  terms,
   counts,
 }: TermCounts): (query: PairText, document: PairText) => Record<string, number> {
-  const idfs = new Map<string, number>();
-  for (const [term, count] of counts) idfs.set(term, Math.log((1 + texts) / count));
-  // An unseen term counts as seen once, as a training row's own rare terms do.
-  const unseen = Math.log(1 + texts);
+  const find = termFinder(terms);
+  const idfOf = rememberWords((term) => {
+    const place = withHashes(term, find);
+    // An unseen term counts as seen once, as a training row's own rare terms do.
+    return Math.log((1 + texts) / (place < 0 ? 1 : counts[place]!));
+  });
   const coverage = (of: Set<string>, by: Set<string>): number => {
     let covered = 0;
     let total = 0;
     for (const term of of) {
-      const idf = idfs.get(term) ?? unseen;
+      const idf = idfOf(term);
       total += idf;
       if (by.has(term)) covered += idf;
     }

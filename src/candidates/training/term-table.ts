@@ -1,10 +1,11 @@
-// A term is identified by two independent 32-bit hashes, so that looking one up needs no string.
-// With 64 bits, the chance that an unknown term passes for one of a million known ones is 5e-14.
+import { narrowest, type Integers } from './saved.js';
+
+// A term is known only by two independent hashes, so a trained model holds no text.
 
 export const FIRST_SEED = 0x811c9dc5 | 0;
 export const SECOND_SEED = 0x2545f491;
-
-const LINE_BREAK = 10;
+/** With 40 bits in all, an unknown term passes for one of 100,000 known ones once in ten million. */
+const CHECK_MASK = 0xff;
 
 export function extendFirst(hash: number, code: number): number {
   const mixed = Math.imul(hash ^ code, 0x9e3779b1);
@@ -16,40 +17,74 @@ export function extendSecond(hash: number, code: number): number {
   return mixed ^ (mixed >>> 13);
 }
 
-/** A hash table with open addressing, from a term's hashes to its place in a vocabulary. */
-export class TermTable {
-  /** Three numbers for each slot: the two hashes, and the place plus 1. An empty slot has 0. */
-  private readonly slots: Int32Array;
-  private readonly mask: number;
+/** Receives the two hashes of a term. */
+export type Visit<Result = void> = (first: number, second: number) => Result;
 
-  /** `lines` holds `count` terms, one on each line. No term contains a line break. */
-  constructor(lines: string, count: number) {
-    const size = 2 ** Math.ceil(Math.log2(2 * count + 1));
-    const slots = (this.slots = new Int32Array(3 * size));
-    const mask = (this.mask = size - 1);
-    for (let place = 0, at = 0; place < count; place++, at++) {
-      let first = FIRST_SEED;
-      let second = SECOND_SEED;
-      for (let code; at < lines.length && (code = lines.charCodeAt(at)) !== LINE_BREAK; at++) {
-        first = extendFirst(first, code);
-        second = extendSecond(second, code);
-      }
-      let slot = first & mask;
-      while (slots[3 * slot + 2] !== 0) slot = (slot + 1) & mask;
-      slots[3 * slot] = first;
-      slots[3 * slot + 1] = second;
-      slots[3 * slot + 2] = place + 1;
-    }
+export function withHashes<Result>(term: string, visit: Visit<Result>): Result {
+  let first = FIRST_SEED;
+  let second = SECOND_SEED;
+  for (let at = 0; at < term.length; at++) {
+    first = extendFirst(first, term.charCodeAt(at));
+    second = extendSecond(second, term.charCodeAt(at));
   }
+  return visit(first, second);
+}
 
-  /** Returns -1 for an unknown term. */
-  placeOf(first: number, second: number): number {
-    const { slots, mask } = this;
+/** A list of terms, as plain data. */
+export interface HashedTerms {
+  hashes: Int32Array;
+  /** The bits of each term's second hash that are in `checkMask`. */
+  checks: Integers;
+  checkMask: number;
+}
+
+/** Finds the terms of some texts, and how many of the texts hold each. The most widespread come first. */
+export function widespreadTerms(
+  texts: readonly string[],
+  analyse: (text: string, visit: Visit) => void,
+  { most = Infinity, leastTexts = 1 },
+): { terms: HashedTerms; counts: number[] } {
+  const seen = new Map<number, { count: number; last: number }>();
+  texts.forEach((text, index) =>
+    analyse(text, (first, second) => {
+      const key = (first >>> 0) * (CHECK_MASK + 1) + (second & CHECK_MASK);
+      const entry = seen.get(key);
+      if (entry === undefined) seen.set(key, { count: 1, last: index });
+      else if (entry.last !== index) [entry.count, entry.last] = [entry.count + 1, index];
+    }),
+  );
+  // Ties are ordered by hash, since the order in which terms were met would spell out a text.
+  const kept = [...seen]
+    .filter(([, { count }]) => count >= leastTexts)
+    .sort((a, b) => b[1].count - a[1].count || a[0] - b[0])
+    .slice(0, most);
+  return {
+    terms: {
+      hashes: Int32Array.from(kept, ([key]) => Math.floor(key / (CHECK_MASK + 1))),
+      checks: narrowest(kept.map(([key]) => key & CHECK_MASK)),
+      checkMask: CHECK_MASK,
+    },
+    counts: kept.map(([, { count }]) => count),
+  };
+}
+
+/** Returns a function that gives a term's place in the list, or -1. It uses open addressing. */
+export function termFinder({ hashes, checks, checkMask }: HashedTerms): Visit<number> {
+  /** A place plus 1, or 0 in an empty slot. */
+  const slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * hashes.length + 1)));
+  const mask = slots.length - 1;
+  for (let place = 0; place < hashes.length; place++) {
+    let slot = hashes[place]! & mask;
+    while (slots[slot] !== 0) slot = (slot + 1) & mask;
+    slots[slot] = place + 1;
+  }
+  return (first, second) => {
     for (let slot = first & mask; ; slot = (slot + 1) & mask) {
-      const place = slots[3 * slot + 2]! - 1;
-      if (place < 0 || (slots[3 * slot] === first && slots[3 * slot + 1] === second)) return place;
+      const place = slots[slot]! - 1;
+      if (place < 0 || (hashes[place] === first && ((checks[place]! ^ second) & checkMask) === 0))
+        return place;
     }
-  }
+  };
 }
 
 /** The contents of regular expression character classes. */

@@ -6,6 +6,7 @@ import {
   FIRST_SEED,
   isAscii,
   SECOND_SEED,
+  type Visit,
 } from './term-table.js';
 
 export interface TermSettings {
@@ -17,88 +18,53 @@ export interface TermSettings {
   tokens?: 'words' | 'code';
 }
 
-/** The terms of a text, in order. They are valid only until the next text is analysed. */
-export interface Terms {
-  source: string;
-  /** Four numbers for each term: its two hashes, and its start and end in `source`. */
-  cells: Int32Array;
-  count: number;
-}
-
-export type Analyser = (text: string, settings: TermSettings) => Terms;
+/** Visits each term of a text. */
+export type Analyser = (text: string, settings: TermSettings, visit: Visit) => void;
 
 const WORD = alphabetPattern(({ letter, mark, digit }) => `[${letter}${mark}${digit}_]+`);
 const SPACE = 32;
 
-/** Reused between texts, since allocating a typed array takes longer than analysing a short text. */
-const SHARED_CELLS = new Int32Array(2 ** 18);
-const cellsFor = (terms: number): Int32Array =>
-  4 * terms <= SHARED_CELLS.length ? SHARED_CELLS : new Int32Array(4 * terms);
-
 const normalise = (text: string): string =>
   (isAscii(text) ? text : text.normalize('NFKC')).toLowerCase();
 
-export const wordTerms: Analyser = (text, { word_ngrams: [fewest, most], tokens }) => {
+/** A term is some words in a row, with a space between them. */
+export const wordTerms: Analyser = (text, { word_ngrams: [fewest, most], tokens }, visit) => {
   const words = tokens === 'code' ? codeTokens(text) : wordsIn(normalise(text));
-  const source = words.join(' ');
-  const cells = cellsFor(words.length * (most - fewest + 1));
-  let cell = 0;
-  for (let word = 0, start = 0; word < words.length; start += words[word++]!.length + 1) {
+  for (let start = 0; start < words.length; start++) {
     let first = FIRST_SEED;
     let second = SECOND_SEED;
-    let at = start;
-    for (let count = 1; count <= most && word + count <= words.length; count++) {
-      const end = at + words[word + count - 1]!.length + (count > 1 ? 1 : 0);
-      for (; at < end; at++) {
-        const code = source.charCodeAt(at);
+    for (let count = 1; count <= most && start + count <= words.length; count++) {
+      const word = words[start + count - 1]!;
+      for (let at = count > 1 ? -1 : 0; at < word.length; at++) {
+        const code = at < 0 ? SPACE : word.charCodeAt(at);
         first = extendFirst(first, code);
         second = extendSecond(second, code);
       }
-      if (count < fewest) continue;
-      cells[cell++] = first;
-      cells[cell++] = second;
-      cells[cell++] = start;
-      cells[cell++] = end;
+      if (count >= fewest) visit(first, second);
     }
   }
-  return { source, cells, count: cell / 4 };
 };
 
-/** The character n-grams of each word with a space on either side, the shortest first. */
-export const charTerms: Analyser = (text, settings) =>
-  termsOfWords(spacedWords(text).join(' '), settings);
+export const charTerms: Analyser = (text, settings, visit) => {
+  for (const word of spacedWords(text)) termsOfWord(word, settings, visit);
+};
 
 /** A text's normalised words, which are whatever lies between spaces. */
 export const spacedWords = (text: string): string[] => normalise(text).match(/\S+/g) ?? [];
 
-/** As `charTerms`, for words from `spacedWords` with one space between them. */
-export const termsOfWords: Analyser = (words, { char_ngrams: [fewest, most] }) => {
-  const source = words === '' ? '' : ` ${words} `;
-  const cells = cellsFor(2 * source.length * (most - fewest + 1));
-  let count = 0;
-  for (let from = 0, to = 1; to < source.length; from = to++) {
-    while (source.charCodeAt(to) !== SPACE) to++;
-    const size = to - from + 1;
-    for (let start = 0; start + fewest <= size; start++) {
-      let first = FIRST_SEED;
-      let second = SECOND_SEED;
-      let term = count + start;
-      for (let length = 1; length <= most && start + length <= size; length++) {
-        const code = source.charCodeAt(from + start + length - 1);
-        first = extendFirst(first, code);
-        second = extendSecond(second, code);
-        if (length < fewest) continue;
-        cells[4 * term] = first;
-        cells[4 * term + 1] = second;
-        cells[4 * term + 2] = from + start;
-        cells[4 * term + 3] = from + start + length;
-        term += size - length + 1;
-      }
+/** The character n-grams of one word with a space on either side. */
+export const termsOfWord: Analyser = (word, { char_ngrams: [fewest, most] }, visit) => {
+  const source = ` ${word} `;
+  for (let start = 0; start + fewest <= source.length; start++) {
+    let first = FIRST_SEED;
+    let second = SECOND_SEED;
+    for (let length = 1; length <= most && start + length <= source.length; length++) {
+      const code = source.charCodeAt(start + length - 1);
+      first = extendFirst(first, code);
+      second = extendSecond(second, code);
+      if (length >= fewest) visit(first, second);
     }
-    for (let length = fewest; length <= most && length <= size; length++)
-      count += size - length + 1;
   }
-  return { source, cells, count };
 };
 
 const wordsIn = (text: string): string[] => text.match(WORD(text)) ?? [];

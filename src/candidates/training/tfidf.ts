@@ -1,13 +1,13 @@
 import type { Row } from './linear.js';
-import { TermTable } from './term-table.js';
+import { coded, type Coded } from './saved.js';
+import { termFinder, widespreadTerms, type HashedTerms, type Visit } from './term-table.js';
 import {
   charTerms,
   rememberWords,
   spacedWords,
-  termsOfWords,
+  termsOfWord,
   wordTerms,
   type Analyser,
-  type Terms,
   type TermSettings,
 } from './terms.js';
 
@@ -16,10 +16,9 @@ export interface TfidfSettings extends TermSettings {
   max_terms: number;
 }
 
-interface Vocabulary {
-  /** One term on each line, since one text is parsed far faster than many. */
-  terms: string;
-  idf: Float32Array;
+export interface Vocabulary {
+  terms: HashedTerms;
+  idf: Coded;
 }
 
 /** A fitted vectoriser, as plain data. */
@@ -42,28 +41,19 @@ function fitVocabulary(
   settings: TfidfSettings,
   analyse: Analyser,
 ): Vocabulary {
-  const seen = new Map<string, { texts: number; last: number }>();
-  texts.forEach((text, index) => {
-    const { source, cells, count } = analyse(text, settings);
-    for (let cell = 0; cell < 4 * count; cell += 4) {
-      const term = source.slice(cells[cell + 2], cells[cell + 3]);
-      const entry = seen.get(term);
-      if (entry === undefined) seen.set(term, { texts: 1, last: index });
-      else if (entry.last !== index) {
-        entry.texts++;
-        entry.last = index;
-      }
-    }
-  });
-  const kept = [...seen].sort(([, a], [, b]) => b.texts - a.texts).slice(0, settings.max_terms);
+  const { terms, counts } = widespreadTerms(
+    texts,
+    (text, visit) => analyse(text, settings, visit),
+    { most: settings.max_terms },
+  );
   return {
-    terms: kept.map(([term]) => term).join('\n'),
-    idf: Float32Array.from(kept, ([, term]) => 1 + Math.log((1 + texts.length) / (1 + term.texts))),
+    terms,
+    idf: coded(counts.map((count) => 1 + Math.log((1 + texts.length) / (1 + count)))),
   };
 }
 
 export const featureCount = ({ words, chars }: Tfidf): number =>
-  words.idf.length + chars.idf.length;
+  words.idf.codes.length + chars.idf.codes.length;
 
 /** Weighs a term by (1 + ln count) · idf, and scales words and characters to unit length each. */
 export function vectoriser(tfidf: Tfidf): (text: string) => Row {
@@ -82,10 +72,10 @@ export function overwritingVectoriser(tfidf: Tfidf): (text: string) => Row {
     values: new Float32Array(featureCount(tfidf)),
   };
   const wordPart = new Part(words, 0, row);
-  const charPart = new Part(chars, words.idf.length, row);
-  const charPlaces = rememberWords((word) => charPart.placesOf(termsOfWords(word, settings)));
+  const charPart = new Part(chars, words.idf.codes.length, row);
+  const charPlaces = rememberWords((word) => charPart.placesOf(termsOfWord, word, settings));
   return (text) => {
-    const middle = wordPart.write([wordPart.placesOf(wordTerms(text, settings))], 0);
+    const middle = wordPart.write([wordPart.placesOf(wordTerms, text, settings)], 0);
     const end = charPart.write(spacedWords(text).map(charPlaces), middle);
     return { indices: row.indices.subarray(0, end), values: row.values.subarray(0, end) };
   };
@@ -96,34 +86,35 @@ const DAMPED = Float64Array.from({ length: 256 }, (_, count) => 1 + Math.log(cou
 
 /** Writes the features of one vocabulary into a row. */
 class Part {
-  private readonly table: TermTable;
-  private readonly idf: Float32Array;
+  private readonly find: Visit<number>;
+  private readonly idf: Coded;
   private readonly offset: number;
   private readonly row: Row;
   /** Each term's count in the current text, and then its weight. It is all 0 between texts. */
   private readonly weights: Float64Array;
 
   constructor({ terms, idf }: Vocabulary, offset: number, row: Row) {
-    this.table = new TermTable(terms, idf.length);
+    this.find = termFinder(terms);
     this.idf = idf;
     this.offset = offset;
     this.row = row;
-    this.weights = new Float64Array(idf.length);
+    this.weights = new Float64Array(idf.codes.length);
   }
 
   /** The place in the vocabulary of each known term. */
-  placesOf({ cells, count }: Terms): number[] {
+  placesOf(analyse: Analyser, text: string, settings: TermSettings): number[] {
     const places: number[] = [];
-    for (let cell = 0; cell < 4 * count; cell += 4) {
-      const place = this.table.placeOf(cells[cell]!, cells[cell + 1]!);
+    analyse(text, settings, (first, second) => {
+      const place = this.find(first, second);
       if (place >= 0) places.push(place);
-    }
+    });
     return places;
   }
 
   /** Writes from `start` on, and returns where the features end. */
   write(lists: readonly (readonly number[])[], start: number): number {
-    const { idf, offset, weights } = this;
+    const { offset, weights } = this;
+    const { levels, codes } = this.idf;
     const { indices, values } = this.row;
     let end = start;
     for (let list = 0; list < lists.length; list++) {
@@ -138,7 +129,8 @@ class Part {
     for (let at = start; at < end; at++) {
       const place = indices[at]!;
       const times = weights[place]!;
-      const weight = (weights[place] = (DAMPED[times] ?? 1 + Math.log(times)) * idf[place]!);
+      const weight = (weights[place] =
+        (DAMPED[times] ?? 1 + Math.log(times)) * levels[codes[place]!]!);
       squares += weight * weight;
     }
     const length = Math.sqrt(squares);

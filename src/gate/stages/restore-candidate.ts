@@ -7,7 +7,7 @@ import { fromBytes } from '../../candidates/training/saved.js';
 import type { Candidate, CandidateContext, Example } from '../../core/candidate.js';
 import { InputError } from '../../core/support/errors.js';
 import { GATE_FILES, TRAIN_FORMAT } from '../gate-file.js';
-import { migrateLearnt } from '../migrate.js';
+import { migrateLearnt } from '../migrate-learnt.js';
 import type { StageSource } from './stage.js';
 
 /** Starts a gate's candidate from the gate's files alone. */

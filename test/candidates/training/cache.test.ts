@@ -26,7 +26,7 @@ test.each([
   const compute = vi.fn(() => VALUE);
   await cached('heads', 1, compute);
   const path = join(shelf, readdirSync(shelf)[0]);
-  writeFileSync(path, damage(readFileSync(path, 'utf8')));
+  writeFileSync(path, damage(readFileSync(path, 'latin1')), 'latin1');
   expect(await cached('heads', 1, compute)).toEqual(VALUE);
   await cached('heads', 1, compute);
   expect(compute).toHaveBeenCalledTimes(2);

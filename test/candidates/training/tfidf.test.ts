@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { termFinder, withHashes } from '../../../src/candidates/training/term-table.js';
 import { fitTfidf, vectoriser } from '../../../src/candidates/training/tfidf.js';
 
 const TEXTS = ['My card is late', 'card card lost!', 'Is a top-up late?'];
@@ -30,18 +31,25 @@ test('weights agree with scikit-learn', () => {
   };
   const tfidf = fitTfidf(TEXTS, SETTINGS);
   const { indices, values } = vectoriser(tfidf)('A card, CARD is new');
-  const terms = `${tfidf.words.terms}\n${tfidf.chars.terms}`.split('\n');
   const found = { words: {}, chars: {} };
-  indices.forEach((index, at) => {
-    const part = index < tfidf.words.idf.length ? found.words : found.chars;
-    part[terms[index]] = Number(values[at].toFixed(5));
-  });
+  for (const [part, offset] of [
+    ['words', 0],
+    ['chars', tfidf.words.terms.hashes.length],
+  ]) {
+    for (const term of Object.keys(expected[part])) {
+      const at = indices.indexOf(offset + withHashes(term, termFinder(tfidf[part].terms)));
+      found[part][term] = Number(values[at].toFixed(5));
+    }
+  }
+  expect(indices).toHaveLength(5 + 17);
   expect(found).toEqual(expected);
 });
 
 test('max_terms keeps the terms that most texts hold', () => {
   const { words } = fitTfidf(TEXTS, { ...SETTINGS, max_terms: 3 });
-  expect(words.terms).toBe('card\nis\nlate');
+  const places = ['card', 'is', 'late'].map((term) => withHashes(term, termFinder(words.terms)));
+  expect(places.sort()).toEqual([0, 1, 2]);
+  expect(words.terms.hashes).toHaveLength(3);
 });
 
 test('a row is not overwritten by the next', () => {

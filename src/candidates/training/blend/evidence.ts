@@ -76,8 +76,8 @@ export function evidenceReader(
 
 /** Normalised vectors, quantised to one byte per number to keep a gate small. */
 export interface Memory {
-  /** Signed bytes, row after row, in base64. */
-  bytes: string;
+  /** Row after row. */
+  bytes: Int8Array;
   /** The factor that scales each row to length 1. */
   scales: Float32Array;
 }
@@ -95,12 +95,11 @@ export function memorise(vectors: readonly Float32Array[]): Memory {
     }
     return 1 / Math.sqrt(squares);
   });
-  return { bytes: Buffer.from(bytes.buffer).toString('base64'), scales };
+  return { bytes, scales };
 }
 
 /** Returns the cosine of a vector with each row. */
-export function cosines({ bytes, scales }: Memory): (vector: Float32Array) => Float64Array {
-  const rows = new Int8Array(Buffer.from(bytes, 'base64'));
+export function cosines({ bytes: rows, scales }: Memory): (vector: Float32Array) => Float64Array {
   const last = scales.length - 1;
   return (vector) => {
     const size = vector.length;

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { restoreLexical } from '../../src/candidates/training/lexical-model.js';
 import { fromBytes, toBytes } from '../../src/candidates/training/saved.js';
 import { IntegrityError, loadGate } from '../../src/gate/index.js';
-import { migrateLearnt } from '../../src/gate/migrate.js';
+import { migrateLearnt } from '../../src/gate/migrate-learnt.js';
 import { folderWith } from '../helpers/folder.js';
 import { FIXTURE_GATE } from './helpers.js';
 
@@ -24,20 +24,26 @@ test('an old model is checked against its hash as it is stored, and is never rew
 });
 
 test('a blend keeps the margin that it has, and every bit of its weights', () => {
-  const model = { blends: [{ margin: 5, weights: Float32Array.of(0.1, -3e-9) }], heads: [] };
-  expect(fromBytes(2, migrateLearnt('encoder', toBytes(1, model)))).toEqual(model);
+  // 0x3DCCCCCD is 0.1, and the bytes 01 FF are 1 and -1.
+  const blend = { margin: 5, weights: { $float32: 'zczMPQ==' }, memories: [{ bytes: 'Af8=' }] };
+  const stored = Buffer.from(JSON.stringify({ format: 1, model: { blends: [blend], heads: [] } }));
+  expect(fromBytes(3, migrateLearnt('encoder', stored)).blends).toEqual([
+    { margin: 5, weights: Float32Array.of(0.1), memories: [{ bytes: Int8Array.of(1, -1) }] },
+  ]);
 });
 
 test.each([
-  ['lexical', 2],
-  ['encoder', 2],
+  ['lexical', 3],
+  ['encoder', 3],
   ['majority', 1],
   ['constructor', 1],
 ])('a %s model of format %i is left as it is', (kind, format) => {
-  const bytes = toBytes(format, {});
+  const bytes = Buffer.from(toBytes(format, {}));
   expect(migrateLearnt(kind, bytes)).toBe(bytes);
 });
 
 test('a model of a later format asks for an upgrade', () => {
-  expect(() => restoreLexical(migrateLearnt('lexical', toBytes(10, {})))).toThrow(/format 10/);
+  expect(() => restoreLexical(migrateLearnt('lexical', Buffer.from(toBytes(10, {}))))).toThrow(
+    /format 10/,
+  );
 });

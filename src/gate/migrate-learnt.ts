@@ -1,0 +1,84 @@
+// Upgrades the learnt.bin of an older gate in memory, after its hash was checked as stored.
+// Nothing is rounded or dropped, so the gate gives the same answers.
+
+import type { Head } from '../candidates/training/linear.js';
+import { coded, narrowest, toBytes } from '../candidates/training/saved.js';
+import type { SparseHead } from '../candidates/training/sparse-head.js';
+import { withHashes, type HashedTerms } from '../candidates/training/term-table.js';
+import { isRecord } from '../core/support/json.js';
+
+const OLD_FORMAT = /^\{"format":[12],/;
+
+interface Vocabulary {
+  /** A list in format 1, and one term on each line in format 2. */
+  terms: string | string[];
+  idf: Float32Array;
+}
+type Tfidf = Record<'words' | 'chars', Vocabulary>;
+
+interface Memory {
+  bytes: string;
+}
+
+/** The parts of a lexical model or an encoder's heads that have changed since formats 1 and 2. */
+interface OldModel {
+  tfidf?: Tfidf;
+  byField?: { tfidfs?: Tfidf[]; layout: { pairs: { terms: { counts: [string, number][] } }[] } };
+  heads: Head[];
+  blends?: { margin?: number; memories: Memory[]; scope?: { memory: Memory } }[];
+}
+
+/** Returns the contents of a gate's learnt.bin in the format that its kind reads today. */
+export function migrateLearnt(kind: string, bytes: Buffer): Uint8Array {
+  const isOld = OLD_FORMAT.test(bytes.toString('latin1', 0, 16));
+  if (!isOld || !['lexical', 'shell', 'encoder'].includes(kind)) return bytes;
+  const { model } = JSON.parse(bytes.toString(), (_, part: unknown) =>
+    isRecord(part) && typeof part.$float32 === 'string'
+      ? new Float32Array(fromBase64(part.$float32))
+      : part,
+  ) as { model: OldModel };
+
+  for (const { words, chars } of model.tfidf ? [model.tfidf] : (model.byField?.tfidfs ?? [])) {
+    for (const vocabulary of [words, chars]) {
+      const { terms, idf } = vocabulary;
+      const listed = typeof terms === 'string' ? terms.split('\n', idf.length) : terms;
+      Object.assign(vocabulary, { terms: hashed(listed), idf: coded([...idf]) });
+    }
+  }
+  for (const { terms: pair } of model.byField?.layout.pairs ?? []) {
+    const terms = hashed(pair.counts.map(([term]) => term));
+    Object.assign(pair, { terms, counts: narrowest(pair.counts.map(([, count]) => count)) });
+  }
+  for (const blend of model.blends ?? []) {
+    // A blend with no margin searched its whole shortlist. JSON cannot hold Infinity.
+    blend.margin ??= Number.MAX_VALUE;
+    for (const memory of [...blend.memories, ...(blend.scope ? [blend.scope.memory] : [])])
+      Object.assign(memory, { bytes: new Int8Array(fromBase64(memory.bytes)) });
+  }
+  if (kind !== 'encoder') for (const head of model.heads) Object.assign(head, everyWeight(head));
+  return toBytes(3, model);
+}
+
+const fromBase64 = (text: string): ArrayBuffer =>
+  new Uint8Array(Buffer.from(text, 'base64')).buffer;
+
+/** Keeps both hashes whole, as older versions compared them. */
+function hashed(terms: readonly string[]): HashedTerms {
+  return {
+    hashes: Int32Array.from(terms, (term) => withHashes(term, (first) => first)),
+    checks: Uint32Array.from(terms, (term) => withHashes(term, (_, second) => second)),
+    checkMask: ~0,
+  };
+}
+
+function everyWeight({ classes, weights }: Head): SparseHead {
+  const levels = weights.subarray(0, -classes);
+  const codes = new Uint32Array(levels.length).map((_, at) => at);
+  return {
+    classes,
+    intercepts: weights.subarray(-classes),
+    counts: new Uint32Array(levels.length / classes).fill(classes),
+    owners: narrowest(codes.map((at) => at % classes)),
+    weights: { levels, codes },
+  };
+}
