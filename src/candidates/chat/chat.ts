@@ -18,7 +18,8 @@ import { fromBytes, toBytes } from '../training/saved.js';
 import { chatProblems } from './check.js';
 import { complete, completionSchema, requestBody, type Completion } from './complete.js';
 import { chatSchema, outputLimit, reasons, type ChatConfig } from './config.js';
-import { drawExamples, examplesText, promptPieces, readTemplate } from './prompt.js';
+import { drawExamples, examplePool, nearestExamples } from './examples.js';
+import { examplesText, promptPieces, readTemplate } from './prompt.js';
 import { replyReader } from './reply-reader.js';
 
 /** The keys, punctuation and confidence around one answer. */
@@ -72,7 +73,7 @@ const SAVED_FORMAT = 1;
 
 /** All that a call needs and that does not depend on the item. */
 interface Plan {
-  pieces: string[];
+  piecesFor: (state: State) => string[];
   body: object;
   read: ReturnType<typeof replyReader>;
 }
@@ -86,28 +87,35 @@ interface Prepared {
 async function create(
   config: ChatConfig,
   context: CandidateContext,
-  examples: readonly Example[],
+  pool: readonly Example[],
 ): Promise<Candidate> {
   const endpoint = resolveEndpoint(config, OPENAI, context);
   const call = await remoteCall(endpoint, '/chat/completions', completionSchema, config.price);
   const template = readTemplate(config, context.folder);
-  const planFor = (questions: readonly Question[]): Plan => ({
-    pieces: promptPieces(template, config, questions, examplesText(examples, questions)),
-    body: requestBody(config, questions),
-    read: replyReader(config, questions),
-  });
+  const nearest = config.examples_from === 'nearest' && nearestExamples(pool, config.examples);
+  const planFor = (questions: readonly Question[]): Plan => {
+    const showing = (examples: readonly Example[]): string[] =>
+      promptPieces(template, config, questions, examplesText(examples, questions));
+    const fixed = nearest ? [] : showing(pool);
+    return {
+      piecesFor: (state) => (nearest ? showing(nearest(state)) : fixed),
+      body: requestBody(config, questions),
+      read: replyReader(config, questions),
+    };
+  };
   // A request may ask fewer questions than the study has, or put their options in another order.
   const plans = new WeakMap([[context.questions, planFor(context.questions)]]);
   // A report is shared, so it names the training rows without showing them.
-  const leftOut = examples.length > 0 ? `[${examples.length} training rows]\n\n` : '';
+  const leftOut =
+    pool.length > 0 ? `[${config.examples} ${nearest ? 'nearest ' : ''}training rows]\n\n` : '';
 
   const { price, votes = 1 } = config;
   const mostOutput = price?.output ? outputLimit(config) : 0;
 
   function prepare({ state, questions }: Omit<Request, 'signal'>): Prepared {
     if (!plans.has(questions)) plans.set(questions, planFor(questions));
-    const { pieces, body, read } = plans.get(questions)!;
-    const content = pieces.join(stateText(state));
+    const { piecesFor, body, read } = plans.get(questions)!;
+    const content = piecesFor(state).join(stateText(state));
     const json = JSON.stringify({ ...body, messages: [{ role: 'user', content }] });
     const maxCost = price && mostCost(price, mostTokens(json), mostOutput);
     return { outgoing: { json, maxCost }, read: (completions) => read(completions, content) };
@@ -156,14 +164,12 @@ export const chat: CandidateKind<ChatConfig> = {
     const files = new Map([[prompt_file, pathOnDisk(resolve(folder, config.prompt_file))]]);
     return Promise.resolve({ config: { ...config, prompt_file }, files });
   },
-  create: (config, context) => create(config, context, drawExamples(config.examples, context)),
+  create: (config, context) => create(config, context, examplePool(config, context)),
   save(config, context) {
-    const shown = drawExamples(config.examples, context).map(({ state, labels }) => ({
-      state,
-      labels,
-    }));
-    const reveals = `the ${shown.length} training rows that the prompt shows`;
-    return Promise.resolve({ bytes: toBytes(SAVED_FORMAT, shown), reveals });
+    const pool = examplePool(config, context);
+    const shows = config.examples_from === 'nearest' ? 'may show' : 'shows';
+    const reveals = `the ${pool.length} training rows that the prompt ${shows}`;
+    return Promise.resolve({ bytes: toBytes(SAVED_FORMAT, pool), reveals });
   },
   restore: (config, context, bytes) => create(config, context, fromBytes(SAVED_FORMAT, bytes)),
 };

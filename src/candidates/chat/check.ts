@@ -93,6 +93,10 @@ function promptProblems(config: ChatConfig, { folder, train }: CandidateContext)
     problems.push(at(key, 'the prompt never shows the item', 'Add {{state}} to it.'));
   if (config.examples > 0 && !used.has('examples'))
     problems.push(at(key, 'the prompt never shows the examples', 'Add {{examples}} to it.'));
+  if (config.examples === 0 && config.examples_from !== undefined)
+    problems.push(
+      at('examples_from', '`examples_from` would have no effect', 'Add `examples: 8`.'),
+    );
   if (config.examples > train.length) {
     const message = `it asks for ${config.examples} examples, but train has ${train.length} rows`;
     problems.push(at('examples', message, 'Ask for fewer.'));

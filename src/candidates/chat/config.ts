@@ -38,6 +38,10 @@ const written = z.strictObject({
     .optional()
     .describe('Further fields of the request.'),
   examples: z.int().min(0).default(0).describe('Training rows to show in the prompt.'),
+  examples_from: z
+    .enum(['random', 'nearest'])
+    .optional()
+    .describe('The same rows for every item (the default), or the rows most like each item.'),
   prompt: z.string().min(1).optional().describe('The prompt, with placeholders such as {{state}}.'),
   prompt_file: z.string().min(1).optional(),
 });

@@ -5,21 +5,6 @@ const LITERAL =
   /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[A-Za-z_]\w*(?=\s*:)|\b(?:True|False)\b|-?\d*\.?\d+(?:[eE][+-]?\d+)?%?|,(?=\s*[}\]])/g;
 const STRING_OR_BRACE = /"(?:[^"\\]|\\.)*"|[{}]/y;
 
-// Only the closing mark is required, since some chat templates open the block in the prompt.
-const THINKING_END =
-  /<\/(?:think|thinking|thought|reasoning)>|\[\/THINK\]|<\|channel\|>final<\|message\|>|assistantfinal/gi;
-const THINKING_START = /(?:<(?:think|thinking|thought|reasoning)>|\[THINK\])[^]*/i;
-
-export function endOfThinking(text: string): number {
-  let end = 0;
-  for (const mark of text.matchAll(THINKING_END)) end = mark.index + mark[0].length;
-  return end;
-}
-
-export function withoutThinking(text: string): string {
-  return text.slice(endOfThinking(text)).replace(THINKING_START, '');
-}
-
 /** Where the outermost JSON objects are in a text, whatever prose or fences surround them. */
 export function jsonSpans(text: string): { start: number; end: number }[] {
   const spans = [];

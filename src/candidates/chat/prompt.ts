@@ -1,12 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { CandidateContext, Example } from '../../core/candidate.js';
+import type { Example } from '../../core/candidate.js';
 import { stateText } from '../../core/item.js';
 import type { Question } from '../../core/question.js';
 import { pathOnDisk, unreadable } from '../../core/support/files.js';
-import { groupBy } from '../../core/support/records.js';
 import { decodeWhole } from '../../data/decode-text.js';
-import { seededRandom, shuffled } from '../../stats/random.js';
 import type { ChatConfig } from './config.js';
 
 export const PLACEHOLDERS = ['state', 'questions', 'format', 'examples'];
@@ -79,19 +77,4 @@ export function examplesText(examples: readonly Example[], questions: readonly Q
       return `Example:\n${stateText(state)}\nRight answers: ${right.join('; ')}\n\n`;
     })
     .join('');
-}
-
-/** A seeded draw that takes the first question's labels in turn, so that a few rows cover many labels. */
-export function drawExamples(
-  count: number,
-  { train, seed, questions }: Pick<CandidateContext, 'train' | 'seed' | 'questions'>,
-): Example[] {
-  if (count === 0) return [];
-  // The candidate's name is left out, so that all candidates see the same examples.
-  const random = seededRandom(seed, 'chat examples');
-  const byLabel = groupBy(shuffled(train, random), ({ labels }) => labels[questions[0]!.name]);
-  const inTurn = [...byLabel.values()]
-    .flatMap((rows) => rows.map((row, turn) => ({ row, turn })))
-    .sort((a, b) => a.turn - b.turn);
-  return shuffled(inTurn.slice(0, count), random).map(({ row }) => row);
 }

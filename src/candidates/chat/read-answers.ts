@@ -3,7 +3,8 @@ import type { Question } from '../../core/question.js';
 import { isRecord } from '../../core/support/json.js';
 import { redact } from '../../core/support/secrets.js';
 import { fold, optionFinder, optionMatcher } from './find-option.js';
-import { jsonObjects, withoutThinking } from './json-objects.js';
+import { jsonObjects } from './json-objects.js';
+import { afterFirstBlock, withoutThinking } from './thinking.js';
 
 /** What a reply said to one question. */
 export interface Said {
@@ -30,10 +31,15 @@ const STATED_CONFIDENCE = /\bconfidence\b["'*\s]*(?:[:=]|is|of)?[*\s]*(\d*\.?\d+
 /** Reads a reply's text into one result per question. It never picks between two options. */
 export function answerReader(questions: readonly Question[]): (text: string) => (Said | Failure)[] {
   const readers = questions.map((question) => questionReader(question, questions.length === 1));
-  return (whole) => {
-    const text = withoutThinking(whole);
+  const readAll = (text: string): (Said | Failure)[] => {
     const objects = jsonObjects(text);
     return readers.map((read) => read(text, objects));
+  };
+  return (whole) => {
+    const text = withoutThinking(whole);
+    const rest = afterFirstBlock(text);
+    const final = rest === undefined || jsonObjects(rest).length === 0 ? undefined : readAll(rest);
+    return final?.every((said) => 'answer' in said) ? final : readAll(text);
   };
 }
 

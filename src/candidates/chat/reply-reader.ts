@@ -6,9 +6,10 @@ import { withCost } from '../remote/price.js';
 import { totalUsage } from '../remote/usage.js';
 import type { Choice, Completion } from './complete.js';
 import { hasDefaultCap, type ChatConfig } from './config.js';
-import { jsonSpans, withoutThinking } from './json-objects.js';
+import { jsonSpans } from './json-objects.js';
 import { logprobReader } from './logprobs.js';
 import { answerReader, excerpt, type Said } from './read-answers.js';
+import { isOneObject, withoutMarks, withoutThinking } from './thinking.js';
 
 /** Turns one item's completions into a reply. There are several only with `confidence: votes`. */
 export function replyReader(
@@ -145,8 +146,7 @@ export function finalText({ message, text, finish_reason }: Choice): string | Fa
   const visible = withoutThinking(written).trim();
   if (CUT.test(finish_reason ?? '')) {
     // Some models pad a complete answer with white space until they reach the cap.
-    const [span] = jsonSpans(visible);
-    return span?.start === 0 && span.end === visible.length ? visible : CUT_REPLY;
+    return isOneObject(visible) ? visible : CUT_REPLY;
   }
   if (visible !== '') return visible;
   const reasoning = (message?.reasoning_content || message?.reasoning || written).trim();
@@ -155,7 +155,7 @@ export function finalText({ message, text, finish_reason }: Choice): string | Fa
 
 /** Some servers file the whole reply as reasoning. Only its end is read, since the rest is drafts. */
 function conclusionOf(whole: string): string {
-  const reasoning = whole.replace(/^<think>|(\s|```|<\/think>)+$/g, '');
+  const reasoning = withoutMarks(whole).replace(/(\s|```)+$/, '');
   const last = jsonSpans(reasoning).at(-1);
   return reasoning.slice(
     last?.end === reasoning.length ? last.start : reasoning.lastIndexOf('\n') + 1,

@@ -205,6 +205,34 @@ test('examples are seeded, show rare labels, and stay out of the report', async 
   expect([0, 4].map((examples) => chat.supervised(configOf({ examples })))).toEqual([false, true]);
 });
 
+test('the nearest examples are masked, and a restored candidate shows the same ones', async () => {
+  const train = [
+    ['my parcel is late', 'card_lost'],
+    ['reset my password=hunter2hunter2', 'login'],
+    ['发票金额不对', 'billing'],
+    ['the invoice is wrong', 'billing'],
+    ['two invoices came', 'billing'],
+  ].map(([state, topic]) => ({ state, labels: { topic } }));
+  const { url, requests } = await serve(json({ choices: [{ message: { content: 'login' } }] }));
+  const config = configOf({ base_url: url, examples: 2, examples_from: 'nearest' });
+  const { bytes } = await chat.save(config, settingOf({ train }));
+  expect(Buffer.from(bytes).toString()).not.toContain('hunter2');
+  const candidates = [
+    await chat.create(config, settingOf({ train })),
+    await chat.restore(config, settingOf(), bytes),
+  ];
+  for (const candidate of candidates) {
+    const shown = async (state) => {
+      await candidate.decide({ state, questions: [topic], signal: new AbortController().signal });
+      return requests.at(-1).body.messages[0].content.match(/(?<=Example:\n).*/g);
+    };
+    expect(await shown('wrong invoice')).toEqual(['two invoices came', 'the invoice is wrong']);
+    expect((await shown('password reset'))[1]).toBe('reset my password=[masked]');
+    expect((await shown('我的发票在哪里'))[1]).toBe('发票金额不对');
+    expect(await shown('')).toHaveLength(2);
+  }
+});
+
 test('the lock gets the default prompt, or the hash of the file whatever its line ends', async () => {
   expect(configOf().prompt).toContain('{{state}}');
   const setting = settingOf();
@@ -230,6 +258,8 @@ test.each([
   [{ prompt: '{{state}}', prompt_file: 'p.txt' }, /both/],
   [{ examples: 3 }, /train has 0 rows/],
   [{ votes: 3 }, /no effect/],
+  [{ examples_from: 'nearest' }, /no effect/],
+  [{ price: { input: 1, output: 1 }, extra_body: { max_tokens: -1 } }, /no limit/],
   [{ confidence: 'votes', temperature: 0 }, /repeat one answer/],
   [{ confidence: 'logprobs', reasoning_effort: 'low' }, /while they reason/],
   [{}, /1000 options/, wide(1001)],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withoutThinking } from '../../../src/candidates/chat/json-objects.js';
+import { withoutThinking } from '../../../src/candidates/chat/thinking.js';
 import { logprobReader as readerOf } from '../../../src/candidates/chat/logprobs.js';
 import { question, token, topic, urgent } from './fixtures.js';
 

@@ -50,6 +50,36 @@ test.each([
 ])('reads %j', (text, answer, stated) => expect(read(text)).toEqual({ answer, stated }));
 
 test.each([
+  ['<thought>', '</thought>'],
+  ['<|channel>thought\n', '<channel|>'],
+  [
+    '<|channel|>analysis<|message|>',
+    '<|end|><|start|>assistant<|channel|>final <|constrain|>json<|message|>',
+  ],
+  ['analysis', 'assistantfinal'],
+  ['<seed:think>', '</seed:think>'],
+  ['◁think▷', '◁/think▷'],
+  ['[THINK]', '[/THINK]'],
+  ['<|begin_of_thought|>', '<|end_of_thought|>'],
+  ['<|START_THINKING|>', '<|END_THINKING|>'],
+  ['<thinking_process depth="2">', '</thinking_process>'],
+  ['<Analysis>', '</Analysis>'],
+  ['', '</scratchpad>'],
+  ['<entwurf>', '</entwurf>'],
+])('a draft between %j and %j is not the answer', (open, close) => {
+  const draft = `${open}First guess: {"topic": "billing"} No.${close}`;
+  expect(read(`${draft}\n{"topic": "login"}`)).toEqual({ answer: 'login' });
+});
+
+test.each([
+  '{"topic": "login"}<reasoning>It is not {"topic": "billing"}</reasoning>',
+  '<think>billing</think>billing<reflection>No.</reflection>login',
+  '{"why": "it quotes </think> and <think>", "topic": "login"}',
+])('finds the answer beside the thoughts in %j', (text) => expect(read(text).answer).toBe('login'));
+
+test.each([
+  '<|channel>thought\n{"topic": "billing"}',
+  '<answer>{"topic": "billing"}</answer>{"topic": "login"}',
   '',
   'It is not billing.',
   'billing or login',
