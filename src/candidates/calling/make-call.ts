@@ -96,9 +96,9 @@ async function attemptInTurn(
   try {
     const waited = await pacer.turn(signal);
     if (signal.aborted) return undefined;
-    const charges = reservation?.charges;
-    made = await attempt(candidate, { ...request, charges }, policy.timeout_ms);
-    return { ...made, waited };
+    const charged = reservation ? { charges: reservation.charges, ...request } : request;
+    made = await attempt(candidate, charged, policy.timeout_ms);
+    return { ms: made.ms, result: made.result, waited };
   } finally {
     reservation?.settle(made?.result);
   }

@@ -74,7 +74,8 @@ const SAVED_FORMAT = 1;
 /** All that a call needs and that does not depend on the item. */
 interface Plan {
   piecesFor: (state: State) => string[];
-  body: object;
+  /** The request's JSON up to its messages. With many options, the schema in it is long. */
+  head: string;
   read: ReturnType<typeof replyReader>;
 }
 
@@ -99,7 +100,7 @@ async function create(
     const fixed = nearest ? [] : showing(pool);
     return {
       piecesFor: (state) => (nearest ? showing(nearest(state)) : fixed),
-      body: requestBody(config, questions),
+      head: JSON.stringify(requestBody(config, questions)).slice(0, -1),
       read: replyReader(config, questions),
     };
   };
@@ -114,9 +115,9 @@ async function create(
 
   function prepare({ state, questions }: Omit<Request, 'signal'>): Prepared {
     if (!plans.has(questions)) plans.set(questions, planFor(questions));
-    const { piecesFor, body, read } = plans.get(questions)!;
+    const { piecesFor, head, read } = plans.get(questions)!;
     const content = piecesFor(state).join(stateText(state));
-    const json = JSON.stringify({ ...body, messages: [{ role: 'user', content }] });
+    const json = `${head},"messages":[{"role":"user","content":${JSON.stringify(content)}}]}`;
     const maxCost = price && mostCost(price, mostTokens(json), mostOutput);
     return { outgoing: { json, maxCost }, read: (completions) => read(completions, content) };
   }
