@@ -42,23 +42,33 @@ export function nearestExamples(
   const texts = pool.map(({ state }) => stateText(state));
   const tfidf = fitTfidf(texts, TERMS);
   const vectorOf = vectoriser(tfidf);
-  const rows = texts.map(vectorOf);
-  const item = new Float32Array(featureCount(tfidf));
-  return (state) => {
-    const own = vectorOf(stateText(state));
-    own.indices.forEach((term, at) => (item[term] = own.values[at]!));
-    const similarities = rows.map(({ indices, values }) => {
-      let sum = 0;
-      for (let at = 0; at < indices.length; at++) sum += values[at]! * item[indices[at]!]!;
-      return sum;
+  // For each term, the rows that have it and its weight in each.
+  const postings = Array.from({ length: featureCount(tfidf) }, () => ({
+    rows: [] as number[],
+    weights: [] as number[],
+  }));
+  texts.forEach((text, row) => {
+    const { indices, values } = vectorOf(text);
+    indices.forEach((term, at) => {
+      postings[term]!.rows.push(row);
+      postings[term]!.weights.push(values[at]!);
     });
-    for (const term of own.indices) item[term] = 0;
-    const least = Float64Array.from(similarities).sort().at(-count) ?? 0;
-    return [...pool.keys()]
-      .filter((row) => similarities[row]! >= least)
-      .sort((a, b) => similarities[b]! - similarities[a]!)
-      .slice(0, count)
-      .map((row) => pool[row]!)
-      .reverse();
+  });
+  return (state) => {
+    const { indices, values } = vectorOf(stateText(state));
+    const similarities = new Float64Array(pool.length);
+    indices.forEach((term, own) => {
+      const [{ rows, weights }, weight] = [postings[term]!, values[own]!];
+      for (let at = 0; at < rows.length; at++) similarities[rows[at]!]! += weight * weights[at]!;
+    });
+    const nearest: Example[] = [];
+    while (nearest.length < Math.min(count, pool.length)) {
+      let best = 0;
+      for (let row = 1; row < pool.length; row++)
+        if (similarities[row]! > similarities[best]!) best = row;
+      similarities[best] = -1;
+      nearest.unshift(pool[best]!);
+    }
+    return nearest;
   };
 }
