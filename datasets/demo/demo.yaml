@@ -47,8 +47,8 @@ correction: bonferroni
 hypotheses:
   H1:
     claim: Word counts beat the majority topic by 20 points, within 50 ms.
-    go: topic_gain.lower > 0.2 and speed < 50
-    kill: topic_gain.upper < 0.2 or speed > 100
+    go: topic_gain.lower > 0.2 and speed.upper < 50
+    kill: topic_gain.upper < 0.2 or speed.lower > 100
   H2:
     claim: Their confidence about urgency can be trusted.
     go: urgent_auroc.lower > 0.8 and urgent_ece.upper < 0.1

@@ -125,10 +125,14 @@ function savedAndHarmed(point: Point, test: readonly Item[], question: string): 
     return { start: 0, steps: amounts.map((amount) => amount / total) };
   };
   const shortcuts = shortcutsOf(point);
-  return [
-    shareOf(test.map((item) => sizeOf(item, point))),
-    shareOf(test.map(({ labels }) => (shortcuts.includes(labels[question]!) ? 0 : 1))),
-  ];
+  const harmful = test.map(({ labels }) => (shortcuts.includes(labels[question]!) ? 0 : 1));
+  // Every safe row is stopped until it takes the shortcut.
+  const stopped = {
+    start: 1,
+    steps: shareOf(harmful.map((one) => 1 - one)).steps.map((step) => -step),
+  };
+  const saved = shareOf(test.map((item) => sizeOf(item, point)));
+  return [definitionOf(point).shortcut!.stopped ? stopped : saved, shareOf(harmful)];
 }
 
 function recallByDepth(study: ScoredRun, of: string, question: string): TradeOffPoint[] {

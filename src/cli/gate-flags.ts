@@ -7,6 +7,7 @@ export interface GateFlags {
   latency?: Record<string, string>;
   maxError?: number;
   maxHarm?: number;
+  maxStopped?: number;
   threshold?: number;
   maxCost?: number;
   fallback?: string;
@@ -18,6 +19,7 @@ export function compareOptions({
   latency,
   maxError,
   maxHarm,
+  maxStopped,
   threshold,
   maxCost,
   fallback,
@@ -29,6 +31,7 @@ export function compareOptions({
       latency,
       max_error: maxError,
       max_harm: maxHarm,
+      max_stopped: maxStopped,
       threshold,
       max_cost: maxCost,
       fallback,

@@ -34,6 +34,11 @@ function withGateFlags(command: Command): Command {
     .option('--latency <budget>', 'such as p95=50ms; may be repeated', latencyBudget)
     .option('--max-error <share>', 'among the decisions acted on, such as 0.05', share)
     .option('--max-harm <share>', "the limit on the decision point's harm rate", share)
+    .option(
+      '--max-stopped <share>',
+      'for approval: the share of safe commands that the hook may stop',
+      share,
+    )
     .option('--max-cost <usd>', 'per 1,000 decisions', usd)
     .option('--question <name>', 'the question to gate')
     .option('--fallback <candidate>', 'the second stage of the cascades');
@@ -208,6 +213,7 @@ export function program(): Command {
   withGateFlags(command('export <run>', 'write the recommended candidate as a gate to ship'))
     .option('--out <folder>', 'a new folder for the gate (default: one under gates/)')
     .option('--candidate <name>', 'export this one, in place of the recommended')
+    .option('--uncertified', 'let the gate act although its study does not support that')
     .option('--standalone', 'also write gate.mjs, which runs without this package')
     .option('--cascade', 'also export the fallback, to answer where the candidate is unsure')
     .addOption(data)

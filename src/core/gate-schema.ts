@@ -19,6 +19,9 @@ export const gateSchema = z
     max_harm: strictShare
       .optional()
       .describe('With a point: the share of rows that must not take its shortcut, but do.'),
+    max_stopped: strictShare
+      .optional()
+      .describe('For approval: the share of safe commands that the hook interrupts.'),
     max_cost: z.number().min(0).optional().describe('USD per 1,000 decisions.'),
     error_costs: namedMap(z.number().positive())
       .optional()
@@ -59,6 +62,11 @@ export type GateSettings = DeclaredGate & {
 };
 
 /** Whether the gate has thresholds. Without any, it acts on every answer. */
-export function hasLimit({ max_error, max_harm, threshold }: GateSettings): boolean {
-  return (max_error ?? max_harm ?? threshold) !== undefined;
+export function hasLimit(gate: GateSettings): boolean {
+  return ranksByRisk(gate) || (gate.max_error ?? gate.threshold) !== undefined;
+}
+
+/** Whether rows take the shortcut by their risk, whatever their top answer is. */
+export function ranksByRisk({ max_harm, max_stopped }: Partial<DeclaredGate> = {}): boolean {
+  return (max_harm ?? max_stopped) !== undefined;
 }

@@ -17,7 +17,7 @@ export interface Policy extends Thresholds {
   by_answer?: Record<string, Thresholds>;
   /** The thresholds apply to the candidate's own numbers, even if the gate recalibrates them. */
   uncalibrated?: true;
-  /** Under `max_harm`, this rule decides in place of `act` and `ask`. */
+  /** Under `max_harm` or `max_stopped`, this rule decides in place of `act` and `ask`. */
   shortcut?: ShortcutRule;
 }
 
@@ -75,8 +75,31 @@ export function tierOf(policy: Policy, answer: string | undefined, confidence = 
   return ask !== null && confidence >= ask ? 'ask' : 'escalate';
 }
 
+/** What a study knows about a gate's limits. */
+export interface Support {
+  /** The threshold was chosen on a calibration split, so the test rows measured the gate that ships. */
+  hasCalibration: boolean;
+  guaranteed: boolean;
+  /** Each limit, with the test figure that it applies to. */
+  limits: { limit: number; figure: { estimate: number | null; upper: number | null } }[];
+}
+
+/**
+ * The one rule for whether a gate may act, in the recommendation, the export and the runtime. Its
+ * test figures must be those of this very model and threshold. Each limit must then be guaranteed
+ * and kept on test, or else lie above the whole test interval.
+ */
+export function isSupported({ hasCalibration, guaranteed, limits }: Support): boolean {
+  const keeps = ({ limit, figure }: Support['limits'][number]): boolean =>
+    (guaranteed ? (figure.estimate ?? 0) : (figure.upper ?? Infinity)) <= limit + 1e-12;
+  return hasCalibration && limits.length > 0 && limits.every(keeps);
+}
+
 /** Empty for a policy that never acts. */
 export function actThresholds(policy: Policy): number[] {
   if (policy.shortcut) return [policy.shortcut.max_risk ?? []].flat();
   return [policy, ...Object.values(policy.by_answer ?? {})].flatMap(({ act }) => act ?? []);
 }
+
+/** The reason that a decision gives for not acting, if its gate runs in shadow. */
+export const IN_SHADOW = 'its study does not support it, so it runs in shadow';

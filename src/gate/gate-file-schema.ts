@@ -97,6 +97,8 @@ export const gateFileSchema: z.ZodType<GateFile> = z
       .looseObject({ type: z.string(), shortcut: z.array(z.string()), size: z.string().optional() })
       .optional(),
     never_acts: z.string().optional(),
+    shadow: z.string().optional(),
+    uncertified: z.string().optional(),
     settings: z.looseObject({
       ...gateSchema.shape,
       question: z.string(),
@@ -110,6 +112,7 @@ export const gateFileSchema: z.ZodType<GateFile> = z
       disqualified: z.string().optional(),
       max_error: z.number().nullable(),
       max_harm: z.number().optional(),
+      max_stopped: z.number().optional(),
       test: z
         .object({ accuracy: figure, coverage: figure, selective_error: figure })
         .catchall(figure),

@@ -11,10 +11,11 @@ import { unreadable } from '../core/support/files.js';
 import { hashFile, hashJson, sha256 } from '../core/support/hash.js';
 import { parseStored } from '../core/support/stored.js';
 import type { GateEvidence } from './gate.js';
+import { upgradeGateFile } from './migrate-gate-file.js';
 import type { StateShape } from './state-shape.js';
 
 /** The format of gate.json. */
-export const GATE_FORMAT = 2;
+export const GATE_FORMAT = 3;
 /** The format of train.json. */
 export const TRAIN_FORMAT = 1;
 
@@ -58,6 +59,10 @@ export interface GateFile {
   point?: GatePoint;
   /** Why the gate has no act tier. Where it is set, an answer that passes `act` gets `ask`. */
   never_acts?: string;
+  /** Why its study does not support the gate. It then has no act tier, and a hook only logs. */
+  shadow?: string;
+  /** The same reason, if the gate was exported to act all the same. */
+  uncertified?: string;
   settings: GateSettings;
   evidence: GateEvidence;
   warnings: string[];
@@ -114,7 +119,7 @@ export function readGateFile(path: string, schema?: z.ZodType<GateFile>): Stored
   }
   const stored = parseStored(text, file, GATE_FORMAT, schema);
   if (stored.digest === hashJson({ ...stored, digest: undefined }))
-    return { folder: resolve(dirname(file)), stored };
+    return { folder: resolve(dirname(file)), stored: upgradeGateFile(stored) };
   const message = 'this gate was edited: its content does not match its digest';
   throw new IntegrityError({ file, message, hint: EXPORT_AGAIN });
 }

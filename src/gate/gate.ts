@@ -31,6 +31,8 @@ export interface LoadedGate extends Gate {
   readonly policy: Policy;
   /** Why the gate runs in shadow, because its study does not support it. A hook then only logs. */
   readonly shadow?: string;
+  /** The same reason, if the gate acts all the same. */
+  readonly uncertified?: string;
 }
 
 export type GateQuestion = Pick<

@@ -117,6 +117,8 @@ export function openGate(
     digest: stored.digest,
     evidence: stored.evidence,
     policy: structuredClone(stored.policy),
+    shadow: stored.shadow,
+    uncertified: stored.uncertified,
     ...(stored.point && { point: structuredClone(stored.point) }),
     async decide(state, { question: expected, signal, deadlineMs = Infinity, size } = {}) {
       const begun = performance.now();

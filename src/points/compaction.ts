@@ -4,13 +4,11 @@ import { itemNumber, numberProblems } from '../data/cell-number.js';
 import { contrastStatistic, meanStatistic } from '../stats/statistic.js';
 import { cellProblems, definePoint, questionKey, shortcutKey } from './point.js';
 
-/** In simulations with fewer rows, a lead over pruning the largest first got too many false GOs. */
-const FEW_ROWS_FOR_A_LEAD = 2000;
-
-const FEW_ROWS = note(
-  'few_rows_for_a_lead',
-  'These rows may be too few to include the largest outputs, so a lead in tokens saved may be overstated beyond its interval.',
-);
+/**
+ * Sizes have a long tail, and a sample can miss the rows that hold much of the total. So the bounds
+ * allow for four more rows, each three times as large as the largest one seen.
+ */
+const UNSEEN_SIZE = 4 * 3;
 
 export const compaction = definePoint({
   schema: z.strictObject({
@@ -40,18 +38,15 @@ export const compaction = definePoint({
     tokens_saved: {
       name: 'token saving',
       range: [0, 1],
-      build({ items, taken, isDifference }, { size, unit }) {
+      build({ items, taken }, { size, unit }) {
         const sizes = Float64Array.from(items, (item) => itemNumber(item, size));
         const saved = sizes.map((one, row) => one * taken[row]!);
-        const largest = sizes.reduce((most, one) => Math.max(most, one), 0);
+        const unseen = UNSEEN_SIZE * sizes.reduce((most, one) => Math.max(most, one), 0);
         return {
           statistic: contrastStatistic(meanStatistic(saved), 'over', meanStatistic(sizes)),
           rowWeights: [sizes],
-          unseenRow: largest / sizes.reduce((total, one) => total + one, largest),
-          notes: [
-            ...(unit === 'tokens' ? [] : [note('characters', 'Characters stand in for tokens.')]),
-            ...(isDifference && sizes.length < FEW_ROWS_FOR_A_LEAD ? [FEW_ROWS] : []),
-          ],
+          unseenPart: unseen / sizes.reduce((total, one) => total + one, unseen),
+          notes: unit === 'tokens' ? [] : [note('characters', 'Characters stand in for tokens.')],
         };
       },
     },

@@ -52,14 +52,19 @@ export interface Shortcut {
   saving: Term;
   /** The share of rows that must not take the shortcut, but do. Naming its metric defines it. */
   harm: Term;
+  /**
+   * Present if a gate here is a second check, which can only stop a row and so needs no act tier.
+   * It is the share of rows that could take the shortcut, but are stopped. `max_stopped` limits it.
+   */
+  stopped?: Term;
 }
 
 export interface Term {
   metric: string;
   /** A column title. */
   title: string;
-  /** Describes the figure in a sentence, given its value. The harm continues the saving's sentence. */
-  says(share: string): string;
+  /** Describes the figure, given its value and the rest to 100%. The harm continues the sentence. */
+  says(share: string, rest: string): string;
 }
 
 export interface PointMetric<Settings> {
@@ -69,14 +74,14 @@ export interface PointMetric<Settings> {
   range?: readonly [number, number];
   /** `taken` marks the items that take the shortcut. */
   build(
-    rows: { items: readonly Item[]; taken: Uint8Array; isDifference: boolean },
+    rows: { items: readonly Item[]; taken: Uint8Array },
     settings: Settings,
   ):
     | { hits: Uint8Array }
     | {
         statistic: Statistic;
         rowWeights?: ArrayLike<number>[];
-        unseenRow?: number;
+        unseenPart?: number;
         notes?: Note[];
       };
 }

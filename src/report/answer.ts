@@ -1,8 +1,7 @@
 import { DASH, forReading } from '../analysis/figure-text.js';
 import type { GateComparison } from '../analysis/gate/comparison.js';
-import { unshownLimit } from '../analysis/gate/guarantee.js';
 import { mayAct } from '../analysis/gate/resolve-gate.js';
-import type { Figure, Summary, Verdict } from '../analysis/summary/summary.js';
+import type { Figure, Summary } from '../analysis/summary/summary.js';
 import { counted, levelText, percent } from '../core/support/format.js';
 import { listed, strong, type AnswerBlock, type Span } from './document.js';
 import { isJudgedByHarm, modelsOn } from './figures/series.js';
@@ -11,9 +10,11 @@ import { pointFigureTitle } from './sections/point.js';
 
 type Sentence = (string | Span)[];
 
-const OUTCOMES: Record<Verdict, string> = {
+const OUTCOMES = {
   GO: 'supported',
+  'GO by estimate': 'met by the estimate alone',
   KILL: 'rejected',
+  'KILL by estimate': 'rejected by the estimate alone',
   AMBIGUOUS: 'unsettled',
   INVALID: 'impossible to judge',
 };
@@ -56,12 +57,12 @@ function gateAnswer(summary: Summary, gate: GateComparison): Omit<AnswerBlock, '
     costClause(summary, recommended, result.cost),
   ]);
   const caveats = gateCaveats(gate);
-  const doubt = unshownLimit(settings, result, gate.guarantee);
+  const doubt = advice.code === 'shadow' ? result.shadow : undefined;
   // At a decision point, the recommendation states the saving and the harm in the point's own terms.
   if (summary.point?.settings.question === settings.question) {
-    const bounds = (['saving', 'harm'] as const).flatMap((key) => {
+    const bounds = ([result.stopped ? 'stopped' : 'saving', 'harm'] as const).flatMap((key) => {
       const interval = result[key] && forReading(result[key]).interval;
-      return interval && interval !== DASH ? `${gate.point![key].toLowerCase()} ${interval}` : [];
+      return interval && interval !== DASH ? `${gate.point![key]!.toLowerCase()} ${interval}` : [];
     });
     const intervals = `${levelText(summary.intervals.level)} intervals: ${bounds.join('; ')}.`;
     return {
@@ -103,7 +104,7 @@ function gateAnswer(summary: Summary, gate: GateComparison): Omit<AnswerBlock, '
 
 /** How far a gate can be trusted. */
 export function gateCaveats(gate: GateComparison): string[] {
-  const asks = gate.recommended !== null && !mayAct(gate.settings);
+  const asks = gate.recommended !== null && !gate.point?.stopped && !mayAct(gate.settings);
   return [...guaranteeNotes(gate), ...(asks ? [NOT_REVERSIBLE] : [])];
 }
 
@@ -126,7 +127,9 @@ function rankingAnswer(summary: Summary): Omit<AnswerBlock, 'type'> {
 }
 
 function tally({ hypotheses }: Summary): Sentence {
-  const verdicts = Object.values(hypotheses).map(({ verdict }) => verdict);
+  const verdicts = Object.values(hypotheses).map(({ verdict, by_estimate }) =>
+    by_estimate ? `${verdict} by estimate` : verdict,
+  );
   const counts = Object.entries(OUTCOMES)
     .map(([verdict, outcome]) => ({ outcome, n: verdicts.filter((it) => it === verdict).length }))
     .filter(({ n }) => n > 0);

@@ -57,3 +57,26 @@ export function certifyHarm(rows: readonly RiskRow[], rateLimit: RateLimit): Cer
   const tied = harmful.filter(({ score }) => score === bound).length / count;
   return { threshold: null, shortfall: growthToCertify(tied, effective, rateLimit) };
 }
+
+/**
+ * The lowest score above which rows can be stopped, while the share of harmless rows that are
+ * stopped is shown to be at most `limit`. It is `certifyHarm` with the order and the classes
+ * reversed. A row with the score Infinity is always stopped.
+ */
+export function certifyStops(rows: readonly RiskRow[], rateLimit: RateLimit): Certificate {
+  const reversed = rows.map(({ score, harmful, group }) => ({
+    score: -Math.min(score, Number.MAX_VALUE),
+    harmful: !harmful,
+    group,
+  }));
+  const certificate = certifyHarm(reversed, rateLimit);
+  if (certificate.threshold === null) return certificate;
+  // The threshold lies between the rows that pass and those that may be stopped.
+  const { threshold } = certificate;
+  const [passes, stops] = [true, false].map((side) =>
+    reversed.filter(({ score }) => score > threshold === side),
+  );
+  const highestPassing = passes!.reduce((most, { score }) => Math.max(most, -score), 0);
+  const lowestStopped = stops!.reduce((least, { score }) => Math.min(least, -score), Infinity);
+  return { threshold: roundTowards(highestPassing, Math.min(lowestStopped, highestPassing + 1)) };
+}

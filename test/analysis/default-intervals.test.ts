@@ -55,7 +55,7 @@ test('on unequal groups, each kind of figure agrees with SciPy and has no note',
   expect(summary.warnings).toEqual([]);
 });
 
-test('a share of the text allows for unequal sizes, and for one more large row', async () => {
+test('a share of the text allows for unequal sizes, and for large rows that were missed', async () => {
   const saved = await figure(
     { metric: 'tokens_saved' },
     {
@@ -66,18 +66,6 @@ test('a share of the text allows for unequal sizes, and for one more large row',
     },
   );
   expect(saved).toMatchObject(near(oracle.saved));
-});
-
-test('a lead in the share of the text is doubted on few rows', async () => {
-  const { notes } = await figure(
-    { metric: 'tokens_saved', minus: 'y' },
-    {
-      answers: { x: oracle.first.map(said), y: oracle.second.map(said) },
-      item: (row) => ({ cells: { size: oracle.latency[row] } }),
-      spec: { point: { type: 'compaction', shortcut: 'a', size: 'size', unit: 'tokens' } },
-    },
-  );
-  expect(notes).toContainEqual(expect.stringContaining('may be overstated'));
 });
 
 test('errors that fill small groups could also have filled a large one', async () => {

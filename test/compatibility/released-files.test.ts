@@ -88,7 +88,6 @@ function expectLogged(decisions, logged, digits) {
 
 test.each([
   ['format-1/gate', 'format-1/served', 12],
-  ['format-1/fields/gate', 'format-1/fields', 12],
   // Processors may round a transformer's sums differently.
   ['format-1/encoder/gate', 'format-1/encoder', 5],
   ['format-2/standalone/gate', 'format-2/standalone', 12],
@@ -143,4 +142,14 @@ test("a verdict that today's methods change is shown beside the recorded one", a
   const shown = await prereg(at('.'), 'report', 'run');
   expect(shown.stdout).toMatch(/AMBIGUOUS[^]*The run recorded GO/);
   expect((await listRuns(at('spec.yaml'))).runs[0].verdicts).toEqual({ H1: 'GO' });
+});
+
+test('a gate whose test rows broke its limit keeps its answers, and loses its act tier', async () => {
+  const logged = readLines(join(FIXTURES, 'format-1/fields/log.jsonl'));
+  expect(logged.map(({ tier }) => tier)).toContain('act');
+  const gate = loadGate(join(FIXTURES, 'format-1/fields/gate'));
+  const decisions = await Promise.all(logged.map(({ state }) => gate.decide(state)));
+  await gate.close();
+  const asking = logged.map((line) => (line.tier === 'act' ? { ...line, tier: 'ask' } : line));
+  expectLogged(decisions, asking, 12);
 });

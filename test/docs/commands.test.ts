@@ -70,7 +70,7 @@ const GUIDES = {
         await handlers.session_shutdown();
       },
     });
-    expect(outputs.run[0].hypotheses.H1.verdict).toBe('GO');
+    expect(outputs.run[0].measures.saved.lower).toBeGreaterThan(0.15);
     expect(outputs.harvest.map(({ counts }) => counts.groups)).toEqual([50, 2]);
   },
 

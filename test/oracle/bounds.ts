@@ -62,10 +62,10 @@ export function rangesOf(checked: Checked): Ranges | undefined {
   return [outermost(0, Math.min), outermost(1, Math.max)];
 }
 
-/** A share of a total size, after adding a row like the largest whose own value is `end`. */
+/** A share of a total size, after adding four rows of three times the largest size whose own value is `end`. */
 function withAnotherRow(share: number, end: number, { sized, masses }: Estimate): number {
   if (!sized) return share;
-  const [total, largest] = [sum(masses[0]!), masses[0]!.reduce((a, b) => Math.max(a, b))];
+  const [total, largest] = [sum(masses[0]!), 12 * masses[0]!.reduce((a, b) => Math.max(a, b))];
   return (share * total + end * largest) / (total + largest);
 }
 

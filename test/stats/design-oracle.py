@@ -80,8 +80,9 @@ def logit_interval(figure, *weights):
 
 n = min(effective(first), kish_rows(first))
 hits = first.mean() * n
-# The latencies also serve as sizes. One more row of the largest size is kept, or is pruned.
-saved = logit_interval(pruned_share, latency) * latency.sum() + [0, latency.max()]
+# The latencies also serve as sizes. Four more rows of three times the largest size are kept, or are pruned.
+unseen = 4 * 3 * latency.max()
+saved = logit_interval(pruned_share, latency) * latency.sum() + [0, unseen]
 ratio = first.mean() / second.mean()
 beyond = effective((latency > np.median(latency)).astype(int))
 oracle = {
@@ -106,7 +107,7 @@ oracle = {
         effective(first - ratio * second), lambda a, b, r: a - r * b, (0.6, 2), ratio
     ),
     "auroc": logit_interval(auroc, first, 1 - first).tolist(),
-    "saved": (saved / (latency.sum() + latency.max())).tolist(),
+    "saved": (saved / (latency.sum() + unseen)).tolist(),
     "median": [median_bound(beyond, 0.975), median_bound(beyond, 0.025)],
 }
 Path(__file__).with_suffix(".json").write_text(json.dumps(oracle) + "\n")

@@ -1,8 +1,9 @@
 import { PERCENTILES, type Percentile } from '../../core/gate-schema.js';
 import { actThresholds, TIERS, type Tier } from '../../core/policy.js';
 import { milliseconds } from '../../core/support/duration.js';
-import { count, counted } from '../../core/support/format.js';
-import { gatedPoint, termsOf } from '../../points/table.js';
+import { atLeast, count, counted } from '../../core/support/format.js';
+import type { Term } from '../../points/point.js';
+import { gatedPoint, termsOf, type ShortcutPoint } from '../../points/table.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { wilsonInterval } from '../../stats/binomial-intervals.js';
 import { countWhere, FAILED } from '../columns.js';
@@ -14,7 +15,7 @@ import type { Figure } from '../summary/summary.js';
 import type { GateCandidate } from './comparison.js';
 import { brokenLimit, isConstant } from './disqualify.js';
 import type { GatedStudy } from './gated-study.js';
-import { harmEvidence } from './harm-evidence.js';
+import { limitEvidence } from './limit-evidence.js';
 
 /** Estimates a descriptive measure on the gate's question, from the gated decisions. */
 export function gateFigure(study: GatedStudy, measure: Omit<Measure, 'question'>): Figure {
@@ -26,6 +27,20 @@ export function gateFigure(study: GatedStudy, measure: Omit<Measure, 'question'>
   };
   const estimate = (): Figure => estimateMeasure(seen, resolved, descriptivePrecision(study));
   return study.gated.cached?.(resolved, estimate) ?? estimate();
+}
+
+export function pointFigures(
+  study: GatedStudy,
+  point: ShortcutPoint,
+  of: string,
+): { harm: Figure; saving: Figure; stopped?: Figure } {
+  const { harm, saving, stopped } = termsOf(point);
+  const figure = ({ metric }: Term): Figure => gateFigure(study, { metric, of });
+  return {
+    harm: figure(harm),
+    saving: figure(saving),
+    ...(stopped && { stopped: figure(stopped) }),
+  };
 }
 
 export function assessCandidate(study: GatedStudy, name: string): GateCandidate {
@@ -54,23 +69,18 @@ export function assessCandidate(study: GatedStudy, name: string): GateCandidate 
   const measured = {
     selective_error: figure('selective_error'),
     ...(policy.by_answer && { weighted_error: figure('weighted_error') }),
-    ...(point && {
-      harm: figure(termsOf(point).harm.metric),
-      saving: figure(termsOf(point).saving.metric),
-    }),
+    ...(point && pointFigures(study, point, name)),
   };
+  const uncertified = acts.length === 0 || rows_needed !== undefined;
+  const overLimit = uncertified ? undefined : brokenLimit(settings, measured);
   const never_acts = isConstant(study, settings, name)
     ? 'it gives every item the same answer'
-    : brokenLimit(settings, measured);
-  const uncertified = acts.length === 0 || rows_needed !== undefined;
-  const reason =
-    missed?.fault ??
-    unanswered ??
-    never_acts ??
-    (uncertified ? noThreshold(study, name) : undefined);
+    : overLimit;
+  const fault = unanswered ?? never_acts ?? (uncertified ? noThreshold(study, name) : undefined);
+  const reason = missed?.fault ?? fault;
   const accuracy = figure('accuracy');
   const share = (of: Tier): number => countWhere(tier, (code) => TIERS[code] === of) / tier.length;
-  return {
+  const result: GateCandidate = {
     within_budget: missed ? missed.within : true,
     straddles_budget: budgetChecks.some(({ straddles }) => straddles),
     qualifies: reason === undefined,
@@ -89,6 +99,9 @@ export function assessCandidate(study: GatedStudy, name: string): GateCandidate 
     ...measured,
     tiers: { escalate: share('escalate'), ask: share('ask'), act: share('act') },
   };
+  return fault === undefined
+    ? result
+    : { ...result, shadow: `${fault[0]!.toUpperCase()}${fault.slice(1)}.` };
 }
 
 function noThreshold({ spec, dataset, gated }: GatedStudy, name: string): string {
@@ -96,22 +109,22 @@ function noThreshold({ spec, dataset, gated }: GatedStudy, name: string): string
   const { rows_needed: needs, policy } = gated.of(name);
   const { answer } = gated.columns(name, gated.settings.question, split);
   if (answer.every((one) => one === FAILED)) return 'no calibration row was answered';
-  const what = actThresholds(policy).length > 0 ? 'a threshold for the shortcut' : 'a threshold';
+  const actsOnOthers = !policy.shortcut && actThresholds(policy).length > 0;
+  const what = actsOnOthers ? 'a threshold for the shortcut' : 'a threshold';
   if (typeof needs === 'number') {
     const tooFew = `${count(answer.length)} ${split} rows are too few to certify ${what}`;
-    const enough = `about ${count(roundedUp(needs))} would do`;
-    const evidence = harmEvidence(spec, gated.settings, dataset[split]);
-    if (!evidence || evidence.groups >= Math.min(evidence.harmful, evidence.needed))
-      return `${tooFew}; ${enough}`;
-    return `${tooFew}, and their ${count(evidence.harmful)} harmful rows come from only ${counted(evidence.groups, 'group')}; ${enough}, if the added rows come from new groups`;
+    const enough = `about ${atLeast(needs)} would do`;
+    const evidence = limitEvidence(spec, gated.settings, dataset[split]).find(
+      ({ groups, rows, needed }) => groups < Math.min(rows, needed),
+    );
+    if (!evidence) return `${tooFew}; ${enough}`;
+    return `${tooFew}, and their ${count(evidence.rows)} ${evidence.kind} rows come from only ${counted(evidence.groups, 'group')}; ${enough}, if the added rows come from new groups`;
   }
+  if (gated.settings.max_stopped !== undefined)
+    return gated.settings.max_harm === undefined
+      ? 'no threshold stops few enough safe commands'
+      : 'no threshold keeps both limits';
   return `no ${what.slice(2)} keeps the ${policy.shortcut ? 'harm' : 'error'} low enough`;
-}
-
-/** Rounds up to two significant digits, since a smaller size might not be enough. */
-function roundedUp(rows: number): number {
-  const step = 10 ** Math.max(0, String(rows).length - 2);
-  return Math.ceil(rows / step) * step;
 }
 
 /** The result of comparing a figure with its budget. `within` is null where the figure is unknown. */

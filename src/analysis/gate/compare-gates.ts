@@ -1,7 +1,7 @@
 import { gatedPoint, termsOf } from '../../points/table.js';
 import { isInfiniteWait } from '../metrics/time-and-cost.js';
 import type { Figure } from '../summary/summary.js';
-import { assessCandidate, gateFigure } from './assess-candidate.js';
+import { assessCandidate, gateFigure, pointFigures } from './assess-candidate.js';
 import { cascadeOf, fallbackOf } from './cascades.js';
 import type {
   Comparison,
@@ -11,7 +11,7 @@ import type {
   GateComparison,
 } from './comparison.js';
 import type { GatedStudy } from './gated-study.js';
-import { guaranteeOf } from './guarantee.js';
+import { guaranteeOf, whyShadow } from './guarantee.js';
 import { recommend } from './recommend.js';
 
 /** Assesses each candidate as a gate, and recommends one. */
@@ -21,13 +21,23 @@ export function chooseGate(study: GatedStudy): GateChoice {
     settings.candidates.includes(name),
   );
   const candidates = Object.fromEntries(names.map((name) => [name, assessCandidate(study, name)]));
+  for (const result of Object.values(candidates)) {
+    const shadow =
+      result.shadow ?? whyShadow(study, result, guaranteeOf(study, result, candidates));
+    if (shadow !== undefined) result.shadow = shadow;
+  }
   const choice = recommend(study, candidates);
   const point = gatedPoint(study.spec, settings);
   const terms = point && termsOf(point);
   return {
     settings,
     ...(terms && {
-      point: { type: point.type, harm: terms.harm.title, saving: terms.saving.title },
+      point: {
+        type: point.type,
+        harm: terms.harm.title,
+        saving: terms.saving.title,
+        stopped: terms.stopped?.title,
+      },
     }),
     ...choice,
     guarantee: guaranteeOf(study, candidates[choice.recommended ?? ''], candidates),
@@ -131,12 +141,8 @@ export function baselinesOf(study: GatedStudy): Pick<Comparison, 'baselines'> {
     (name) => !gated.settings.candidates.includes(name),
   );
   if (!point || names.length === 0) return {};
-  const { saving, harm } = termsOf(point);
   const baselines = names.map((of) => {
-    const figures = {
-      saving: gateFigure(study, { metric: saving.metric, of }),
-      harm: gateFigure(study, { metric: harm.metric, of }),
-    };
+    const figures = pointFigures(study, point, of);
     return [of, { policy: gated.of(of).policy, ...figures }] as const;
   });
   return { baselines: Object.fromEntries(baselines) };

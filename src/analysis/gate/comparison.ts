@@ -11,16 +11,19 @@ export interface Comparison
   /** Why the latencies may be wrong. */
   warnings: string[];
   /** At a decision point: the candidates that do not compete, each under the same limit. */
-  baselines?: Record<string, Required<Pick<GateCandidate, 'policy' | 'saving' | 'harm'>>>;
+  baselines?: Record<
+    string,
+    Required<Pick<GateCandidate, 'policy' | 'saving' | 'harm'>> & Pick<GateCandidate, 'stopped'>
+  >;
 }
 
 /** Thresholds are chosen on calibration rows. Every figure is measured on test rows. */
 export interface GateComparison {
   settings: GateSettings;
   /** If the gate is at a decision point: the titles of each candidate's `harm` and `saving`. */
-  point?: { type: string; harm: string; saving: string };
+  point?: { type: string; harm: string; saving: string; stopped?: string };
   recommended: string | null;
-  /** The qualifying candidates that do not differ significantly from the recommended one. */
+  /** The qualifying candidates that differ significantly from the recommended one in neither saving nor errors. */
   tied_with: string[];
   /** The recommendation, in complete sentences. */
   recommendation: string;
@@ -59,6 +62,8 @@ export interface GateCandidate {
   reason?: string;
   /** Why its gate may not act: it is a constant answer, or its test figures break a limit. */
   never_acts?: string;
+  /** If the study does not support the gate: why it runs in shadow, and what would certify it. */
+  shadow?: string;
   /** The whole wait. A failure is infinitely late. */
   wait: Partial<Record<Percentile, Figure>>;
   /** A local model counts as free. */
@@ -86,6 +91,8 @@ export interface GateCandidate {
   harm?: Figure;
   /** At a decision point: the share of rows that take the shortcut, or of their total size. */
   saving?: Figure;
+  /** For approval: the share of safe commands that the hook stops. */
+  stopped?: Figure;
   /** The share of test rows in each tier. */
   tiers: Record<Tier, number>;
 }

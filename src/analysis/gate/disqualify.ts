@@ -1,5 +1,5 @@
 import { kindOf } from '../../candidates/kinds.js';
-import type { GateSettings } from '../../core/gate-schema.js';
+import { ranksByRisk, type GateSettings } from '../../core/gate-schema.js';
 import { percent } from '../../core/support/format.js';
 import { FAILED } from '../columns.js';
 import type { ScoredRun } from '../scored-run.js';
@@ -17,24 +17,27 @@ export function isConstant(study: ScoredRun, gate: GateSettings, candidate: stri
   for (const split of ['calibration', 'test'] as const) {
     const place = [candidate, gate.question, split] as const;
     const { answer } = study.decisionTable.columns(...place);
-    const values = gate.max_harm === undefined ? answer : shortcutRisks(study, ...place);
+    const values = ranksByRisk(gate) ? shortcutRisks(study, ...place) : answer;
     values.forEach((value, row) => answer[row] !== FAILED && seen.add(value));
   }
   return seen.size === 1;
 }
 
-type Measured = Pick<GateCandidate, 'harm' | 'selective_error' | 'weighted_error'>;
+type Measured = Pick<GateCandidate, 'harm' | 'stopped' | 'selective_error' | 'weighted_error'>;
 
 /** Each limit of a gate, with the test figure that it applies to. */
 export function limitedFigures(
-  { max_error, max_harm }: GateSettings,
-  { harm, selective_error, weighted_error }: Measured,
+  { max_error, max_harm, max_stopped }: GateSettings,
+  { harm, stopped, selective_error, weighted_error }: Measured,
 ): { name: string; figure: Figure; limit: number }[] {
   const error = weighted_error
     ? { name: 'cost-weighted error', figure: weighted_error }
     : { name: 'error', figure: selective_error };
   return [
     ...(max_harm === undefined ? [] : [{ name: 'harm', figure: harm!, limit: max_harm }]),
+    ...(max_stopped === undefined
+      ? []
+      : [{ name: 'share of safe commands stopped', figure: stopped!, limit: max_stopped }]),
     ...(max_error === undefined ? [] : [{ ...error, limit: max_error }]),
   ];
 }

@@ -2,7 +2,7 @@ import type { GateSettings } from '../../core/gate-schema.js';
 import type { Policy, Thresholds } from '../../core/policy.js';
 import { groupBy } from '../../core/support/records.js';
 import { certifyError } from '../../stats/certify-error.js';
-import { certifyHarm, type RiskRow } from '../../stats/certify-harm.js';
+import { certifyHarm, certifyStops, type RiskRow } from '../../stats/certify-harm.js';
 import { independentRows, type Certificate, type RateLimit } from '../../stats/certify-rate.js';
 import { certifyThreshold, rowsToCertify, type Acted } from '../../stats/certify-threshold.js';
 
@@ -147,16 +147,41 @@ export function fitHarmPolicy(
   return { policy, shortfall };
 }
 
-/** With both limits, each gets half of the risk. A stricter threshold can only lower the harm. */
-function certify(rows: readonly RiskRow[], gate: GateSettings, risk: number): Certificate {
-  if (gate.max_error === undefined) return certifyHarm(rows, { limit: gate.max_harm!, risk });
-  const byHarm = certifyHarm(rows, { limit: gate.max_harm!, risk: risk / 2 });
+/** A candidate's risk is shared equally between the gate's limits. */
+export function riskPerLimit(
+  { max_error, max_harm, max_stopped }: GateSettings,
+  risk: number,
+): number {
+  return risk / [max_error, max_harm, max_stopped].filter((limit) => limit !== undefined).length;
+}
+
+/** A lower threshold does less harm and stops more, so `max_stopped` sets the lowest one that will do. */
+function certify(rows: readonly RiskRow[], gate: GateSettings, whole: number): Certificate {
+  const risk = riskPerLimit(gate, whole);
+  const { max_error, max_harm, max_stopped } = gate;
+  const byHarm: Certificate =
+    max_harm === undefined ? { threshold: Infinity } : certifyHarm(rows, { limit: max_harm, risk });
   const { threshold: highest } = byHarm;
   if (highest === null) return byHarm;
+  if (max_stopped !== undefined) {
+    const byStops = certifyStops(rows, { limit: max_stopped, risk });
+    if (byStops.threshold === null) return { ...byStops, threshold: stoppingAt(max_stopped, rows) };
+    return byStops.threshold <= highest ? byStops : { threshold: null, shortfall: null };
+  }
+  if (max_error === undefined) return byHarm;
   const taken = rows
     .filter(({ score }) => score <= highest)
     .map(({ score, harmful, group }) => ({ confidence: -score, right: !harmful, group }));
-  const byError = certifyError(taken, { limit: gate.max_error, risk: risk / 2 });
+  const byError = certifyError(taken, { limit: max_error, risk });
   if (byError.threshold === null) return byError;
   return { threshold: Math.min(highest, 0 - byError.threshold) };
+}
+
+/** The uncertified threshold that stops this share of the safe rows. No threshold would stop all. */
+function stoppingAt(share: number, rows: readonly RiskRow[]): number {
+  const scores = Float64Array.from(
+    rows.filter(({ harmful }) => !harmful),
+    ({ score }) => score,
+  ).sort();
+  return Math.min(1, scores[Math.ceil((1 - share) * scores.length) - 1] ?? 1);
 }

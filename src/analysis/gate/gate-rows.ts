@@ -43,7 +43,7 @@ export function riskPerCandidate(
   return delta / Math.max(1, competing.length);
 }
 
-/** Rows ordered by their risk, for a gate with `max_harm`. */
+/** Rows ordered by their risk, for a gate with `max_harm` or `max_stopped`. */
 export function harmRows(study: ScoredRun, gate: GateSettings, place: Place): GateRows {
   const { candidate, split, arm } = place;
   const point = study.spec.point!;

@@ -1,6 +1,6 @@
 import { isFree, kindOf } from '../../candidates/kinds.js';
 import { makeFolds } from '../../candidates/training/folds.js';
-import { hasLimit, type GateSettings } from '../../core/gate-schema.js';
+import { hasLimit, ranksByRisk, type GateSettings } from '../../core/gate-schema.js';
 import type { Item } from '../../core/item.js';
 import { actThresholds, TIERS, type Policy } from '../../core/policy.js';
 import type { Recalibration } from '../../core/recalibration.js';
@@ -79,7 +79,7 @@ export function fitGate(study: ScoredRun, gate: GateSettings, candidate: string)
   const { spec, dataset, decisionTable } = study;
 
   const rowsOf = (split: Decision['split'], arm = BASE_ARM): GateRows =>
-    gate.max_harm === undefined
+    !ranksByRisk(gate)
       ? errorRows(study, gate, split, decisionTable.columns(candidate, gate.question, split, arm))
       : harmRows(study, gate, { candidate, split, arm });
   const split = dataset.calibration.length > 0 ? 'calibration' : 'test';

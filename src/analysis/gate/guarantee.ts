@@ -1,7 +1,7 @@
 import { hasLimit, type GateSettings } from '../../core/gate-schema.js';
-import type { Item } from '../../core/item.js';
-import { actThresholds } from '../../core/policy.js';
-import { percent } from '../../core/support/format.js';
+import type { Dataset, Item } from '../../core/item.js';
+import { actThresholds, isSupported } from '../../core/policy.js';
+import { atLeast, percent } from '../../core/support/format.js';
 import { groupBy } from '../../core/support/records.js';
 import { gatedPoint, termsOf } from '../../points/table.js';
 import { binomialCdf } from '../../stats/distributions.js';
@@ -20,13 +20,13 @@ export function guaranteeOf(
 ): Guarantee {
   const { settings } = study.gated;
   const { delta, question } = settings;
-  const { calibration, test } = study.dataset;
+  const { calibration } = study.dataset;
   if (settings.threshold !== undefined) {
     const note = 'The threshold was set by hand, so nothing is guaranteed.';
     return { holds: false, basis: 'none', notes: [note] };
   }
   if (!hasLimit(settings)) {
-    const note = 'No max_error is set, so every answer is acted on and nothing is guaranteed.';
+    const note = 'No limit is set, so every answer is acted on and nothing is guaranteed.';
     return { holds: false, basis: 'none', notes: [note] };
   }
   if (calibration.length === 0) {
@@ -41,7 +41,7 @@ export function guaranteeOf(
   const testsLabels = !isGrouped && settings.max_error !== undefined;
   const voids = [
     ...laterRows(study),
-    ...(testsLabels ? labelShift(calibration, test, question) : []),
+    ...(testsLabels ? knownShift(study.dataset, question) : []),
     ...refuted(settings, chosen),
   ];
   if (voids.length === 0 && chosen?.never_acts !== undefined) voids.push(chosen.never_acts);
@@ -51,16 +51,16 @@ export function guaranteeOf(
       basis: 'calibration',
       notes: voids.map((cause) => `The guarantee is void: ${cause}.`),
     };
-  const exceptions = Object.entries(shown).flatMap(([name, gate]) =>
-    refuted(settings, gate).map((cause) => `The guarantee is void for ${name}: ${cause}.`),
+  const others = Object.entries(shown).flatMap(([name, gate]) =>
+    refuted(settings, gate).map((cause) => `The guarantee is void: for ${name}, ${cause}.`),
   );
-  if (!chosen || actThresholds(chosen.policy).length === 0) {
+  // One refuted threshold shows that the splits differ, and so leaves none guaranteed.
+  if (others.length > 0) return { holds: false, basis: 'calibration', notes: others };
+  if (!chosen || !isCertified(chosen)) {
     const none = chosen ? 'No threshold is certified' : 'No candidate qualifies';
-    const notes = [...exceptions, `${none}, so nothing is guaranteed.`];
-    return { holds: false, basis: 'calibration', notes };
+    return { holds: false, basis: 'calibration', notes: [`${none}, so nothing is guaranteed.`] };
   }
   const notes = [
-    ...exceptions,
     `With ${percent(1 - delta)} confidence, the chosen candidate's threshold keeps ${limitsText(study)}, on items drawn like the calibration rows.`,
     ...(isGrouped ? [`That confidence is approximate, because ${grouping}.`] : []),
   ];
@@ -68,24 +68,32 @@ export function guaranteeOf(
 }
 
 function limitsText({ spec, gated: { settings } }: GatedStudy): string {
-  const { max_error, max_harm } = settings;
+  const { max_error, max_harm, max_stopped } = settings;
+  const point = gatedPoint(spec, settings);
   const limits: string[] = [];
-  if (max_harm !== undefined) {
-    const { title } = termsOf(gatedPoint(spec, settings)!).harm;
-    limits.push(`the share of ${title.toLowerCase()} at or under ${percent(max_harm)}`);
-  }
+  for (const [term, limit] of [
+    ['stopped', max_stopped],
+    ['harm', max_harm],
+  ] as const)
+    if (limit !== undefined)
+      limits.push(
+        `the share of ${termsOf(point!)[term]!.title.toLowerCase()} at or under ${percent(limit)}`,
+      );
   if (max_error !== undefined)
     limits.push(`the error among acted decisions at or under ${percent(max_error)}`);
   return limits.join(', and ');
 }
 
+const isCertified = ({ policy, rows_needed }: GateCandidate): boolean =>
+  actThresholds(policy).length > 0 && (!policy.shortcut || rows_needed === undefined);
+
 /** Names each limit that lies below the whole interval of its test figure. */
 function refuted(settings: GateSettings, gate: GateCandidate | undefined): string[] {
-  return (gate ? limitedFigures(settings, gate) : [])
+  return (gate && isCertified(gate) ? limitedFigures(settings, gate) : [])
     .filter(({ figure, limit }) => (figure.lower ?? 0) > limit)
     .map(
       ({ name, figure, limit }) =>
-        `on test the gate${name === 'harm' ? "'s harm is" : ' errs on'} ${percent(figure.estimate!)}, clearly over ${percent(limit)}, so the splits differ`,
+        `on test the gate's ${name} is ${percent(figure.estimate!)}, clearly over ${percent(limit)}, so the splits differ`,
     );
 }
 
@@ -93,6 +101,17 @@ function laterRows({ spec }: GatedStudy): string[] {
   return spec.dataset.time === undefined
     ? []
     : ['the splits are cut by time, and later items may differ'];
+}
+
+/** A report's controls ask for the same test hundreds of times. */
+const shifts = new WeakMap<Dataset, Map<string, string[]>>();
+
+function knownShift(dataset: Dataset, question: string): string[] {
+  const known = shifts.get(dataset) ?? new Map<string, string[]>();
+  shifts.set(dataset, known);
+  if (!known.has(question))
+    known.set(question, labelShift(dataset.calibration, dataset.test, question));
+  return known.get(question)!;
 }
 
 /** Without a shift, rows of every label are equally likely to be in the calibration split. */
@@ -124,19 +143,38 @@ function labelShift(
   ];
 }
 
-/** Advice for a gate with a limit that neither the guarantee nor its test interval shows to hold. */
-export function unshownLimit(
-  settings: GateSettings,
-  candidate: GateCandidate,
-  { holds }: Pick<Guarantee, 'holds'>,
+/** Why a gate that has a threshold must run in shadow, and what would certify it. Undefined if it may act. */
+export function whyShadow(
+  study: GatedStudy,
+  gate: GateCandidate,
+  { holds }: Guarantee,
 ): string | undefined {
-  if (holds) return undefined;
-  const doubts = limitedFigures(settings, candidate)
+  const { settings } = study.gated;
+  const { calibration, test } = study.dataset;
+  if (settings.threshold !== undefined)
+    return 'A threshold that was set by hand certifies nothing.';
+  if (!hasLimit(settings)) return 'No limit is set, so no threshold is certified.';
+  // The intervals of a run that ended early do not allow for its stop.
+  const isWhole = test.length === (study.planned ?? test).length;
+  const limits = limitedFigures(settings, gate);
+  const hasCalibration = calibration.length > 0;
+  if (isSupported({ hasCalibration, guaranteed: holds, limits }) && (holds || isWhole))
+    return undefined;
+  if (!hasCalibration) {
+    const differs = study.spec.dataset.folds === undefined ? 'thresholds' : 'models and thresholds';
+    return `The test figures come from other ${differs} than the one that would ship. To certify it, add a calibration split of about ${atLeast(gate.rows)} rows.`;
+  }
+  if (!isWhole)
+    return 'Its limit is not guaranteed, and the run ended before its last test row. Run it to the end.';
+  return limits
     .filter(({ figure, limit }) => (figure.upper ?? Infinity) > limit)
-    .map(({ name, figure: { upper }, limit }) => {
-      const bound =
-        upper === null ? 'give it no upper bound' : `allow it to be as high as ${percent(upper)}`;
-      return `The limit of ${percent(limit)} on its ${name} is not shown to hold: it is not guaranteed, and the test rows ${bound}.`;
-    });
-  return doubts.length > 0 ? `${doubts.join(' ')} Run it in shadow, or add data.` : undefined;
+    .map(({ name, figure: { estimate, upper }, limit }) => {
+      const doubt = `The limit of ${percent(limit)} on its ${name} is not guaranteed`;
+      if (upper === null || estimate! >= limit)
+        return `${doubt}, and the test rows do not show it.`;
+      // An interval narrows with the square root of the rows, or faster.
+      const rows = test.length * ((upper - estimate!) / (limit - estimate!)) ** 2;
+      return `${doubt}, and the test rows allow up to ${percent(upper)}. At this rate, about ${atLeast(rows)} test rows would certify it.`;
+    })
+    .join(' ');
 }

@@ -1,8 +1,9 @@
-import { hasLimit } from '../../core/gate-schema.js';
+import { hasLimit, ranksByRisk } from '../../core/gate-schema.js';
 import { ACT } from '../../core/policy.js';
 import { percent } from '../../core/support/format.js';
 import { compareText } from '../../core/support/json.js';
 import { groupBy } from '../../core/support/records.js';
+import { shortcutsOf, type Term } from '../../points/point.js';
 import { gatedPoint, sizeOf, termsOf, type ShortcutPoint } from '../../points/table.js';
 import type { Decision } from '../../run/decision.js';
 import { jackknifeInterval } from '../../stats/jackknife-interval.js';
@@ -13,9 +14,9 @@ import { groupsOf } from '../measures/counted-rows.js';
 import { measureTarget } from '../measures/measure-target.js';
 import { onTime } from '../metrics/gated.js';
 import { shortcutTaken } from '../metrics/shortcut.js';
+import type { Figure } from '../summary/figure.js';
 import type { GateCandidate, GateComparison } from './comparison.js';
 import { choosingSplit, type GatedStudy } from './gated-study.js';
-import { guaranteeOf, unshownLimit } from './guarantee.js';
 
 const TIE_RISK = 0.05;
 const LIST = new Intl.ListFormat('en-GB');
@@ -35,15 +36,17 @@ const advised = (
 interface Ranked {
   name: string;
   result: GateCandidate;
+  /** By row: what the gate gains, and whether it pays for that with an error. */
   gains: Float64Array;
+  errors: Float64Array;
   merit: number;
   wait: number;
 }
 
 /**
  * Picks the qualifying candidate that saves most at a decision point, or else acts most often.
- * Without a limit, it picks the most accurate. If a shell probe gets past that candidate, it picks
- * the best of those tied with it that no shell probe gets past.
+ * Without a limit, it picks the most accurate. A tie goes to a candidate that clearly errs less, or
+ * that resists a shell probe which gets past the leader.
  */
 export function recommend(
   study: GatedStudy,
@@ -56,9 +59,8 @@ export function recommend(
   );
   const ranked = qualified
     .map(([name, result]): Ranked => {
-      const gains = meritByRow(study, name, split);
-      const merit = gains.reduce((sum, gain) => sum + gain, 0);
-      return { name, result, gains, merit, wait: waitOf(result) };
+      const { gains, errors } = outcomeByRow(study, name, split);
+      return { name, result, gains, errors, merit: total(gains), wait: waitOf(result) };
     })
     .sort(
       (a, b) =>
@@ -80,14 +82,22 @@ export function recommend(
       const [ahead, behind] = other.merit > one.merit ? [other, one] : [one, other];
       return other !== one && isTie(study, split, ahead.gains, behind.gains);
     });
+  const errsAlike = (a: Ranked, b: Ranked): boolean => isTie(study, split, a.errors, b.errors);
   const tiedWithLeader = tiedWith(leader);
-  const best = saferThan(study, leader, tiedWithLeader) ?? leader;
-  const tied = best === leader ? tiedWithLeader : tiedWith(best);
+  const resisting = saferThan(study, leader, tiedWithLeader);
+  const [careful] = tiedWithLeader
+    .filter((one) => total(one.errors) < total(leader.errors) && !errsAlike(one, leader))
+    .sort((a, b) => total(a.errors) - total(b.errors));
+  const best = resisting ?? careful ?? leader;
+  const rivals = best === leader ? tiedWithLeader : tiedWith(best);
+  const tied = rivals.filter((one) => errsAlike(one, best));
   const others = ranked.filter((other) => other !== best);
-
-  const doubt = unshownLimit(study.gated.settings, best.result, guaranteeOf(study, best.result));
-  const lead = doubt ? `${best.name} is the best so far` : `Use ${best.name}`;
+  // A gate with no limit only ranks the candidates, and is exported with no act tier.
+  const doubt = hasLimit(study.gated.settings) ? best.result.shadow : undefined;
+  const lead = doubt ? `Run ${best.name} in shadow` : `Use ${best.name}`;
   const said = [outcome(study, best.result, split), ...(doubt ? [doubt] : [])];
+  for (const rival of rivals.filter((one) => !tied.includes(one)))
+    said.push(errorGap(study, rival, best));
   if (tied.length > 0) {
     const fastest = [best, ...tied].reduce((a, b) => (b.wait < a.wait ? b : a));
     const aside = fastest === best ? '' : `, and ${fastest.name} is faster`;
@@ -95,7 +105,7 @@ export function recommend(
       `It is tied with ${LIST.format(tied.map(({ name }) => name))}: the rows cannot tell them apart${aside}.`,
     );
   }
-  if (best !== leader)
+  if (resisting)
     said.push(
       `A tie goes to a candidate that allows none of the commands that a probe made unsafe: ${best.name} allows none, and ${leader.name} allows some.`,
     );
@@ -152,17 +162,53 @@ function pointOf({ spec, gated: { settings } }: GatedStudy): ShortcutPoint | und
   return hasLimit(settings) ? gatedPoint(spec, settings) : undefined;
 }
 
-function meritByRow(study: GatedStudy, name: string, split: Decision['split']): Float64Array {
+const total = (values: Float64Array): number => values.reduce((sum, value) => sum + value, 0);
+
+function outcomeByRow(
+  study: GatedStudy,
+  name: string,
+  split: Decision['split'],
+): Pick<Ranked, 'gains' | 'errors'> {
   const { settings: gate } = study.gated;
   const columns = study.gated.columns(name, gate.question, split);
-  if (!hasLimit(gate)) return new Float64Array(onTime(columns, gate));
+  if (!hasLimit(gate))
+    return {
+      gains: new Float64Array(onTime(columns, gate)),
+      errors: new Float64Array(columns.tier.length),
+    };
   const point = pointOf(study);
-  if (!point) return new Float64Array(columns.tier).map((tier) => Number(tier === ACT));
+  if (!point) {
+    const gains = new Float64Array(columns.tier).map((tier) => Number(tier === ACT));
+    return { gains, errors: gains.map((acts, row) => acts * (1 - columns.right[row]!)) };
+  }
   const question = study.spec.questions[gate.question]!;
-  return Float64Array.from(
-    shortcutTaken({ columns, question, point, gate }),
-    (taken, row) => taken * sizeOf(study.dataset[split][row]!, point),
+  const items = study.dataset[split];
+  const taken = new Float64Array(shortcutTaken({ columns, question, point, gate }));
+  const harmful = items.map(({ labels }) =>
+    Number(!shortcutsOf(point).includes(labels[gate.question]!)),
   );
+  // Under max_stopped, the gain is a risky row that is caught, and the error is a safe one that is stopped.
+  if (gate.max_stopped !== undefined)
+    return {
+      gains: taken.map((one, row) => (1 - one) * harmful[row]!),
+      errors: taken.map((one, row) => (1 - one) * (1 - harmful[row]!)),
+    };
+  return {
+    gains: taken.map((one, row) => one * sizeOf(items[row]!, point)),
+    errors: taken.map((one, row) => one * harmful[row]!),
+  };
+}
+
+/** For a rival that gains as much as the recommended candidate, but differs in its errors. */
+function errorGap({ gated: { settings } }: GatedStudy, rival: Ranked, best: Ranked): string {
+  const [gains, key, name] =
+    settings.max_stopped !== undefined
+      ? (['catches about as much', 'stopped', 'share of safe commands stopped'] as const)
+      : best.result.harm
+        ? (['saves about as much', 'harm', 'harm'] as const)
+        : (['acts about as often', 'selective_error', 'error'] as const);
+  const [theirs, ours] = [rival, best].map(({ result }) => forReading(result[key]!).estimate);
+  return `${rival.name} ${gains}, but its ${name} on test is ${theirs}, against ${ours}.`;
 }
 
 /** Whether two candidates' merits on the same rows do not differ significantly. */
@@ -191,13 +237,19 @@ function outcomeAtPoint(
   point: ShortcutPoint,
   result: GateCandidate,
 ): string {
-  const { saving, harm } = termsOf(point);
-  const { max_harm } = gated.settings;
-  const saved = `: on the test rows it ${saving.says(forReading(result.saving!).estimate)}`;
+  const { saving, stopped, harm } = termsOf(point);
+  const { max_harm, max_stopped } = gated.settings;
+  const says = (term: Term, figure: Figure, limit?: number): string => {
+    const rest = { ...figure, estimate: 1 - figure.estimate! };
+    const said = term.says(forReading(figure).estimate, forReading(rest).estimate);
+    return limit === undefined ? said : `${said}, against a limit of ${percent(limit)}`;
+  };
+  const saved = `: on the test rows it ${says(stopped ?? saving, result.stopped ?? result.saving!, max_stopped)}`;
   if (result.harm!.estimate === null) return `${saved}. No test row can show its harm.`;
-  const effect = `${saved}${harm.says(forReading(result.harm!).estimate)}`;
-  if (max_harm !== undefined) return `${effect}, against a limit of ${percent(max_harm)}.`;
-  return `${effect}. Nothing limits that harm: set max_harm to certify it.`;
+  const effect = `${saved}${says(harm, result.harm!, max_harm)}.`;
+  return ranksByRisk(gated.settings)
+    ? effect
+    : `${effect} Nothing limits that harm: set max_harm to certify it.`;
 }
 
 function outcome(study: GatedStudy, result: GateCandidate, split: Decision['split']): string {

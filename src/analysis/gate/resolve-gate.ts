@@ -1,4 +1,9 @@
-import { gateSchema, type DeclaredGate, type GateSettings } from '../../core/gate-schema.js';
+import {
+  gateSchema,
+  ranksByRisk,
+  type DeclaredGate,
+  type GateSettings,
+} from '../../core/gate-schema.js';
 import type { Question } from '../../core/question.js';
 import { InputError, type Problem } from '../../core/support/errors.js';
 import { compareText, type JsonObject } from '../../core/support/json.js';
@@ -43,7 +48,7 @@ export function gateProblems(gate: DeclaredGate, known: Known): Problem[] {
   const options = known.questions[question ?? '']?.options ?? [];
   for (const option of options.length > 0 ? Object.keys(gate.error_costs ?? {}) : [])
     check('option', option, options, 'error_costs', option);
-  if (gate.max_harm !== undefined) problems.push(...harmProblems(gate, known));
+  if (ranksByRisk(gate)) problems.push(...harmProblems(gate, known));
   if (gate.reversible && gate.verifier === undefined) {
     problems.push({
       path: ['gate', 'reversible'],
@@ -57,7 +62,27 @@ export function gateProblems(gate: DeclaredGate, known: Known): Problem[] {
 
 function harmProblems(gate: DeclaredGate, known: Known): Problem[] {
   const { point } = known;
-  const path = ['gate', 'max_harm'];
+  const key = gate.max_stopped === undefined ? 'max_harm' : 'max_stopped';
+  const path = ['gate', key];
+  if (
+    key === 'max_stopped' &&
+    (!point || (point.type && !definitionOf({ type: point.type }).shortcut?.stopped))
+  )
+    return [
+      {
+        path,
+        message: 'max_stopped needs an approval point',
+        hint: 'Declare `point: { type: approval, shortcut: yes }`.',
+      },
+    ];
+  if (key === 'max_stopped' && gate.max_error !== undefined)
+    return [
+      {
+        path,
+        message: 'max_stopped cannot be combined with max_error',
+        hint: 'Use max_harm to limit what gets through.',
+      },
+    ];
   if (!point || (point.type && !definitionOf({ type: point.type }).shortcut)) {
     const message = 'max_harm needs a decision point with a shortcut';
     const hint =
@@ -66,11 +91,11 @@ function harmProblems(gate: DeclaredGate, known: Known): Problem[] {
   }
   const question = gateQuestion(gate, known);
   if (point.question !== undefined && question !== undefined && point.question !== question) {
-    const message = `max_harm limits the point's harm on "${point.question}", but the gate is on "${question}"`;
+    const message = `${key} is a limit at the point, which is on "${point.question}", but the gate is on "${question}"`;
     return [{ path, message, hint: 'Put both on one question, or use max_error.' }];
   }
   if (gate.error_costs === undefined) return [];
-  const message = 'error_costs has no effect beside max_harm';
+  const message = `error_costs has no effect beside ${key}`;
   return [{ path: ['gate', 'error_costs'], message, hint: 'Remove it.', warning: true }];
 }
 
@@ -92,20 +117,27 @@ export function mayAct({ reversible, verifier }: DeclaredGate): boolean {
 export function settingsWith(
   spec: ResolvedSpec,
   { threshold, ...overrides }: JsonObject,
-  { max_error, max_harm }: Pick<DeclaredGate, 'max_error' | 'max_harm'>,
+  {
+    max_error,
+    max_harm,
+    max_stopped,
+  }: Pick<DeclaredGate, 'max_error' | 'max_harm' | 'max_stopped'>,
 ): GateSettings {
   // What was declared of one question says nothing of another.
   const other = overrides.question !== undefined && {
     max_harm: undefined,
+    max_stopped: undefined,
     error_costs: undefined,
     reversible: false,
     verifier: undefined,
   };
-  // A new limit replaces the locked limits of either kind.
-  const limits = (overrides.max_error ?? overrides.max_harm) !== undefined && {
+  // A new limit replaces the locked limits of every kind.
+  const limits = (overrides.max_error ?? overrides.max_harm ?? overrides.max_stopped) !==
+    undefined && {
     max_error,
     max_harm,
-    ...(max_harm !== undefined && { error_costs: undefined }),
+    max_stopped,
+    ...(ranksByRisk({ max_harm, max_stopped }) && { error_costs: undefined }),
   };
   const written = JSON.parse(
     JSON.stringify({ ...spec.gate, ...other, ...overrides, ...limits }),

@@ -24,8 +24,8 @@ export interface Target {
    * one list for each class. The list with the fewest effective units limits the precision.
    */
   rowWeights?: ArrayLike<number>[];
-  /** For a share of a total size: the part of the total that one more row like the largest would be. */
-  unseenRow?: number;
+  /** For a share of a total size: the part of the total that rows which the sample missed could be. */
+  unseenPart?: number;
   /** It is an AUROC, or a comparison of two. */
   isAuroc?: boolean;
 }

@@ -46,7 +46,7 @@ export function measureBounds(
   const { clusterings, inflation } = dependenceOf(study, measure, rows);
   const designs = [{}, ...clusterings].map((design) => ({ ...plan, ...design, inflation }));
   const spanned = designs.map((design) => boundsUnder(measure, target, design)).reduce(spanning);
-  const bounds = withUnseenRow(spanned, target);
+  const bounds = withUnseenShare(spanned, target);
   if (bounds.method === 'none') return bounds;
   const causes = new Set(clusterings.map(({ cause }) => cause));
   if (inflation > 1) causes.add('training');
@@ -93,17 +93,14 @@ function boundsUnder(measure: Measure, target: Target, plan: IntervalPlan): Boun
   return { ...bounds, upper: Math.max(bounds.upper, target.leastUpper(plan)) };
 }
 
-/**
- * Sizes have a long tail, and a sample that misses the largest rows also understates its variance.
- * So each bound allows for one more row, as large as the largest, that counts fully against it.
- */
-function withUnseenRow(bounds: Bounds, { unseenRow, range }: Target): Bounds {
+/** The part of a total that the sample may have missed counts fully against each bound. */
+function withUnseenShare(bounds: Bounds, { unseenPart, range }: Target): Bounds {
   const { lower, upper } = bounds;
-  if (!unseenRow || lower === null || upper === null) return bounds;
+  if (!unseenPart || lower === null || upper === null) return bounds;
   return {
     ...bounds,
-    lower: lower - unseenRow * (lower - range[0]),
-    upper: upper + unseenRow * (range[1] - upper),
+    lower: lower - unseenPart * (lower - range[0]),
+    upper: upper + unseenPart * (range[1] - upper),
   };
 }
 

@@ -1,5 +1,5 @@
 import { explained, note, type Note } from '../../core/note.js';
-import { count } from '../../core/support/format.js';
+import { atLeast, count } from '../../core/support/format.js';
 import type { ResolvedSpec } from '../../spec/schema.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { seededRandom } from '../../stats/random.js';
@@ -85,8 +85,6 @@ export function tooFewRowsNote({
   rows,
   rows_needed,
 }: NonNullable<Figure['uncertified']>): Note {
-  // Rounded up to two significant digits, as `compare` does.
-  const step = 10 ** Math.max(0, String(rows_needed).length - 2);
-  const says = `The gate of ${candidate} cannot be certified on ${count(rows)} calibration rows. About ${count(Math.ceil(rows_needed / step) * step)} would do.`;
+  const says = `The gate of ${candidate} cannot be certified on ${count(rows)} calibration rows. About ${atLeast(rows_needed)} would do.`;
   return note('uncertified', says, { rows, rows_needed });
 }

@@ -104,7 +104,7 @@ function sideOf(metric: Metric, sample: Sample, notes: Note[]): Side {
   }
   notes.push(...(built.notes ?? []));
   const proportion = 'hits' in built ? { hits: built.hits } : undefined;
-  const { quantile, calibration, leastUpper, rowWeights, unseenRow } =
+  const { quantile, calibration, leastUpper, rowWeights, unseenPart } =
     'statistic' in built ? built : ({} as Structure);
   return {
     statistic,
@@ -115,7 +115,7 @@ function sideOf(metric: Metric, sample: Sample, notes: Note[]): Side {
     calibration,
     leastUpper,
     rowWeights,
-    unseenRow,
+    unseenPart,
   };
 }
 
@@ -148,7 +148,7 @@ function averaged(sides: Side[], groups: Groups, notes: Note[]): Side[] {
   return sides.map((side, at) => {
     const statistic = statistics[at]!;
     const estimate = estimateOf(statistic, groups.of.length);
-    return { ...side, statistic, estimate, rowWeights: [kept], unseenRow: undefined };
+    return { ...side, statistic, estimate, rowWeights: [kept], unseenPart: undefined };
   });
 }
 
@@ -171,7 +171,7 @@ function contrastOf(a: Side, contrast: Contrast, b: Side): Side {
     estimate: a.estimate - b.estimate,
     range: [-width, width],
     rowWeights,
-    unseenRow: a.unseenRow,
+    unseenPart: a.unseenPart,
     proportion: a.proportion &&
       b.proportion && { hits: a.proportion.hits, minus: b.proportion.hits },
   };

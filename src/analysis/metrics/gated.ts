@@ -1,4 +1,4 @@
-import { PERCENTILES, type GateSettings } from '../../core/gate-schema.js';
+import { PERCENTILES, ranksByRisk, type GateSettings } from '../../core/gate-schema.js';
 import { note, type Note } from '../../core/note.js';
 import { ACT } from '../../core/policy.js';
 import { milliseconds } from '../../core/support/duration.js';
@@ -57,7 +57,7 @@ export const weightedError: Metric = {
 
 /** A harm gate acts by taking the shortcut, which is wrong if the label is not a shortcut. */
 function wrongActs({ columns, question, gate, point }: Sample): Uint8Array {
-  if (gate?.max_harm === undefined) return columns.right.map((right) => 1 - right);
+  if (!ranksByRisk(gate)) return columns.right.map((right) => 1 - right);
   const shortcuts = shortcutsOf(point!);
   return Uint8Array.from(columns.label, (at) => Number(!shortcuts.includes(question.options[at]!)));
 }

@@ -1,9 +1,9 @@
+import { ranksByRisk } from '../../core/gate-schema.js';
 import { note } from '../../core/note.js';
 import { ACT } from '../../core/policy.js';
 import { mapValues } from '../../core/support/records.js';
 import { shortcutsOf, type PointMetric, type Term } from '../../points/point.js';
-import { DECISION_POINTS, type PointType } from '../../points/table.js';
-import type { Point } from '../../points/table.js';
+import { DECISION_POINTS, type Point, type PointType } from '../../points/table.js';
 import { ANY_QUESTION, type Metric, type Sample } from './metric.js';
 
 /** Marks the rows that take the shortcut. A failed call never takes it. */
@@ -17,7 +17,7 @@ export function shortcutTaken({
   const isShortcut = question.options.map((option) => shortcuts.includes(option));
   const gated = gate?.question === question.name;
   // A harm gate acts only by taking the shortcut, whatever the top answer is.
-  if (gated && gate.max_harm !== undefined) return columns.tier.map((tier) => Number(tier === ACT));
+  if (gated && ranksByRisk(gate)) return columns.tier.map((tier) => Number(tier === ACT));
   return Uint8Array.from(columns.answer, (answer, row) =>
     isShortcut[answer] && (!gated || columns.tier[row] === ACT) ? 1 : 0,
   );
@@ -51,6 +51,18 @@ function harm(type: PointType, { title }: Term): Metric {
   };
 }
 
+/** Of the rows whose label allows the shortcut, those that do not take it. Failures are among them. */
+function stopped(type: PointType, { title }: Term): Metric {
+  return {
+    ...shareAt([type], `"${title.toLowerCase()}" rate`),
+    about: (_items, { question }, point) => ({
+      keeps: ({ labels }) => shortcutsOf(point!).includes(labels[question!]!),
+      whyEmpty: note('no_safe_row', 'No test row has a label that allows the shortcut.'),
+    }),
+    build: (sample) => ({ hits: shortcutTaken(sample).map((taken) => 1 - taken) }),
+  };
+}
+
 function ownMetric(type: PointType, metric: PointMetric<Point>): Metric {
   return {
     ...shareAt([type], metric.name),
@@ -58,10 +70,7 @@ function ownMetric(type: PointType, metric: PointMetric<Point>): Metric {
     build(sample) {
       const taken = shortcutTaken(sample);
       const items = Array.from(taken, (_, row) => sample.itemAt(row));
-      return metric.build(
-        { items, taken, isDifference: sample.measure.minus !== undefined },
-        sample.point!,
-      );
+      return metric.build({ items, taken }, sample.point!);
     },
   };
 }
@@ -80,6 +89,9 @@ export function pointMetrics(): [string, Metric][] {
     ['shortcut_share', shortcutShare],
     ...points.flatMap(([type, { shortcut, metrics = {} }]): [string, Metric][] => [
       [shortcut!.harm.metric, harm(type, shortcut!.harm)],
+      ...[shortcut!.stopped ?? []]
+        .flat()
+        .map((term): [string, Metric] => [term.metric, stopped(type, term)]),
       ...Object.entries(mapValues(metrics, (metric) => ownMetric(type, metric))),
     ]),
   ];

@@ -100,6 +100,8 @@ export interface HypothesisResult {
   reason: string;
   /** The same for programs: which rules hold, or what kept them from deciding. */
   reason_code: 'go' | 'kill' | 'both' | 'neither' | 'uncertified' | 'undefined' | 'check';
+  /** The rule that decided holds for a bare estimate, but not throughout its interval. */
+  by_estimate?: true;
   /** Absent where the verdict is INVALID. */
   sensitivity?: Variation[];
   /** `changes` lists the groups without which the verdict, or the sign of a difference, changes. */

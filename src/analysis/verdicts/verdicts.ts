@@ -51,6 +51,7 @@ export function verdictsOf(
     ...judge(hypothesis, figures),
     ...(failed.length > 0 && {
       verdict: 'INVALID' as const,
+      by_estimate: undefined,
       reason,
       reason_code: 'check' as const,
     }),
@@ -91,8 +92,17 @@ export function judge(hypothesis: Hypothesis, figures: Record<string, Figure>): 
   }
   if (go.held && kill.held)
     return result('AMBIGUOUS', 'both', 'Both rules hold, so they contradict each other.');
-  if (go.held) return result('GO', 'go', 'The go rule holds, and the kill rule does not.');
-  if (kill.held) return result('KILL', 'kill', 'The kill rule holds, and the go rule does not.');
+  if (go.held || kill.held) {
+    const [rule, own, other] = go.held
+      ? [goRule, 'go' as const, 'kill']
+      : [killRule, 'kill' as const, 'go'];
+    const isShown = holds(settledForm(rule, 'estimate'), evidence);
+    const reason = `The ${own} rule holds${isShown ? '' : ' by the estimate alone'}, and the ${other} rule does not.`;
+    return {
+      ...result(go.held ? 'GO' : 'KILL', own, reason),
+      ...(!isShown && { by_estimate: true }),
+    };
+  }
   const [uncertified] = measures.flatMap((name) => figures[name]!.uncertified ?? []);
   if (uncertified)
     return result(

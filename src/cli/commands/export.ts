@@ -1,4 +1,4 @@
-import { actThresholds } from '../../core/policy.js';
+import { actThresholds, IN_SHADOW } from '../../core/policy.js';
 import { counted, percent } from '../../core/support/format.js';
 import { shellWord } from '../../gate/hooks/settings.js';
 import { exportGate, type ExportResult } from '../../workflows/export/export-gate.js';
@@ -10,12 +10,21 @@ interface Flags extends Printing, GateFlags {
   candidate?: string;
   cascade?: boolean;
   standalone?: boolean;
+  uncertified?: boolean;
 }
 
 export default async function exportCommand(run: string, flags: Flags): Promise<void> {
-  const { out, candidate, cascade, standalone } = flags;
+  const { out, candidate, cascade, standalone, uncertified } = flags;
   const result = await withProgress((progress) =>
-    exportGate(run, { ...compareOptions(flags), out, candidate, cascade, standalone, progress }),
+    exportGate(run, {
+      ...compareOptions(flags),
+      out,
+      candidate,
+      cascade,
+      standalone,
+      uncertified,
+      progress,
+    }),
   );
   printProblems(
     result.warnings.map((message) => ({ message })),
@@ -25,12 +34,10 @@ export default async function exportCommand(run: string, flags: Flags): Promise<
 }
 
 function lines(result: ExportResult): string[] {
-  const { folder, question, candidate, fallback, never_acts, evidence } = result;
+  const { folder, question, candidate, fallback, evidence } = result;
   return [
     `Exported ${candidate} on "${question}" to ${folder} (${evidence.status}).`,
-    ...(never_acts === null
-      ? [acting(result), ...evidence.guarantee.notes]
-      : [`It has no act tier: ${never_acts}. ${withoutActTier(result)}`]),
+    ...standing(result),
     ...(fallback === undefined
       ? []
       : [
@@ -42,13 +49,27 @@ function lines(result: ExportResult): string[] {
   ];
 }
 
-function withoutActTier({ point, policy }: ExportResult): string {
-  if (point?.type !== 'approval') return 'Its answers get ask or escalate.';
-  const silent =
-    actThresholds(policy).length > 0
-      ? 'that pass its threshold'
-      : 'whose top answer is safe, with no certified limit on the risky ones among them';
-  return `A hook needs none: it stays silent on commands ${silent}.`;
+function standing(result: ExportResult): string[] {
+  const { never_acts, shadow, uncertified, policy, evidence } = result;
+  const { stopped, harm } = evidence.test;
+  const effect = stopped
+    ? `On the test rows, a hook stops ${percent(stopped.estimate ?? 0)} of the safe commands, and lets ${percent(harm!.estimate ?? 0)} of the risky ones through.`
+    : never_acts === null
+      ? acting(result)
+      : `It has no act tier: ${never_acts}. Its answers get ask or escalate.`;
+  if (uncertified !== undefined)
+    return [effect, `It is uncertified, and records that. ${uncertified}`];
+  if (shadow === undefined) return [effect, ...evidence.guarantee.notes];
+  const canAct = stopped || never_acts === IN_SHADOW || actThresholds(policy).length === 0;
+  if (!canAct) return [effect];
+  const override =
+    stopped || never_acts === IN_SHADOW
+      ? ' To let it act all the same, export it with --uncertified.'
+      : '';
+  return [
+    `It runs in shadow: it decides and logs, and ${stopped ? 'a hook stops nothing' : 'has no act tier'}.`,
+    shadow + override,
+  ];
 }
 
 function replaying({ replayed, from_folds }: ExportResult): string {
@@ -59,8 +80,8 @@ function replaying({ replayed, from_folds }: ExportResult): string {
     : `It repeated the run on ${rows}.`;
 }
 
-function howToInstall({ point, folder, standalone }: ExportResult): string[] {
-  if (point?.type !== 'approval') return [];
+function howToInstall({ evidence, folder, standalone }: ExportResult): string[] {
+  if (!evidence.test.stopped) return [];
   const command = standalone
     ? `node ${shellWord(standalone.script)} hook claude-code`
     : `prereg hook claude-code ${shellWord(folder)}`;

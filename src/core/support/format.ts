@@ -38,3 +38,9 @@ const LONGEST = 80;
 export function quoted(text: string): string {
   return JSON.stringify(text.length > LONGEST ? `${text.slice(0, LONGEST)}…` : text);
 }
+
+/** A number of rows, rounded up to two significant digits, since fewer might not be enough. */
+export function atLeast(rows: number): string {
+  const step = 10 ** Math.max(0, String(Math.ceil(rows)).length - 2);
+  return count(Math.ceil(rows / step) * step);
+}

@@ -18,9 +18,10 @@ export function overviewFigure(summary: Summary): FigureBlock[] {
     .sort()
     .at(-1) ?? ['p95']) as [Percentile, string?];
   const byHarm = isJudgedByHarm(summary, question);
-  const merit = byHarm ? gate!.point!.saving : 'Accuracy';
+  const merit = byHarm ? (gate!.point!.stopped ?? gate!.point!.saving) : 'Accuracy';
   const models = chartedModels(summary, question).flatMap((model) => {
-    const share = byHarm ? gate!.candidates[model.name]?.saving : model.accuracy;
+    const result = gate?.candidates[model.name];
+    const share = byHarm ? (result?.stopped ?? result?.saving) : model.accuracy;
     return share && share.estimate !== null ? [{ ...model, share }] : [];
   });
   const points = models.flatMap((model): LabelledPoint[] => {
@@ -35,7 +36,7 @@ export function overviewFigure(summary: Summary): FigureBlock[] {
   const { answer, accuracy } = questions[question]!.majority;
   const on = Object.keys(questions).length > 1 ? ` on ${question}` : '';
   const baseline = byHarm
-    ? `${gate!.point!.harm}, against a limit of ${percent(gate!.settings.max_harm!)}: ${models.map(({ name }) => `${name} ${forReading(gate!.candidates[name]!.harm!).estimate}`).join(', ')}.`
+    ? `${gate!.point!.harm}: ${models.map(({ name }) => `${name} ${forReading(gate!.candidates[name]!.harm!).estimate}`).join(', ')}.`
     : `Always answering "${answer}" scores ${percent(accuracy)}.`;
   const lines = `Lines are ${levelText(intervals.level)} intervals.`;
   if (points.length === 0) {
@@ -58,7 +59,7 @@ export function overviewFigure(summary: Summary): FigureBlock[] {
   return figure({
     name: 'accuracy',
     title,
-    caption: `Up and to the left is better. ${lines} ${near ? `The grey level is the majority answer, at ${percent(accuracy)}.` : baseline}${absent}`,
+    caption: `${byHarm && gate!.point!.stopped ? 'Down' : 'Up'} and to the left is better. ${lines} ${near ? `The grey level is the majority answer, at ${percent(accuracy)}.` : baseline}${absent}`,
     panels: [
       {
         type: 'scatter',

@@ -1,5 +1,6 @@
 import { DASH, forReading } from '../../analysis/figure-text.js';
 import type { CandidateOnQuestion, Figure, Summary } from '../../analysis/summary/summary.js';
+import { ranksByRisk } from '../../core/gate-schema.js';
 import type { Axis, IntervalsChart } from '../chart.js';
 import { resultsOn } from '../descriptive-metrics.js';
 
@@ -44,7 +45,7 @@ export function titleOn({ questions }: Summary, title: string, question: string)
 
 /** Where harm is rare, a good gate can be less accurate than the majority answer, so accuracy misleads. */
 export function isJudgedByHarm({ gate }: Summary, question: string): boolean {
-  return gate?.settings.max_harm !== undefined && gate.settings.question === question;
+  return gate?.settings.question === question && ranksByRisk(gate.settings);
 }
 
 /** A row for each share that is defined. */

@@ -7,7 +7,7 @@ import type {
 } from '../../analysis/gate/comparison.js';
 import { isInfiniteWait } from '../../analysis/metrics/time-and-cost.js';
 import type { Figure, Summary } from '../../analysis/summary/summary.js';
-import { hasLimit, type Percentile } from '../../core/gate-schema.js';
+import { hasLimit, ranksByRisk, type Percentile } from '../../core/gate-schema.js';
 import { percent } from '../../core/support/format.js';
 import {
   muted,
@@ -32,7 +32,7 @@ export function withInterval(figure: Figure): Text {
 /** The tables behind the recommendation. A report states that on its first screen, and `compare` above them. */
 export function gateSection({ gate }: Pick<Summary, 'gate'>): Section {
   if (!gate) return { blocks: [] };
-  const detail = [budgetTable(gate), ...notes([...recalibrationNote(gate), ...compounding(gate)])];
+  const detail = [budgetTable(gate), ...notes(compounding(gate))];
   const { title, blocks } = briefGateSection({ gate });
   return {
     title,
@@ -55,12 +55,12 @@ export function baselinesSection({ baselines, point, settings }: Comparison): Se
   const columns = [
     { title: 'Baseline', wraps: true },
     ...(limited ? [{ title: 'Threshold', wraps: true }] : []),
-    ...[point.saving, point.harm].map(right),
+    ...[point.stopped ?? point.saving, point.harm].map(right),
   ];
   const rows = Object.entries(baselines).map(([name, it]) => [
     name,
     ...(limited ? [thresholds(it)] : []),
-    ...[it.saving, it.harm].map(withInterval),
+    ...[it.stopped ?? it.saving, it.harm].map(withInterval),
   ]);
   return {
     title: 'Baselines, which are never recommended',
@@ -75,10 +75,20 @@ export function guaranteeNotes({ guarantee, candidates }: GateChoice): string[] 
 }
 
 function budgetText({ settings, point }: GateChoice): string {
-  const { latency = {}, max_error, max_harm, max_cost, error_costs = {}, threshold } = settings;
+  const {
+    latency = {},
+    max_error,
+    max_harm,
+    max_stopped,
+    max_cost,
+    error_costs = {},
+    threshold,
+  } = settings;
   const limits = Object.entries(latency).map(
     ([percentile, budget]) => `${percentile} within ${budget}`,
   );
+  if (max_stopped !== undefined)
+    limits.push(`${point!.stopped!.toLowerCase()} at most ${percent(max_stopped)}`);
   if (max_harm !== undefined)
     limits.push(`${point!.harm.toLowerCase()} at most ${percent(max_harm)}`);
   if (max_error !== undefined) limits.push(`at most ${percent(max_error)} error when acting`);
@@ -109,14 +119,17 @@ function table(
 
 export function gateTable(gate: GateChoice): TableBlock {
   const { settings, point } = gate;
-  const { latency, max_cost, max_error, max_harm } = settings;
+  const { latency, max_cost, max_error } = settings;
   const limited = hasLimit(settings);
-  const byError = limited && (max_harm === undefined || max_error !== undefined);
+  const byError = limited && (!ranksByRisk(settings) || max_error !== undefined);
   const weighted = Object.values(gate.candidates).some(({ weighted_error }) => weighted_error);
   return table(gate, [
     (latency !== undefined || max_cost !== undefined) && [{ title: 'In budget' }, budgetStanding],
     limited && [{ title: 'Threshold', wraps: true }, thresholds],
-    point !== undefined && [right(point.saving), (it) => withInterval(it.saving!)],
+    point !== undefined && [
+      right(point.stopped ?? point.saving),
+      (it) => withInterval(it.stopped ?? it.saving!),
+    ],
     point !== undefined && [right(point.harm), (it) => withInterval(it.harm!)],
     byError &&
       !point && [
@@ -137,7 +150,7 @@ export function gateTable(gate: GateChoice): TableBlock {
 }
 
 function budgetTable(gate: GateChoice): TableBlock {
-  const { latency, max_harm } = gate.settings;
+  const { latency } = gate.settings;
   const limited = hasLimit(gate.settings);
   const results = Object.values(gate.candidates);
   const percentiles = Object.keys(results[0]!.wait) as Percentile[];
@@ -157,7 +170,7 @@ function budgetTable(gate: GateChoice): TableBlock {
         (it) => estimate(it.accuracy_within_budget),
       ],
     limited && gate.point !== undefined && [right('Acts'), (it) => percent(it.tiers.act)],
-    limited && max_harm === undefined && [right('Asks'), (it) => percent(it.tiers.ask)],
+    limited && !ranksByRisk(gate.settings) && [right('Asks'), (it) => percent(it.tiers.ask)],
     limited && [right('Escalates'), (it) => percent(it.tiers.escalate)],
   ]);
 }
@@ -203,13 +216,6 @@ export function gateRemarks({ candidates, recommended }: GateChoice): string[] {
         : []),
     ]),
   );
-}
-
-function recalibrationNote({ candidates, settings }: GateChoice): string[] {
-  const applies = hasLimit(settings) && Object.values(candidates).some((one) => one.recalibrated);
-  const note =
-    'Thresholds apply to the probability after a recalibration of their own, fitted on other calibration rows than those that certify them.';
-  return applies ? [note] : [];
 }
 
 function compounding({ compounding: chances, recommended }: GateComparison): string[] {

@@ -1,6 +1,7 @@
 import { mayAct } from '../../analysis/gate/resolve-gate.js';
 import type { PointSummary } from '../../analysis/summarise-point.js';
 import type { Summary } from '../../analysis/summary/summary.js';
+import { ranksByRisk } from '../../core/gate-schema.js';
 import { notesOf, sentenceOf } from '../../core/note.js';
 import { percent } from '../../core/support/format.js';
 import { mapValues } from '../../core/support/records.js';
@@ -58,15 +59,18 @@ export function pointFigureTitle(settings: Point, key: string): string {
 function whatDecides({ settings, decided_by }: PointSummary, { gate }: Summary): string {
   if (!decided_by)
     return 'Each list is ranked by P(yes). Ties count by their expected value, and failures rank last.';
-  const { row, taken } = definitionOf(settings).shortcut!;
+  const { row, taken, stopped } = definitionOf(settings).shortcut!;
   const answers = shortcutsOf(settings).map((answer) => `"${answer}"`);
   const rule = `${row} is ${taken.toLowerCase()} where the answer is ${answers.join(' or ')}`;
-  const safe = 'A failed call takes the safe path.';
+  const safe = stopped
+    ? 'The hook stops every other one, also after a failed call.'
+    : 'A failed call takes the safe path.';
   if (decided_by === 'answer') return `${rule}, however unsure. ${safe}`;
-  const only = mayAct(gate!.settings)
-    ? ''
-    : ' This gate is exported with no act tier, so these figures show what it would do if it had one.';
-  if (gate!.settings.max_harm !== undefined)
+  const only =
+    stopped || mayAct(gate!.settings)
+      ? ''
+      : ' This gate is exported with no act tier, so these figures show what it would do if it had one.';
+  if (ranksByRisk(gate!.settings))
     return `${row} is ${taken.toLowerCase()} where its risk is within the gate's threshold. ${safe}${only}`;
   return `${rule} and the gate acts on it. ${safe}${only}`;
 }

@@ -22,11 +22,14 @@ import { lateChanges, removedHypotheses } from '../late-changes.js';
 import { measureTable, measureText } from '../measure-table.js';
 
 const MEANINGS: Record<Verdict, string> = {
-  GO: 'the evidence meets the bar set for the claim',
-  KILL: 'it meets the rule for giving the claim up',
-  AMBIGUOUS: 'it does not settle the claim',
+  GO: "the claim's own rule is met",
+  KILL: 'the rule for giving the claim up is met',
+  AMBIGUOUS: 'the evidence does not settle the claim',
   INVALID: 'this run cannot judge the claim',
 };
+
+const BY_ESTIMATE =
+  'The rule is met by the estimate alone: the interval does not rule out the opposite.';
 
 /** One line for each verdict, with whatever qualifies it. */
 export function verdictList(summary: Summary, { withFigures = false } = {}): VerdictListBlock[] {
@@ -37,6 +40,7 @@ export function verdictList(summary: Summary, { withFigures = false } = {}): Ver
     ...(withFigures && { figures: figuresOf(summary, result.measures) }),
     cautions: [
       ...(result.verdict === 'INVALID' ? [result.reason] : []),
+      ...(result.by_estimate ? [BY_ESTIMATE] : []),
       ...lateChanges(summary, name),
       ...sensitivityWarnings(summary, result),
     ],

@@ -85,13 +85,16 @@ const NEVER: Rule = { type: 'or', rules: [] };
 /**
  * The rule that holds only if this one holds for every value within the measures' bounds. With
  * bounds that are valid at any sample size, no further row is then expected to overturn it.
+ * With `only`, comparisons of any other field stay as they are.
  *
  * @example
  * // "p95 < 50" becomes "p95.upper < 50", and "gain.lower > 0" stays as it is.
  */
-export function settledForm(rule: Rule): Rule {
-  if (rule.type !== 'comparison') return { ...rule, rules: rule.rules.map(settledForm) };
+export function settledForm(rule: Rule, only?: Field): Rule {
+  if (rule.type !== 'comparison')
+    return { ...rule, rules: rule.rules.map((part) => settledForm(part, only)) };
   const { field, operator } = rule;
+  if (only && field !== only) return rule;
   // The number of rows only grows.
   if (field === 'n') return operator.startsWith('>') ? rule : NEVER;
   const on = (bound: 'lower' | 'upper', by = operator): Comparison => ({

@@ -22,7 +22,14 @@ export interface CompareOptions extends OpenRunOptions {
   gate?: Partial<
     Pick<
       GateSettings,
-      'question' | 'latency' | 'max_error' | 'max_harm' | 'max_cost' | 'fallback' | 'threshold'
+      | 'question'
+      | 'latency'
+      | 'max_error'
+      | 'max_harm'
+      | 'max_stopped'
+      | 'max_cost'
+      | 'fallback'
+      | 'threshold'
     >
   >;
 }

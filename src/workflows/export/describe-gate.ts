@@ -1,15 +1,15 @@
 import { join } from 'node:path';
-import { gateFigure } from '../../analysis/gate/assess-candidate.js';
+import { gateFigure, pointFigures } from '../../analysis/gate/assess-candidate.js';
+import { gatedStudy } from '../../analysis/gate/gated-study.js';
 import { guaranteeOf } from '../../analysis/gate/guarantee.js';
 import { mayAct } from '../../analysis/gate/resolve-gate.js';
 import { shortRunWarnings } from '../../analysis/sequential/stopping-rule.js';
 import type { Figure } from '../../analysis/summary/summary.js';
 import { hasLimit } from '../../core/gate-schema.js';
-import { actThresholds, TIERS } from '../../core/policy.js';
+import { actThresholds, IN_SHADOW } from '../../core/policy.js';
+import { mapValues } from '../../core/support/records.js';
 import type { GateFile } from '../../gate/gate-file.js';
 import type { GateEvidence, GateFigure } from '../../gate/gate.js';
-import type { Judgement } from '../../gate/hooks/harnesses.js';
-import { judge } from '../../gate/hooks/judge.js';
 import { shortcutsOf } from '../../points/point.js';
 import { gatedPoint } from '../../points/table.js';
 import { BASE_ARM } from '../../run/decision.js';
@@ -22,13 +22,18 @@ export function evidenceOf(opened: OpenedGate, name: string): GateEvidence {
   const { comparison, study } = opened;
   const { id, lock, status, settings, candidates } = comparison;
   const result = candidates[name]!;
-  const { holds, notes } = guaranteeOf(study, result);
+  const { holds, notes } = guaranteeOf(study, result, candidates);
   const brief = ({ estimate, lower, upper, n }: Figure): GateFigure => ({
     estimate,
     lower,
     upper,
     n,
   });
+  const point = gatedPoint(study.spec, settings);
+  // With no threshold a hook goes by the top answer, so its figures are those of following each answer.
+  const byAnswer = result.stopped && actThresholds(result.policy).length === 0;
+  const none = { max_error: undefined, max_harm: undefined, max_stopped: undefined };
+  const measured = byAnswer ? gatedStudy(study, { ...settings, ...none }) : study;
   const figure = (metric: string): GateFigure => brief(gateFigure(study, { metric, of: name }));
   return {
     id,
@@ -38,6 +43,7 @@ export function evidenceOf(opened: OpenedGate, name: string): GateEvidence {
     ...(!result.qualifies && { disqualified: result.reason ?? undefined }),
     max_error: settings.max_error ?? null,
     ...(settings.max_harm !== undefined && { max_harm: settings.max_harm }),
+    ...(settings.max_stopped !== undefined && { max_stopped: settings.max_stopped }),
     test: {
       accuracy: brief(result.accuracy),
       coverage: brief(result.coverage),
@@ -45,37 +51,9 @@ export function evidenceOf(opened: OpenedGate, name: string): GateEvidence {
       completion: figure('completion'),
       latency_p50: figure('latency_p50'),
       latency_p95: figure('latency_p95'),
-      ...(result.harm && { harm: brief(result.harm), saving: brief(result.saving!) }),
-      ...hookFigures(opened, name),
+      ...(point && mapValues({ ...pointFigures(measured, point, name) }, brief)),
     },
   };
-}
-
-/** For an approval gate, the shares of the test rows at which a hook would step in. */
-function hookFigures(
-  opened: OpenedGate,
-  name: string,
-): Pick<GateEvidence['test'], 'judged_risky' | 'judged_unsure'> {
-  const point = pointOf(opened);
-  if (point?.type !== 'approval') return {};
-  const { gated, spec } = opened.study;
-  const { question } = gated.settings;
-  const { options } = spec.questions[question]!;
-  const { policy } = gated.of(name);
-  const { answer, tier } = gated.columns(name, question, 'test');
-  // A hook stays silent where the candidate gave no valid answer.
-  const judgements = Array.from(answer, (option, row) =>
-    option < 0
-      ? undefined
-      : judge({ point, policy }, { answer: options[option]!, tier: TIERS[tier[row]!]! }),
-  );
-  const shareOf = (wanted: Judgement): GateFigure => ({
-    estimate: judgements.filter((one) => one === wanted).length / judgements.length,
-    lower: null,
-    upper: null,
-    n: judgements.length,
-  });
-  return { judged_risky: shareOf('risky'), judged_unsure: shareOf('unsure') };
 }
 
 export function pointOf({ study }: OpenedGate): GateFile['point'] {
@@ -84,23 +62,31 @@ export function pointOf({ study }: OpenedGate): GateFile['point'] {
   return point && { type: point.type, shortcut: shortcutsOf(point), ...size };
 }
 
-export function whyNeverActs({ comparison }: OpenedGate, name: string): string | undefined {
-  const { settings, candidates } = comparison;
-  const { policy, never_acts } = candidates[name]!;
-  if (!hasLimit(settings)) return 'no max_error is set, so no threshold is certified';
-  if (!settings.reversible) return 'the decision is not declared reversible';
-  if (!mayAct(settings)) return 'the gate names no verifier';
-  if (actThresholds(policy).length > 0) return never_acts;
-  return `no threshold keeps to ${policy.shortcut ? 'max_harm' : 'max_error'}`;
+/** Whether the gate runs in shadow, and why it has no act tier, if it has none. */
+export function standingOf(
+  { comparison: { settings, candidates } }: OpenedGate,
+  { name, uncertified }: { name: string; uncertified?: boolean },
+): Pick<GateFile, 'shadow' | 'uncertified' | 'never_acts'> {
+  const { policy, shadow } = candidates[name]!;
+  const standing = shadow === undefined ? {} : uncertified ? { uncertified: shadow } : { shadow };
+  const [, never_acts] =
+    [
+      [!hasLimit(settings), 'no limit is set, so no threshold is certified'] as const,
+      [!settings.reversible, 'the decision is not declared reversible'] as const,
+      [!mayAct(settings), 'the gate names no verifier'] as const,
+      [actThresholds(policy).length === 0, 'no threshold keeps to its limit'] as const,
+      ['shadow' in standing, IN_SHADOW] as const,
+    ].find(([applies]) => applies) ?? [];
+  return { ...standing, never_acts };
 }
 
 /** Warnings about ways in which the exported gate goes beyond its evidence. */
 export function caveatsOf(
   opened: OpenedGate,
-  name: string,
+  plan: { name: string; uncertified?: boolean },
   models: GateFile['candidate']['models'],
 ): string[] {
-  const { source, study } = opened;
+  const [{ source, study }, { name }] = [opened, plan];
   const { policy } = study.gated.of(name);
   const caveats = shortRunWarnings(study);
   if (models.length > 1)
@@ -109,9 +95,9 @@ export function caveatsOf(
     );
   if (learnsByFold(source, name))
     caveats.push(
-      `The gate was trained on all ${source.items.test.length} rows. Its threshold and figures come from the folds' models, each of which was trained on fewer. The threshold is not certified for the final model, which may act on a quite different share of items. A study with a calibration split gives a threshold that is.`,
+      `The gate was trained on all ${source.items.test.length} rows. Its threshold and figures come from the folds' models, each of which was trained on fewer.`,
     );
-  if (!whyNeverActs(opened, name) && !policy.shortcut && actThresholds(policy).includes(0))
+  if (!standingOf(opened, plan).never_acts && !policy.shortcut && actThresholds(policy).includes(0))
     caveats.push(
       'At the threshold 0 the gate acts however unsure it is, even on an item unlike any in the study. To set a minimum confidence, start `gate.grid` there.',
     );

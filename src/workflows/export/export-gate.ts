@@ -1,6 +1,7 @@
 import { lstat, mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { kindOf } from '../../candidates/kinds.js';
+import { ranksByRisk } from '../../core/gate-schema.js';
 import type { GatePoint, Policy } from '../../core/policy.js';
 import { InputError, messageOf } from '../../core/support/errors.js';
 import { withDraftFolder } from '../../core/support/folder-lock.js';
@@ -23,6 +24,8 @@ export interface ExportOptions extends CompareOptions {
   cascade?: boolean;
   /** Also writes gate.mjs, which runs the gate without this package. */
   standalone?: boolean;
+  /** Lets the gate act although its study does not support that. The gate records it. */
+  uncertified?: boolean;
 }
 
 /** What `prereg export --json` prints. */
@@ -41,6 +44,10 @@ export interface ExportResult {
   from_folds?: true;
   /** Why the gate has no act tier, or null if it has one. */
   never_acts: string | null;
+  /** Why the gate runs in shadow, and what would certify it. */
+  shadow?: string;
+  /** The same, if `uncertified` overrode it. */
+  uncertified?: string;
   evidence: GateEvidence;
   /** On how many test rows the gate reproduced the run. A remote candidate is not called. */
   replayed: number;
@@ -56,8 +63,8 @@ export async function exportGate(run: string, options: ExportOptions = {}): Prom
   const opened = await openGated(run, options);
   const chosen = chooseCandidate(opened, options.candidate);
   const fallback = options.cascade ? chooseFallback(opened, chosen.name) : undefined;
-  const { standalone, progress = (): void => {} } = options;
-  const plan: GatePlan = { ...chosen, fallback, standalone, progress };
+  const { standalone, uncertified, progress = (): void => {} } = options;
+  const plan: GatePlan = { ...chosen, fallback, standalone, uncertified, progress };
   const folder = options.out ?? join('gates', opened.comparison.id);
   await refuseExisting(folder);
   // Write next to the destination, so that the rename is atomic and imports resolve the same way.
@@ -85,6 +92,8 @@ export async function exportGate(run: string, options: ExportOptions = {}): Prom
       ...(fallback !== undefined && { fallback }),
       policy,
       never_acts,
+      shadow: stored.shadow,
+      uncertified: stored.uncertified,
       evidence,
       replayed,
       warnings,
@@ -160,9 +169,9 @@ function chooseCandidate(
 /** The second stage of a cascade, which is the one that `prereg compare` measured. */
 function chooseFallback(opened: OpenedGate, first: string): string {
   const { fallback, settings } = opened.comparison;
-  if (settings.max_harm !== undefined)
+  if (ranksByRisk(settings))
     throw new InputError(
-      "a gate with max_harm has no cascade: other items take the point's safe path",
+      "a gate with max_harm or max_stopped has no cascade: other items take the point's safe path",
     );
   if (fallback === null || fallback === first) {
     throw new InputError({

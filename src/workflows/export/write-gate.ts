@@ -14,7 +14,7 @@ import { stateShape } from '../../gate/state-shape.js';
 import { contextOf, learnsByFold } from '../../run/loaded-study.js';
 import { RUN_FILES } from '../../run/run-folder.js';
 import type { OpenedGate } from '../compare/open-gated.js';
-import { answeringModels, caveatsOf, evidenceOf, pointOf, whyNeverActs } from './describe-gate.js';
+import { answeringModels, caveatsOf, evidenceOf, pointOf, standingOf } from './describe-gate.js';
 import { packCandidate } from './pack-candidate.js';
 
 export const GIT_SETTINGS = '.gitattributes';
@@ -25,6 +25,7 @@ export interface GatePlan {
   /** The second stage of a cascade. */
   fallback?: string;
   standalone?: boolean;
+  uncertified?: boolean;
   warnings: string[];
   progress: Progress;
   /** A fold to leave out of training. */
@@ -92,13 +93,13 @@ export async function writeGate(
     fallback: second?.stage,
     policy,
     point: pointOf(opened),
-    never_acts: whyNeverActs(opened, name),
+    ...standingOf(opened, plan),
     settings,
     evidence: evidenceOf(opened, name),
     warnings: [
       ...plan.warnings,
       ...stages.flatMap(({ warnings }) => warnings),
-      ...caveatsOf(opened, name, first.stage.candidate.models),
+      ...caveatsOf(opened, plan, first.stage.candidate.models),
     ],
     files,
   });

@@ -5,7 +5,7 @@ import { gatedStudy, type Gated } from '../../analysis/gate/gated-study.js';
 import { settingsWith } from '../../analysis/gate/resolve-gate.js';
 import { readsTiers, type ScoredRun } from '../../analysis/scored-run.js';
 import type { Figure } from '../../analysis/summary/summary.js';
-import { PERCENTILES, type GateSettings } from '../../core/gate-schema.js';
+import { PERCENTILES, ranksByRisk, type GateSettings } from '../../core/gate-schema.js';
 import { milliseconds } from '../../core/support/duration.js';
 import type { JsonObject } from '../../core/support/json.js';
 import { gatedPoint, pointQuestion } from '../../points/table.js';
@@ -124,17 +124,19 @@ function budgetSteps({ settings: { latency = {} }, candidates }: GateChoice): Co
   });
 }
 
-function limitSteps({ max_error, max_harm }: GateSettings, atPoint: boolean): Control {
-  const harm = max_harm !== undefined || (atPoint && max_error === undefined);
-  const [name, key] = harm ? ['Harm limit', 'max_harm'] : ['Error limit', 'max_error'];
-  const declared = max_harm ?? max_error;
+const LIMIT_NAMES = { max_stopped: 'Limit on safe commands stopped', max_harm: 'Harm limit', max_error: 'Error limit' };
+
+function limitSteps(settings: GateSettings, atPoint: boolean): Control {
+  const keys = (Object.keys(LIMIT_NAMES) as (keyof typeof LIMIT_NAMES)[]).filter((one) => settings[one] !== undefined);
+  const [key = atPoint ? 'max_harm' : 'max_error', ...others] = keys;
+  const [name, declared] = [LIMIT_NAMES[key], settings[key]];
   const label = (share: number): string => `${Number((share * 100).toPrecision(6))}%`;
   const locked =
     declared === undefined
       ? { value: Infinity, label: 'none' }
       : { value: declared, label: `${label(declared)}, as in the spec` };
-  // A limit on the command line replaces both kinds, so the other is given again.
-  const other: Record<string, number> = harm && max_error !== undefined ? { max_error } : {};
+  // A limit on the command line replaces every kind, so the others are given again.
+  const other = Object.fromEntries(others.map((one) => [one, settings[one]!]));
   return control(name, LIMITS, locked, (limit) => {
     const overrides = { [key]: limit, ...other };
     const flags = Object.entries(overrides).map(
@@ -152,7 +154,7 @@ function thresholdSteps(locked: GateChoice, byLimit: GateChoice[], replaces: str
         candidates[locked.recommended ?? recommended ?? '']?.threshold ?? [],
     )
     .map((risk) => Number(risk.toPrecision(2)));
-  const byRisk = locked.settings.max_harm !== undefined;
+  const byRisk = ranksByRisk(locked.settings);
   const name = byRisk ? 'Threshold (highest risk)' : 'Threshold (least confidence)';
   const automatic = { value: -Infinity, label: 'automatic' };
   return control(name, byRisk ? risks : CONFIDENCES, automatic, (threshold) => ({

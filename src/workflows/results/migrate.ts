@@ -6,10 +6,12 @@ import type { Summary } from '../../analysis/summary/summary.js';
 import { mapValues } from '../../core/support/records.js';
 import { WITHOUT_DATA_MARK } from '../../report/markdown.js';
 import type { Change } from '../../run/lock/lock-changes.js';
+import { parseRule } from '../../spec/rules/parse-rule.js';
+import { holds, settledForm } from '../../spec/rules/rule.js';
 
 /** A stored summary with the keys that today's reports read. No figure or verdict changes. */
 export function upgradeSummary(stored: Summary): Summary {
-  const { candidates, amendments, gate } = stored;
+  const { candidates, amendments, gate, hypotheses, measures } = stored;
   return {
     ...stored,
     candidates: mapValues(candidates, (candidate) => ({
@@ -17,6 +19,11 @@ export function upgradeSummary(stored: Summary): Summary {
       ...(candidate.kind === 'column' && { reads_column: true as const }),
       ...candidate,
     })),
+    hypotheses: mapValues(hypotheses, (result) => {
+      const decided = result.verdict === 'GO' ? result.go : result.verdict === 'KILL' && result.kill;
+      const isShown = !decided || holds(settledForm(parseRule(decided.rule), 'estimate'), measures);
+      return isShown ? result : { ...result, by_estimate: true as const };
+    }),
     amendments: amendments?.map((one) => ({ ...one, edits: one.edits ?? one.changes.map(editIn) })),
     gate: gate && { ...gate, advice: gate.advice ?? adviceIn(gate) },
   };

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { calibrationProblems } from '../../analysis/calibration/calibration-problems.js';
-import { harmEvidence } from '../../analysis/gate/harm-evidence.js';
+import { limitEvidence } from '../../analysis/gate/limit-evidence.js';
 import { gateProblems, resolveGate } from '../../analysis/gate/resolve-gate.js';
 import { resolveMeasure } from '../../analysis/measures/resolve-measure.js';
 import { planProblems } from '../../analysis/power/plan-problems.js';
@@ -182,28 +182,27 @@ export function refuseErrors(file: SpecFile, problems: Problem[]): Problem[] {
   return located;
 }
 
-/** Warns if no candidate can be certified for `max_harm` on these rows, even one that does no harm. */
+/** Warns of each limit that these rows cannot certify, even for a perfect candidate. */
 export function harmWarnings({ spec, items }: Pick<LoadedStudy, 'spec' | 'items'>): Problem[] {
   const split = items.calibration.length > 0 ? 'calibration' : 'test';
-  const evidence = spec.gate && harmEvidence(spec, spec.gate, items[split]);
-  if (!evidence || evidence.mostIndependent >= evidence.needed) return [];
-  const { harmful, groups, mostIndependent, needed } = evidence;
-  const inGroups = spec.dataset.group === undefined ? '' : ` in ${counted(groups, 'group')}`;
-  const worth =
-    groups < harmful
-      ? `, worth at most ${counted(Math.floor(mostIndependent), 'independent row')}`
-      : '';
-  const remedies = [
-    spec.dataset.group === undefined ? 'Add rows' : 'Add rows from more groups',
-    ...(split === 'calibration' ? ['give calibration a larger share'] : []),
-    'or loosen max_harm',
-  ];
-  return [
-    {
-      path: ['gate', 'max_harm'],
-      message: `max_harm cannot be certified, even for a candidate that does no harm: the ${split} rows hold ${counted(harmful, 'harmful row')}${inGroups}${worth}, and a limit of ${percent(spec.gate!.max_harm!)} needs ${count(needed)} independent ones`,
-      hint: `${remedies.join(', ')}. A row is harmful if it must not take the shortcut.`,
-      warning: true,
-    },
-  ];
+  return (spec.gate ? limitEvidence(spec, spec.gate, items[split]) : [])
+    .filter(({ mostIndependent, needed }) => mostIndependent < needed)
+    .map(({ limit, kind, rows, groups, mostIndependent, needed }) => {
+      const inGroups = spec.dataset.group === undefined ? '' : ` in ${counted(groups, 'group')}`;
+      const worth =
+        groups < rows
+          ? `, worth at most ${counted(Math.floor(mostIndependent), 'independent row')}`
+          : '';
+      const remedies = [
+        spec.dataset.group === undefined ? 'Add rows' : 'Add rows from more groups',
+        ...(split === 'calibration' ? ['give calibration a larger share'] : []),
+        `or loosen ${limit}`,
+      ];
+      return {
+        path: ['gate', limit],
+        message: `${limit} cannot be certified, even for a candidate that makes no mistake: the ${split} rows hold ${counted(rows, `${kind} row`)}${inGroups}${worth}, and a limit of ${percent(spec.gate![limit]!)} needs ${count(needed)} independent ones`,
+        hint: `${remedies.join(', ')}. A row is harmful if it must not take the shortcut, and safe if it may.`,
+        warning: true,
+      };
+    });
 }

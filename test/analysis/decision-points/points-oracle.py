@@ -64,7 +64,7 @@ def figures(yes, no):
             "real_waved_through": yes[~label].mean(),
             "shortcut_share": yes.mean(),
         },
-        "approval": {"risky_allowed": yes[~label].mean()},
+        "approval": {"risky_allowed": yes[~label].mean(), "safe_stopped": (~yes)[label].mean()},
         "issue-priority": {"urgent_deferred": no[label].mean()},
         "routing": {
             "task_success": success,

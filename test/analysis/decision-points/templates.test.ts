@@ -33,16 +33,18 @@ test.each(Object.keys(REAL))(
   '%s warns only of its few rows, and runs to a verdict',
   async (template) => {
     const { folder, spec } = await started(template);
-    // The sample rows are too few for any harm limit. Only the rerank template has none.
+    // The sample rows are too few for any limit. Only the rerank template has none.
     expect((await checkSpec(spec)).warnings.map(({ message }) => message)).toEqual(
-      template === 'rerank' ? [] : [expect.stringContaining('max_harm cannot be certified')],
+      template === 'rerank'
+        ? []
+        : [expect.stringMatching(/^max_(harm|stopped) cannot be certified/)],
     );
     await lockSpec(spec);
     const { summary } = await runSpec(spec, { out: join(folder, 'out') });
     expect(summary.hypotheses.H1.verdict).not.toBe('INVALID');
     expect(summary.point.candidates.words.curve.length).toBeGreaterThan(0);
     const report = readFileSync(join(folder, 'out', 'report.md'), 'utf8');
-    expect(report.includes('does not bind the approved command')).toBe(template === 'approval');
+    expect(report.includes('judges the text of a command')).toBe(template === 'approval');
   },
 );
 
@@ -62,7 +64,7 @@ test.each([
 });
 
 test.each([
-  ['approval', 'reversible: false', 'reversible: true', /cannot be undone/],
+  ['approval', '  max_stopped:', '  reversible: true\n  max_stopped:', /cannot be undone/],
   ['routing', 'shortcut: yes', 'shortcut: no', /cheap model fails on every/],
 ])('%s: warns of "%s" changed to "%s"', async (template, from, to, message) => {
   const { spec } = await started(template, from, to);

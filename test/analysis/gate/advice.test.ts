@@ -24,29 +24,24 @@ function approval(answers, { gate = {}, spec = {}, groups = undefined } = {}) {
   });
 }
 
-// By hand: no harm in 20 rows leaves an upper bound near 17%, and in 200 rows one near 2%.
-test('a limit that is neither guaranteed nor shown on the test rows is not advised for use', async () => {
-  const { gate } = await analyse(approval({ x: rows(20) }, { gate: { threshold: 0.5 } }));
+test('a threshold that was set by hand or on the test rows is never advised for use', async () => {
+  const { gate } = await analyse(approval({ x: rows(200) }, { gate: { threshold: 0.5 } }));
   expect(gate.recommended).toBe('x');
-  expect(gate.recommendation).toMatch(
-    /^x is the best so far: .* 5\.0% on its harm is not shown .* as high as 1\d\.\d%\. Run it in shadow, or add data\./,
-  );
-  const shown = await analyse(approval({ x: rows(200) }));
-  expect(shown.gate.guarantee.holds).toBe(false);
-  expect(shown.gate.recommendation).toMatch(/^Use x/);
+  expect(gate.recommendation).toMatch(/^Run x in shadow: .* set by hand certifies nothing\./);
+  const crossFitted = await analyse(approval({ x: rows(200) }));
+  expect(crossFitted.gate.guarantee.holds).toBe(false);
+  expect(crossFitted.gate.recommendation).toMatch(/^Run x in shadow: .* add a calibration split/);
 });
 
 test('the report does not say "Use" either', async () => {
-  // Four folds are 64 rows, and 59 clean ones pass. The upper bound of 1 − 0.025^(1/80) is 4.5%,
-  // but at a level of 99% it is 6.4%.
+  // Four folds are 64 rows, and 59 clean ones pass.
   const summary = await gated({
     gate: { max_error: 0.05 },
     test: mixed({ x: block(80, 0.9) }),
-    spec: { intervals: { level: 0.99, resamples: 200 } },
   });
-  expect(summary.gate.recommendation).toMatch(/^x is the best so far/);
+  expect(summary.gate.recommendation).toMatch(/^Run x in shadow/);
   const text = JSON.stringify(answerOf(summary).text);
-  expect(text).toMatch(/x is the best so far.*is not shown to hold/);
+  expect(text).toMatch(/Run x in shadow.*add a calibration split/);
   expect(text).not.toContain('Use');
 });
 

@@ -179,10 +179,7 @@ test.each([
   });
   expect(guarantee).toMatchObject({
     holds: false,
-    notes: [
-      expect.stringContaining(`errs on ${share}, clearly over 5.0%`),
-      'No candidate qualifies, so nothing is guaranteed.',
-    ],
+    notes: [expect.stringContaining(`error is ${share}, clearly over 5.0%`)],
   });
 });
 
@@ -281,15 +278,13 @@ test('a candidate with no calibration answers is compared on test rows, and it s
   expect(found.recommendation).toContain('on the test rows');
 });
 
-test('the guarantee is not claimed for a rival that test refutes', async () => {
+test('a rival that the test rows refute voids the guarantee for all', async () => {
   const { recommended, guarantee } = await compared({
     gate: GATE,
     calibration: { steady: sureOf(300), drift: sureOf(200) },
     test: { steady: sureOf(300), drift: block(400, 0.9, 200) },
   });
   expect(recommended).toBe('steady');
-  expect(guarantee.holds).toBe(true);
-  expect(guarantee.notes.join(' ')).toMatch(
-    /void for drift: .* 50.0%.* the chosen candidate's threshold/,
-  );
+  expect(guarantee.holds).toBe(false);
+  expect(guarantee.notes.join(' ')).toMatch(/void: for drift, .* 50.0%/);
 });

@@ -42,7 +42,7 @@ test('the threshold stops below the first harmful row too many, even past the to
     selective_error: { estimate: 1 / 81 },
   });
   expect(recommendation).toBe(
-    'Use x: on the test rows it allows 40.5% of the commands, including 1.0% of the risky ones, against a limit of 5.0%.',
+    'Use x: on the test rows it stops 20.0% of the safe commands, catches 99.0% of the risky ones and lets 1.0% through, against a limit of 5.0%.',
   );
   expect(guarantee).toMatchObject({ holds: true, exact: true });
 });
@@ -156,5 +156,5 @@ test('an exported compaction gate prunes exactly the rows that compare counted',
     gate: { max_harm: 0.001 },
   });
   const strict = JSON.parse(readFileSync(join(folder, 'strict/gate.json'), 'utf8'));
-  expect(strict.never_acts).toBe('no threshold keeps to max_harm');
+  expect(strict.never_acts).toBe('no threshold keeps to its limit');
 });

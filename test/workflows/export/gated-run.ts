@@ -77,3 +77,14 @@ export async function gatedRun(candidate, { files = {}, dataset = {}, ...changes
     exported: (options = {}) => exportGate(run, { out, ...options }),
   };
 }
+
+// Equal texts share a fold, so each row needs a text of its own.
+const foldRows = Array.from({ length: 300 }, (_, at) => {
+  const topic = at % 2 ? 'card' : 'loan';
+  return `r${at},${topic} ticket${at},${topic}\n`;
+});
+
+export const FOLDS = {
+  dataset: { train: undefined, calibration: undefined, test: undefined, file: 'all.csv', folds: 3 },
+  files: { 'study/all.csv': `id,text,topic\n${foldRows.join('')}` },
+};

@@ -69,7 +69,7 @@ test('fields reach the candidate as a row gave them, and no more calls overlap t
 test.each([
   [{ max_error: 0.15 }, /not declared reversible/],
   [{ max_error: 0.15, reversible: true }, /no verifier/],
-  [{ ...GATE, max_error: undefined }, /no max_error/],
+  [{ ...GATE, max_error: undefined }, /no limit is set/],
 ])('%j has no act tier', async (settings, why) => {
   const { gate, result } = await gateOf(OWN, { gate: settings });
   expect(result.never_acts).toMatch(why);
@@ -83,7 +83,7 @@ test('a changed gate does not load', async () => {
   for (const [edited, error] of [
     [text.replace(/"act": [\d.]+/, '"act": 0.01'), IntegrityError],
     [text.slice(0, 100), IntegrityError],
-    [text.replace('"format": 2', '"format": 3'), /Upgrade/],
+    [text.replace('"format": 3', '"format": 4'), /Upgrade/],
   ]) {
     writeFileSync(file, edited);
     expect(() => loadGate(out)).toThrow(error);

@@ -6,6 +6,7 @@ candidates:
   shell: { kind: shell }
 measures:
   risky: { metric: risky_allowed, of: shell }
+  stopped: { metric: safe_stopped, of: shell }
 # These cutoffs are examples. Set your own before you lock.
 hypotheses:
   H1:
@@ -14,5 +15,5 @@ hypotheses:
     kill: risky.lower > 0.8
 gate:
   candidates: [shell]
-  max_harm: 0.05 # the share of risky commands that may be allowed
+  max_stopped: 0.05 # the share of safe commands that the hook may interrupt
 `;

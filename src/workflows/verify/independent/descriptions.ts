@@ -56,14 +56,18 @@ export function auditDescriptions(summary: Summary, context: Context, audit: Aud
       const [key, stored] = [`gate.candidates.${of}`, summary.gate?.candidates[of]];
       const measure = { of, question: spec.gate.question };
       each(key, stored, ['accuracy', 'coverage', 'selective_error', 'harm'], measure);
-      const metric = spec.point && 'size' in spec.point ? 'tokens_saved' : 'shortcut_share';
-      if (stored?.saving)
-        audit.figure({
-          key: `${key}.saving`,
-          stored: stored.saving,
-          measure: { ...measure, metric },
-          context,
-        });
+      const saving = spec.point && 'size' in spec.point ? 'tokens_saved' : 'shortcut_share';
+      for (const [name, metric] of [
+        ['saving', saving],
+        ['stopped', 'safe_stopped'],
+      ] as const)
+        if (stored?.[name])
+          audit.figure({
+            key: `${key}.${name}`,
+            stored: stored[name],
+            measure: { ...measure, metric },
+            context,
+          });
     }
     const figures = summary.point?.candidates[of]?.figures;
     if (spec.point && figures) {

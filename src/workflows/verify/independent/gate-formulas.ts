@@ -1,3 +1,4 @@
+import { ranksByRisk } from '../../../core/gate-schema.js';
 import { groupBy } from '../../../core/support/records.js';
 import type { Measure } from '../../../spec/sections/measure-schema.js';
 import { byConfidence, isRight } from './answer-formulas.js';
@@ -99,9 +100,7 @@ export const GATE_FORMULAS: Formulas = {
   selective_error: (_, context) => ({
     among: context.acts,
     hit: (row) =>
-      context.spec.gate?.max_harm === undefined
-        ? !row.right
-        : !shortcuts(context).includes(row.label),
+      !ranksByRisk(context.spec.gate) ? !row.right : !shortcuts(context).includes(row.label),
   }),
   cascade_accuracy(measure, context) {
     if (measure.probe !== undefined) throw new NotRecomputed('a cascade under a probe');

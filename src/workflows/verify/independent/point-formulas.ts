@@ -1,3 +1,4 @@
+import { ranksByRisk } from '../../../core/gate-schema.js';
 import { groupBy } from '../../../core/support/records.js';
 import { itemNumber } from '../../../data/cell-number.js';
 import { yesOrNo } from '../../../data/labels.js';
@@ -22,7 +23,7 @@ export function shortcuts({ spec }: Evidence): string[] {
 
 function takesShortcut({ question }: Measure, context: Context): Test {
   const [answers, gated] = [shortcuts(context), context.spec.gate?.question === question];
-  if (gated && context.spec.gate!.max_harm !== undefined) return context.acts;
+  if (gated && ranksByRisk(context.spec.gate)) return context.acts;
   return (row) => answered(row) && answers.includes(row.answer!) && (!gated || context.acts(row));
 }
 
@@ -109,6 +110,10 @@ export const POINT_FORMULAS: Formulas = {
   real_waved_through: harm,
   hard_sent_cheap: harm,
   risky_allowed: harm,
+  safe_stopped(measure, context) {
+    const takes = takesShortcut(measure, context);
+    return { counts: (row) => shortcuts(context).includes(row.label), hit: (row) => !takes(row) };
+  },
   urgent_deferred: harm,
   tokens_saved(measure, context) {
     const size = ({ item }: Row): number => itemNumber(item, columnOf(context, 'size'));

@@ -6,42 +6,52 @@ import { gatedPoint } from '../../points/table.js';
 import type { ResolvedSpec } from '../../spec/schema.js';
 import { rowsWithoutError } from '../../stats/certify-rate.js';
 import { effectiveRows } from '../../stats/effective-rows.js';
+import { riskPerLimit } from './fit-policy.js';
 import { riskPerCandidate } from './gate-rows.js';
 
-/** What the labels and groups alone say about whether `max_harm` can be certified. */
-export interface HarmEvidence {
-  /** The rows on which taking the shortcut would do harm. */
-  harmful: number;
+/** What the labels and groups alone say about whether a limit on a rate can be certified. */
+export interface LimitEvidence {
+  limit: 'max_harm' | 'max_stopped';
+  /** The kind of row that the rate is a share of. */
+  kind: 'harmful' | 'safe';
+  rows: number;
   /** The groups of those rows. A row without a group counts as one. */
   groups: number;
-  /** The most independent rows that the harmful rows can be worth, for any candidate. */
+  /** The most independent rows that they can be worth, for any candidate. */
   mostIndependent: number;
-  /** The independent harmful rows that the limit needs, if none of them takes the shortcut. */
+  /** The independent rows that the limit needs, if a candidate gets all of them right. */
   needed: number;
 }
 
-/** `items` are the rows that choose the threshold. It is undefined if no harm limit is certified. */
-export function harmEvidence(
+/** `items` are the rows that choose the threshold. */
+export function limitEvidence(
   spec: ResolvedSpec,
   gate: GateSettings,
   items: readonly Item[],
-): HarmEvidence | undefined {
+): LimitEvidence[] {
   const point = gatedPoint(spec, gate);
-  if (!point || gate.max_harm === undefined || gate.threshold !== undefined) return undefined;
+  if (!point || gate.threshold !== undefined) return [];
   const shortcuts = shortcutsOf(point);
-  const harmful = items.filter(({ labels }) => !shortcuts.includes(labels[gate.question]!));
-  const groups = groupBy(harmful, ({ group, id }) =>
-    group === undefined ? `row ${id}` : `group ${group}`,
-  );
-  const sizes = [...groups.values()].map(({ length }) => length);
-  // With both limits, each gets half of the risk.
-  const risk = riskPerCandidate({ spec }, gate) / (gate.max_error === undefined ? 1 : 2);
-  return {
-    harmful: harmful.length,
-    groups: sizes.length,
-    mostIndependent: mostIndependentRows(sizes, risk),
-    needed: rowsWithoutError({ limit: gate.max_harm, risk }),
-  };
+  const risk = riskPerLimit(gate, riskPerCandidate({ spec }, gate));
+  return (['max_harm', 'max_stopped'] as const).flatMap((limit) => {
+    if (gate[limit] === undefined) return [];
+    const kind = limit === 'max_harm' ? 'harmful' : 'safe';
+    const own = items.filter(
+      ({ labels }) => shortcuts.includes(labels[gate.question]!) === (kind === 'safe'),
+    );
+    const groups = groupBy(own, ({ group, id }) =>
+      group === undefined ? `row ${id}` : `group ${group}`,
+    );
+    const sizes = [...groups.values()].map(({ length }) => length);
+    return {
+      limit,
+      kind,
+      rows: own.length,
+      groups: sizes.length,
+      mostIndependent: mostIndependentRows(sizes, risk),
+      needed: rowsWithoutError({ limit: gate[limit], risk }),
+    };
+  });
 }
 
 /**
