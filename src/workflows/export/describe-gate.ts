@@ -51,7 +51,8 @@ export function evidenceOf(opened: OpenedGate, name: string): GateEvidence {
       completion: figure('completion'),
       latency_p50: figure('latency_p50'),
       latency_p95: figure('latency_p95'),
-      ...(point && mapValues({ ...pointFigures(measured, point, name) }, brief)),
+      ...(point &&
+        mapValues<string, Figure, GateFigure>(pointFigures(measured, point, name), brief)),
     },
   };
 }
