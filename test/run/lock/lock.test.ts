@@ -67,6 +67,8 @@ test('a changed weight file stops the run', async () => {
   const study = smallStudy({
     ...files,
     'spec.yaml': SPEC.replace('lexical', 'encoder, model: ./tiny'),
+    // The toy knows only a few words, and a lock refuses a model that cannot read its rows.
+    'train.csv': 'id,text,topic\na,a loan,billing\nb,lost card,login\n',
   });
   await lockSpec(study.spec);
   await runSpec(study.spec, { out: study.out });
