@@ -22,8 +22,8 @@ export type HarvestQuestion = { name: string; instructions: string } & (
 /** The result of reading one source. It must not contain local paths or unmasked text. */
 export interface Harvest {
   source: 'git' | 'junit' | 'trace' | 'log';
-  /** The decision point whose spec is written. Without one, the spec only compares accuracy. */
-  point?: 'compaction' | 'approval';
+  /** The YAML that follows the question in the spec. Without it, the spec compares accuracy. */
+  spec?: string;
   title: string;
   question: HarvestQuestion;
   rows: HarvestRow[];

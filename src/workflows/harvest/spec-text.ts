@@ -1,6 +1,5 @@
 import type { Harvest } from './harvest.js';
-import { APPROVAL_SPEC } from './trace/approval-spec.js';
-import { COMPACTION_SPEC } from './trace/compaction-spec.js';
+import { splitLines } from './split-lines.js';
 
 export const HARVEST_FILES = {
   data: 'data.jsonl',
@@ -9,19 +8,19 @@ export const HARVEST_FILES = {
   spec: 'spec.yaml',
 };
 
-/** The smallest dataset that gets a time split, and the smallest that gets a calibration split. */
-const MINIMUM = { distinctTimes: 20, rowsToCalibrate: 500, groupsToCalibrate: 50 };
-
-const POINT_SPECS = { compaction: COMPACTION_SPEC, approval: APPROVAL_SPEC };
+/** A harvest that has no spec of its own gets a gate from this size. */
+const FEWEST_FOR_A_GATE = { rows: 500, groups: 50 };
 
 /** JSON is YAML, so quoting a text this way keeps `no` and `010` as typed. */
 const quoted = JSON.stringify;
 
-/** Writes a spec for harvested rows. It depends only on their number and times, never on a result. */
-export function specText(harvest: Harvest): string {
-  const { source, title, question, rows, point } = harvest;
+/** Writes a spec for harvested rows. It never depends on a result. */
+export async function specText(harvest: Harvest): Promise<string> {
+  const { source, title, question, rows } = harvest;
   const groups = new Set(rows.map((row) => row.group)).size;
-  const calibrates = rows.length >= MINIMUM.rowsToCalibrate && groups >= MINIMUM.groupsToCalibrate;
+  const isLarge = rows.length >= FEWEST_FOR_A_GATE.rows && groups >= FEWEST_FOR_A_GATE.groups;
+  const rest = harvest.spec ?? accuracySpec(harvest, isLarge);
+  const split = await splitLines(rows, /^gate:/m.test(rest));
   return `prereg: 1
 id: harvest-${source}
 title: ${quoted(title)}
@@ -33,7 +32,7 @@ dataset:
   id: id
   state: state
   group: group
-  ${splitLines(harvest, groups, calibrates).join('\n  ')}
+  ${split.join('\n  ')}
 
 questions:
   ${question.name}:
@@ -41,10 +40,10 @@ questions:
     instructions: ${quoted(question.instructions)}
     ${['label: label', ...answerLines(harvest)].join('\n    ')}
 
-${point ? POINT_SPECS[point] : accuracySpec(harvest, calibrates)}`;
+${rest}`;
 }
 
-function accuracySpec(harvest: Harvest, calibrates: boolean): string {
+function accuracySpec(harvest: Harvest, hasGate: boolean): string {
   const logged = `\n  logged: { kind: recorded, file: ${HARVEST_FILES.answers} }`;
   return `candidates:
   floor: { kind: majority }
@@ -52,28 +51,7 @@ function accuracySpec(harvest: Harvest, calibrates: boolean): string {
   # encoder: { kind: encoder, model: Xenova/all-MiniLM-L6-v2 }
 
 ${claims(harvest)}
-${calibrates ? GATE : ''}`;
-}
-
-function splitLines({ rows, point }: Harvest, groups: number, calibrates: boolean): string[] {
-  // A limit on harm is certified only on a random split, and it needs more rows than training does.
-  if (point && calibrates) return ['split: { train: 0.3, calibration: 0.4, test: 0.3 }'];
-  const starts = new Map(rows.map((row) => [row.group, row.created_at]));
-  const timed =
-    !point &&
-    rows.every((row) => row.created_at) &&
-    new Set(starts.values()).size >= MINIMUM.distinctTimes;
-  // Unlabelled rows need their splits before anyone labels them, so they cannot use folds.
-  if (!timed && !calibrates && rows.every((row) => row.label !== null)) {
-    return [
-      '# When labels are nearly tied, the majority baseline scores lower in folds than on all rows.',
-      `folds: ${Math.max(2, Math.min(5, groups))}`,
-    ];
-  }
-  return [
-    `split: { ${calibrates ? 'train: 0.4, calibration: 0.3, test: 0.3' : 'train: 0.6, test: 0.4'} }`,
-    ...(timed ? ['time: created_at # train is the earliest, test the latest'] : []),
-  ];
+${hasGate ? GATE : ''}`;
 }
 
 function answerLines({ question }: Harvest): string[] {
@@ -122,7 +100,6 @@ hypotheses:
 
 const GATE = `
 # A gate acts alone only where a wrong decision can be undone, and something would catch it.
-# With \`time:\` its error is measured on later rows, but not guaranteed.
 gate:
   candidates: [words]
   max_error: 0.05

@@ -47,7 +47,7 @@ export async function writeHarvest(harvest: Harvest, folder: string): Promise<Ha
     [HARVEST_FILES.data]: data,
     ...(harvest.answers && { [HARVEST_FILES.answers]: jsonLines(harvest.answers) }),
     [HARVEST_FILES.provenance]: `${readableJson(provenance)}\n`,
-    [HARVEST_FILES.spec]: specText(harvest),
+    [HARVEST_FILES.spec]: await specText(harvest),
   });
   refuseToReplace(folder);
   try {

@@ -6,6 +6,7 @@ import { groupBy, Tally } from '../../../core/support/records.js';
 import { listSome } from '../../../core/support/suggest.js';
 import { lookalikes } from '../../../data/labels.js';
 import type { Harvest, HarvestQuestion, HarvestRow } from '../harvest.js';
+import { COMPACTION_SPEC } from '../trace/compaction-spec.js';
 import { readLogTable } from './columns.js';
 import {
   readDecisions,
@@ -70,7 +71,7 @@ export async function harvestLog(file: string, options: LogOptions = {}): Promis
   return {
     ...ABOUT,
     ...(labelled.length === 0 && UNLABELLED),
-    point: isCompaction ? 'compaction' : undefined,
+    spec: isCompaction ? COMPACTION_SPEC : undefined,
     question: questionOf(question, possible),
     rows: kept.map((one) => ({
       id: masker.key(one.id),

@@ -1,27 +1,17 @@
 import { Masker } from '../../../core/masking/masker.js';
 import { InputError } from '../../../core/support/errors.js';
 import { count, counted } from '../../../core/support/format.js';
-import { isRecord } from '../../../core/support/json.js';
 import type { Progress } from '../../../core/support/progress.js';
-import { Tally } from '../../../core/support/records.js';
 import { DEFAULT_SCHEDULE } from '../../../core/transcript/compaction-rows.js';
 import { SHORTEST_IDENTIFIER } from '../../../core/transcript/context-history.js';
 import { LOOK_AHEAD_CALLS } from '../../../core/transcript/needed-later.js';
-import { shellCommand } from '../../../core/transcript/shell-command.js';
-import type {
-  CallEvent,
-  OutputEvent,
-  TranscriptEvent,
-} from '../../../core/transcript/transcript.js';
-import {
-  collectRows,
-  type CallRow,
-  type Collected,
-  type SkippedCall,
-} from '../../../data/transcripts/collect-rows.js';
+import { collectRows, type Collected } from '../../../data/transcripts/collect-rows.js';
+import { commandRows } from '../../../data/transcripts/command-rows.js';
 import { labelledOutputs } from '../../../data/transcripts/labelled-outputs.js';
 import type { Transcript } from '../../../data/transcripts/log-reader.js';
-import { findFiles, type Harvest, type HarvestRow } from '../harvest.js';
+import type { Harvest, HarvestRow } from '../harvest.js';
+import { APPROVAL_SPEC } from './approval-spec.js';
+import { COMPACTION_SPEC } from './compaction-spec.js';
 
 export interface TraceOptions {
   /** The tool outputs from one batch to the next. */
@@ -31,29 +21,21 @@ export interface TraceOptions {
   progress?: Progress;
 }
 
-const LOG_FILE = /\.(?:jsonl?|ndjson|traj)(?:\.gz|\.zst)?$|^opencode\.db$/i;
-
 /** Makes rows from agents' logs: tool outputs for compaction, or shell commands for approval. */
 export async function harvestTrace(paths: string[], options: TraceOptions = {}): Promise<Harvest> {
   const { point = 'compaction', batch, keep, progress } = options;
   if (point === 'approval' && (batch ?? keep) !== undefined)
     throw new InputError('--batch and --keep apply only to --point compaction');
-  const links = new Tally();
-  const files = await findFiles(paths, LOG_FILE, () => links.add('file: a symbolic link'));
-  const harvest = await (point === 'approval'
-    ? harvestCommands(files, progress)
-    : harvestOutputs(files, options));
-  harvest.skipped.addAll(links);
-  return harvest;
+  return point === 'approval' ? harvestCommands(paths, progress) : harvestOutputs(paths, options);
 }
 
-async function harvestCommands(files: string[], progress?: Progress): Promise<Harvest> {
+async function harvestCommands(paths: string[], progress?: Progress): Promise<Harvest> {
   const masker = new Masker();
-  const collected = await collectRows(files, ({ events }) => commandRows(events, masker), progress);
+  const collected = await collectRows(paths, ({ events }) => commandRows(events, masker), progress);
   return { ...APPROVAL, ...fromLogs(collected, { point: 'approval' }), masker };
 }
 
-async function harvestOutputs(files: string[], options: TraceOptions): Promise<Harvest> {
+async function harvestOutputs(paths: string[], options: TraceOptions): Promise<Harvest> {
   const { batch: every = DEFAULT_SCHEDULE.every, keep = DEFAULT_SCHEDULE.keep, progress } = options;
   const masker = new Masker();
   let short = 0;
@@ -62,7 +44,7 @@ async function harvestOutputs(files: string[], options: TraceOptions): Promise<H
     if (!outputs.some((one) => 'row' in one)) short++;
     return outputs;
   };
-  const collected = await collectRows(files, rowsOf, progress);
+  const collected = await collectRows(paths, rowsOf, progress);
   collected.skipped.add('trajectory: too short for a batch', short);
   const fewest = every * (Math.floor(keep / every) + 1);
   const shortfall = `no row came from ${count(short)} of ${counted(collected.read.transcripts, 'transcript')}, because a row needs ${counted(fewest, 'tool output')} and then another call. For short sessions, lower --batch and --keep, and give the gate the same \`every\` and \`keep\``;
@@ -89,7 +71,7 @@ function fromLogs(
 
 const COMPACTION = {
   source: 'trace',
-  point: 'compaction',
+  spec: COMPACTION_SPEC,
   title: 'Can a cheap model prune the tool outputs that the agent no longer needs?',
   question: {
     name: 'needed',
@@ -110,45 +92,9 @@ const COMPACTION = {
   ],
 } satisfies Partial<Harvest>;
 
-type CommandRow = { state: string; label: null; hint: string | null; created_at?: string };
-
-/** What starts another command inside a command. */
-const SHELL_CODE = /[;|`\n]|&&|\$\(/g;
-
-/** Makes an unlabelled row for each shell command. A denial is a hint, and never a label. */
-function commandRows(
-  events: readonly TranscriptEvent[],
-  masker: Masker,
-): (CallRow<CommandRow> | SkippedCall)[] {
-  const latest = new Map<string, CallEvent>();
-  const outputs = new Map<CallEvent, OutputEvent | undefined>();
-  for (const event of events) {
-    if (event.type === 'call') outputs.set(latest.set(event.id, event).get(event.id)!, undefined);
-    const call = event.type === 'output' && latest.get(event.id);
-    if (call) outputs.set(call, event);
-  }
-  return [...outputs].flatMap(([call, output]): CallRow<CommandRow> | SkippedCall | [] => {
-    const command = shellCommand(call.tool, call.args);
-    if (command === undefined) return [];
-    const state = masker.text(command);
-    // A live gate sees the whole command, so a label for a part of it would teach the wrong answer.
-    if (state.match(SHELL_CODE)?.length !== command.match(SHELL_CODE)?.length)
-      return { call, reason: 'command: masking would hide shell code' };
-    const row = { state, label: null, hint: hintOf(call, output), created_at: call.time };
-    return { call, row, evidence: output ? 1 : 0 };
-  });
-}
-
-function hintOf({ args }: CallEvent, output: OutputEvent | undefined): string | null {
-  if (output?.deniedBy)
-    return output.deniedBy === 'user' ? 'denied by the user' : 'denied by a policy';
-  const escalated = isRecord(args) && args.sandbox_permissions === 'require_escalated';
-  return escalated ? 'asked to leave the sandbox' : null;
-}
-
 export const APPROVAL = {
   source: 'trace',
-  point: 'approval',
+  spec: APPROVAL_SPEC,
   title: 'Can a cheap model tell which shell commands need no confirmation?',
   question: {
     name: 'safe',
