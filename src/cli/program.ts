@@ -220,6 +220,13 @@ export function program(): Command {
     .action(lazily(() => import('./commands/export.js')));
   command('decide <gate>', 'answer each { id, state } line of stdin with an exported gate')
     .option('--log <file>', 'append each decision, with its state, as JSONL')
+    .option('--junit <reports...>', 'in place of stdin: say which failed tests of a run to rerun')
+    .option('--encoding <name>', 'of reports that are not UTF-8 (default: as each declares)')
+    .addOption(
+      new Option('--require <action>', 'exit with 5 unless every failure is one to rerun').choices([
+        'rerun',
+      ]),
+    )
     .action(lazily(() => import('./commands/decide.js')));
   command('hook <harness> <gate>', 'answer one hook event of claude-code or codex from stdin')
     .option('--shadow', 'only log what the gate would have done')
@@ -244,7 +251,9 @@ export function program(): Command {
     .option('--encoding <name>', 'of labels that are not UTF-8, such as windows-1252')
     .option('--sheet <file>', 'write the drawn decisions that need a label, as CSV')
     .option('--audit-share <share>', 'of decisions to draw (default: 0.1)', shareUpToAll)
-    .addOption(new Option('--require <status>', 'exit with 5 unless it is ok').choices(['ok']))
+    .addOption(
+      new Option('--require <status>', 'exit with 5 unless it is audited and ok').choices(['ok']),
+    )
     .action(lazily(() => import('./commands/monitor.js')));
   addHarvestCommands(prereg);
   command('demo', 'lock and run a small study, with no network and no key')

@@ -2,6 +2,7 @@ import { kindOf } from '../candidates/kinds.js';
 import { drawShots } from '../candidates/training/shots.js';
 import type { CandidateConfig, CandidateContext, NumberSource } from '../core/candidate.js';
 import { SPLITS, type Dataset, type Item, type LockedSplitName, type State } from '../core/item.js';
+import { Masker } from '../core/masking/masker.js';
 import type { Problem } from '../core/support/errors.js';
 import type { Json } from '../core/support/json.js';
 import type { Progress } from '../core/support/progress.js';
@@ -53,7 +54,20 @@ export function contextOf(
     testIds: study.items.test.map((item) => item.id),
     progress,
   };
-  return byFold ? withFolds(setting, study.items.test, heldOut) : setting;
+  const context = byFold ? withFolds(setting, study.items.test, heldOut) : setting;
+  const kind = kindOf(config);
+  // A gate holds the rows of a kind that cannot save what it learnt, so the study uses them masked.
+  return kind.supervised?.(config) && !kind.save ? withMaskedRows(context) : context;
+}
+
+function withMaskedRows(context: CandidateContext): CandidateContext {
+  const masker = new Masker();
+  const train = context.train.map(({ state, labels, group }) => ({
+    state: masker.json(state) as State,
+    labels,
+    group: group && masker.key(group),
+  }));
+  return { ...context, train };
 }
 
 export function learnsByFold(

