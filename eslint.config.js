@@ -36,6 +36,7 @@ const WORKFLOWS = [
   'publish',
   'report',
   'init',
+  'replay',
   'harvest',
   'label',
   'monitor',

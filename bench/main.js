@@ -12,6 +12,7 @@ import { million } from './rows/million.js';
 import { options } from './rows/options.js';
 import { pairs } from './rows/pairs.js';
 import { presets } from './rows/presets.js';
+import { replay } from './rows/replay.js';
 import { run } from './rows/run.js';
 import { standalone } from './rows/standalone.js';
 import { start } from './rows/start.js';
@@ -34,6 +35,7 @@ const BENCHMARKS = {
   start,
   million,
   verify,
+  replay,
   standalone,
   deadline,
 };

@@ -62,3 +62,9 @@ export { listRuns } from './workflows/history/list-runs.js';
 export type { RunList } from './run/ledger/history.js';
 export { diffRuns } from './workflows/history/diff-runs.js';
 export type { RunDiff } from './analysis/diff-candidates.js';
+export {
+  replayLogs,
+  type ReplayOptions,
+  type ReplayResult,
+} from './workflows/replay/replay-logs.js';
+export type { PruningPolicy } from './workflows/replay/policies.js';

@@ -255,6 +255,16 @@ export function program(): Command {
       new Option('--require <status>', 'exit with 5 unless it is audited and ok').choices(['ok']),
     )
     .action(lazily(() => import('./commands/monitor.js')));
+  command('replay <logs...>', "say what pruning would have done to the bill in an agent's logs")
+    .option('--gate <folder>', 'also replay an exported compaction gate')
+    .option(
+      '--policy <file>',
+      'also replay a module of your own; may be repeated',
+      (file, earlier: string[] = []) => [...earlier, file],
+    )
+    .option('--prices <file>', 'USD per million tokens by model, in place of the built-in list')
+    .option('--out <file>', 'where to write the page', 'replay.html')
+    .action(lazily(() => import('./commands/replay.js')));
   addHarvestCommands(prereg);
   command('demo', 'lock and run a small study, with no network and no key')
     .option('--out <folder>', 'the run folder', 'prereg-demo')

@@ -15,7 +15,7 @@ test.each([
   [
     'prereg-eval',
     `InputError IntegrityError PreregError UnfinishedError amendSpec checkSpec compareRun diffRuns exportGate
-     listRuns loadGate lockSpec mergeRuns planSpec publishRun rebuildReport runSpec scoreAnswers serveGate
+     listRuns loadGate lockSpec mergeRuns planSpec publishRun rebuildReport replayLogs runSpec scoreAnswers serveGate
      verifyRun writeSpec`,
   ],
   [

@@ -55,7 +55,7 @@ async function save(flags: Flags, harvest: () => Promise<Harvest>): Promise<void
 }
 
 /** One warning for each reason, because a large folder can hold thousands of other files. */
-function summariseUnread(unread: readonly Problem[]): Problem[] {
+export function summariseUnread(unread: readonly Problem[]): Problem[] {
   return [...groupBy(unread, ({ message }) => message).values()].map(([first, ...others]) => ({
     file: first!.file,
     message: `skipped${others.length > 0 ? `, with ${counted(others.length, 'other file')}` : ''}: ${first!.message}`,

@@ -16,6 +16,8 @@ export interface Session {
   id: string;
   /** Sessions that attempt the same benchmark task have the same group. */
   group: string;
+  /** The local paths of its logs. */
+  files: string[];
   /** The time of the latest event, in milliseconds since 1970. */
   time?: number;
   /** A request that several of these hold is `repeated` in all but the first. */
@@ -62,10 +64,13 @@ export function readSessions(paths: readonly string[], progress?: Progress): Ses
     unread: [],
     async *[Symbol.asyncIterator]() {
       const index = await indexOf(paths, found, progress);
+      const places = [...index.files].flatMap(([file, keys]) => keys.map((key) => ({ file, key })));
+      const placesOf = groupBy(places, ({ key }) => index.sessions.find(key));
       for await (const [root, logs] of logsBySession(index, found, progress)) {
         const groupKey = index.groups.find(root);
         const group = index.groupNames.get(groupKey) ?? opaqueId(groupKey);
-        yield { id: opaqueId(root), group, ...merged(logs, root, found) };
+        const files = [...new Set(placesOf.get(root)?.map(({ file }) => file))];
+        yield { id: opaqueId(root), group, files, ...merged(logs, root, found) };
       }
     },
   };
@@ -173,7 +178,7 @@ function merged(
   logs: readonly SessionLog[],
   root: string,
   { read, skipped }: Sessions,
-): Omit<Session, 'id' | 'group'> {
+): Omit<Session, 'id' | 'group' | 'files'> {
   const digests = new Set<string>();
   const distinct = logs.filter(({ transcripts }) => {
     const digest = logs.length > 1 ? digestOf(transcripts) : '';
