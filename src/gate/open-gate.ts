@@ -35,8 +35,15 @@ export function openGate(
   const asked = stored.questions.find(({ name }) => name === stored.question)!;
   const question = publicQuestion(asked);
   const stages = splitStages({ folder, stored }).map((part) => {
-    const { candidate, questions, seed, files } = part.stored;
-    const source = { candidate, questions, seed, files: Object.keys(files), folder: part.folder };
+    const { candidate, questions, seed, point, files } = part.stored;
+    const source = {
+      candidate,
+      questions,
+      seed,
+      point,
+      files: Object.keys(files),
+      folder: part.folder,
+    };
     return { rules: part.stored, stage: createStage(source) };
   });
   const [first, fallback] = [stages[0]!, stages[1]];

@@ -1,11 +1,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { handleHookEvent } from '../../src/gate/hooks/handle-event.js';
 import { HARNESSES } from '../../src/gate/hooks/harnesses.js';
-import { hookSettings } from '../../src/gate/hooks/settings.js';
+import { hookSettings, installNotes } from '../../src/gate/hooks/settings.js';
 import { harvestLog } from '../../src/workflows/harvest/log/harvest-log.js';
 import { folderWith } from '../helpers/folder.js';
 import { HARNESS_DIR, testWith } from '../helpers/resources.js';
@@ -20,7 +21,7 @@ const DECISIONS = {
   risky: { answer: 'no', tier: 'escalate' },
   surelyRisky: { answer: 'no', tier: 'act' },
   fails: { answer: null, tier: 'escalate', reason: 'timeout' },
-  otherModel: { answer: 'no', tier: 'escalate', reason: 'the reply came from another model' },
+  otherModel: { answer: 'yes', tier: 'escalate', reason: 'the reply came from another model' },
 };
 const approvalGate = (changes?) => pointGate('approval', (command) => DECISIONS[command], changes);
 
@@ -40,11 +41,11 @@ const action = async (...args: Parameters<typeof reply>) =>
 test.each([
   ['acts', undefined, undefined],
   ['wouldAct', undefined, undefined],
-  ['unsure', 'ask', undefined],
+  ['unsure', 'ask', 'deny'],
   ['risky', 'ask', 'deny'],
   ['surelyRisky', 'ask', 'deny'],
-  ['fails', undefined, undefined],
-  ['otherModel', undefined, undefined],
+  ['fails', 'ask', 'deny'],
+  ['otherModel', 'ask', 'deny'],
 ])('where the gate %s, Claude Code gets %s and Codex %s', async (command, claude, codex) => {
   const input = event('PreToolUse', command);
   expect([await action('claude-code', input), await action('codex', input)]).toEqual([
@@ -55,20 +56,99 @@ test.each([
     expect(await reply('claude-code', event(name, command))).toBeUndefined();
 });
 
-test('the threshold that counts depends on the policy, and other tools and points are left alone', async () => {
+test('the threshold that counts depends on the policy, and other tools are left alone', async () => {
   const under = (policy, command) =>
     action('claude-code', event('PreToolUse', command), approvalGate({ policy }));
   const shortcut = { max_risk: 0.6, per_size: false };
   expect(await under({ act: null, ask: null, shortcut }, 'surelyRisky')).toBeUndefined();
   expect(await under({ act: null, ask: 0.5 }, 'unsure')).toBeUndefined();
-  expect(await under({ act: null, ask: 0.5 }, 'risky')).toBe('ask');
+  for (const command of ['risky', 'fails', 'otherModel'])
+    expect(await under({ act: null, ask: 0.5 }, command)).toBe('ask');
   expect(
     await action('codex', event('PreToolUse', 'risky', { tool_name: 'apply_patch' })),
   ).toBeUndefined();
-  const routing = pointGate('routing', () => DECISIONS.risky);
-  await expect(reply('codex', event('PreToolUse', 'risky'), routing)).rejects.toThrow(
-    'is for "routing"',
-  );
+});
+
+test('every tool that runs a command is matched and checked', async () => {
+  for (const [harness, tool_name, tool_input] of [
+    ['claude-code', 'PowerShell', { command: 'risky' }],
+    ['claude-code', 'Monitor', { command: 'risky' }],
+    ['codex', 'exec_command', { cmd: 'risky' }],
+    ['codex', 'shell', { command: ['bash', '-lc', 'risky'] }],
+  ]) {
+    const { hooks } = hookSettings(HARNESSES[harness], ['node'], {});
+    expect(hooks.PreToolUse[0].matcher.split('|')).toContain(tool_name);
+    const { hookSpecificOutput } = await reply(
+      harness,
+      event('PreToolUse', '', { tool_name, tool_input }),
+    );
+    expect(hookSpecificOutput.permissionDecisionReason).toContain('as risky');
+  }
+  const socket = { tool_name: 'Monitor', tool_input: { ws: { url: 'ws://localhost' } } };
+  expect(await reply('claude-code', event('PreToolUse', '', socket))).toBeUndefined();
+});
+
+const deep = JSON.parse(`${'['.repeat(6000)}${']'.repeat(6000)}`);
+
+test.each([
+  ['no "hook_event_name"', []],
+  ['no "tool_name"', { hook_event_name: 'PreToolUse' }],
+  ['holds no command', event('PreToolUse', 42)],
+  ['limit of 100 levels', event('PreToolUse', '', { tool_input: { command: deep } })],
+  ['limit of 100,000 characters', event('PreToolUse', 'a'.repeat(100_001))],
+  ['is for "routing"', event('PreToolUse', 'acts'), { point: { type: 'routing' } }],
+])(
+  'a fault stops the command and says why, except in shadow: %s',
+  async (cause, input, changes) => {
+    expect((await reply('codex', input, approvalGate(changes))).hookSpecificOutput).toMatchObject({
+      permissionDecision: 'deny',
+      permissionDecisionReason: expect.stringMatching(`${cause}.*--settings`),
+    });
+    expect(
+      await reply('codex', input, approvalGate({ ...changes, shadow: 'few rows' })),
+    ).toBeUndefined();
+  },
+);
+
+test('a gate that its study does not support only logs, and its settings say why', async () => {
+  const gate = approvalGate({
+    shadow: 'it has too few rows',
+    evidence: { id: 'small', lock: 'l', test: {} },
+  });
+  const log = join(folderWith(), 'log.jsonl');
+  const { send, close } = await served(gate, { log });
+  for (const name of ['PreToolUse', 'PermissionRequest', 'PostToolUse'])
+    expect((await send(event(name, 'risky'), { path: '/v1/hooks/codex' })).body).toEqual({});
+  await close();
+  // Codex's events show no outcome.
+  expect(readLines(log)).toMatchObject([{ shadow: true, action: 'deny' }]);
+  expect(installNotes(gate, HARNESSES.codex).join()).toContain('only logs: it has too few rows');
+});
+
+test('over HTTP, an event that is too large gets a decision, since an error would let it run', async () => {
+  const input = event('PreToolUse', 'acts', { cwd: 'a'.repeat(2000) });
+  const path = '/v1/hooks/claude-code';
+  const { status, body } = await (
+    await served(approvalGate(), { maxBody: 1000 })
+  ).send(input, { path });
+  expect([status, body.hookSpecificOutput.permissionDecision]).toEqual([200, 'ask']);
+  const inShadow = await served(approvalGate(), { maxBody: 1000, shadow: true });
+  expect((await inShadow.send(input, { path })).body).toEqual({});
+});
+
+test('the settings pass odd paths through unchanged, and block on failure only outside shadow', () => {
+  const words = ['printf', '%s|', "C:\\it's $HOME’s", '--log'];
+  const hookFor = (harness, shadow) =>
+    hookSettings(HARNESSES[harness], words, { shadow }).hooks.PreToolUse[0].hooks[0];
+  expect(hookFor('claude-code', false)).toMatchObject({
+    command: 'printf',
+    args: words.slice(1),
+    onFailure: 'block',
+  });
+  const { command, commandWindows, onFailure } = hookFor('codex', true);
+  expect(String(spawnSync(command, { shell: true }).stdout)).toBe("C:\\it's $HOME’s|--log|");
+  expect(commandWindows).toBe("& 'printf' '%s|' 'C:\\it''s $HOME’’s' '--log'");
+  expect(onFailure).toBeUndefined();
 });
 
 test('in shadow, hooks over HTTP answer nothing, and harvest joins what then happened', async () => {
@@ -121,7 +201,10 @@ testWith(
       ['HookInput', event('PostToolUseFailure', 'risky', { error: 'no' })],
       ['HookEvent[]', Object.keys(HARNESSES['claude-code'].outcomes)],
       ['SyncHookJSONOutput', asked],
-      ['Settings', hookSettings(HARNESSES['claude-code'], ['node', 'gate.mjs'], true)],
+      [
+        'Settings',
+        hookSettings(HARNESSES['claude-code'], ['node', 'gate.mjs'], { logs: true, shadow: false }),
+      ],
       // This one must fail, to show that the types were really read.
       [
         'SyncHookJSONOutput',

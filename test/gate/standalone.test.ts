@@ -54,21 +54,23 @@ test.each([{ kind: 'lexical' }, { kind: 'shell', safe: 'card' }])(
     expect(hook(event(RISKY)).stdout).toContain('"permissionDecision":"ask"');
     if (candidate.kind === 'shell') return;
 
-    // The printed command works as a harness runs it, in a shell.
+    // The printed command works as a harness runs it.
     const log = join(folderWith(), "it's a log.jsonl");
     const { hooks } = JSON.parse(hook('', '--settings', '--shadow', '--log', log).stdout);
-    const shell = spawn(hooks.PreToolUse[0].hooks[0].command, { shell: true });
+    const [{ command, args }] = hooks.PreToolUse[0].hooks;
+    const shell = spawn(command, args);
     shell.stdin.end(event(RISKY));
     expect([await shell.stdout.toArray(), await once(shell, 'close')]).toEqual([[], [0, null]]);
     expect(readLines(log)).toMatchObject([{ state: RISKY, shadow: true, action: 'ask' }]);
 
     // No fault may exit with 2, which would block the command.
-    expect(hook('{"torn')).toMatchObject({ code: 0, stdout: '' });
+    const asks = { code: 0, stdout: expect.stringContaining('"ask"') };
+    expect(hook('{"torn')).toMatchObject(asks);
     expect(hook(event(RISKY), '--misspelt')).toMatchObject({ code: 1, stdout: '' });
     expect(hook(event(RISKY), '--log', run.out).stdout).toContain('"ask"');
     appendFileSync(script, '\n');
     const changed = { stdout: '', stderr: expect.stringContaining('gate.mjs has changed') };
-    expect(hook(event(RISKY))).toMatchObject({ code: 0, ...changed });
+    expect(hook(event(RISKY))).toMatchObject({ ...changed, ...asks });
     expect(node([script], jsonl([{ state: SAFE }]))).toMatchObject({ code: 3, ...changed });
   },
 );
@@ -137,8 +139,7 @@ test('prereg hook never exits with 2, whatever is wrong', () => {
   const hook = (...args) => node([PREREG, 'hook', ...args], event(RISKY));
   expect(hook('codex', folder)).toMatchObject({
     code: 0,
-    stdout: '',
-    stderr: expect.stringContaining('damaged'),
+    stdout: expect.stringMatching(/"deny".*damaged/),
   });
   expect(hook('codex', '--json')).toMatchObject({ code: 1, stdout: '' });
   expect(hook('codex', FIXTURE_GATE, '--settings')).toMatchObject({

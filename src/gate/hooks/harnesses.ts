@@ -1,3 +1,5 @@
+import { SHELL_TOOLS } from '../../core/transcript/shell-command.js';
+
 /** How a gate judged a shell command. `unsure` means that it leans safe, but below the threshold. */
 export type Judgement = 'safe' | 'unsure' | 'risky';
 
@@ -5,17 +7,24 @@ export type Judgement = 'safe' | 'unsure' | 'risky';
 export type HookAction = 'ask' | 'deny';
 
 export interface Harness {
-  /** What to answer. A judgement that is not listed leaves the harness's own rules in charge. */
-  actions: Partial<Record<Judgement, HookAction>>;
+  /** The answer that stops a command. Without an answer, the harness's own rules apply. */
+  stop: HookAction;
+  /** Its tools that run a shell command. */
+  tools: readonly string[];
   /** The events that follow a decision, and the outcome that is logged for each. */
   outcomes: Record<string, string>;
   /** Where a user adds the hook. */
   settingsFile: string;
+  /** What the user must do after adding it. */
+  afterAdding?: string;
+  /** The keys of its settings that run a program with these arguments, on any system. */
+  launch(program: string, args: readonly string[]): object;
 }
 
 export const HARNESSES = {
   'claude-code': {
-    actions: { unsure: 'ask', risky: 'ask' },
+    stop: 'ask',
+    tools: SHELL_TOOLS['claude-code'],
     outcomes: {
       PermissionRequest: 'prompted',
       PermissionDenied: 'denied',
@@ -23,15 +32,33 @@ export const HARNESSES = {
       PostToolUseFailure: 'failed',
     },
     settingsFile: '.claude/settings.json',
+    // With `args`, no shell reads the command.
+    launch: (command, args) => ({ command, args }),
   },
-  // Codex rejects `ask` and then runs the command. A denial is final, so doubt alone does not deny.
   codex: {
-    actions: { risky: 'deny' },
-    outcomes: { PermissionRequest: 'prompted', PostToolUse: 'ran' },
+    // Codex rejects `ask`, and then runs the command.
+    stop: 'deny',
+    tools: SHELL_TOOLS.codex,
+    // It sends no event for a refusal, and the same event for a command that failed as for one that worked.
+    outcomes: {},
     settingsFile: '.codex/hooks.json',
+    afterAdding: 'Then trust it with /hooks in Codex, which until then skips it without a word.',
+    launch: (program, args) => ({
+      command: [program, ...args].map(shellWord).join(' '),
+      commandWindows: ['&', ...[program, ...args].map(powerShellWord)].join(' '),
+    }),
   },
 } satisfies Record<string, Harness>;
 
 export function harnessNamed(name: string): Harness | undefined {
   return Object.hasOwn(HARNESSES, name) ? HARNESSES[name as keyof typeof HARNESSES] : undefined;
+}
+
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** PowerShell also takes curly quotes for the end of a string. */
+function powerShellWord(word: string): string {
+  return `'${word.replace(/['‘’‚‛]/g, '$&$&')}'`;
 }

@@ -2,7 +2,7 @@ import { actThresholds } from '../../core/policy.js';
 import type { LoadedGate, GateDecision } from '../gate.js';
 import type { Judgement } from './harnesses.js';
 
-/** How a hook reads an approval gate's decision. Export uses it too, to count the test rows. */
+/** How a hook reads an answer. It stops every command that is not `safe`, as the study counts. */
 export function judge(
   { point, policy }: Pick<LoadedGate, 'point' | 'policy'>,
   decision: Pick<GateDecision, 'answer' | 'tier' | 'would_act'>,
@@ -12,6 +12,6 @@ export function judge(
   // Under `max_harm`, passing the threshold means safe, whichever answer is the most probable.
   if (passed && (answersSafe || policy.shortcut)) return 'safe';
   if (!answersSafe) return 'risky';
-  // With no certified threshold, every command would be in doubt, so the answer alone decides.
+  // A gate without a threshold would stop every command, so the answer alone decides.
   return actThresholds(policy).length === 0 ? 'safe' : 'unsure';
 }

@@ -1,11 +1,11 @@
 import type { State } from '../../core/item.js';
-import { InputError } from '../../core/support/errors.js';
+import { InputError, messageOf } from '../../core/support/errors.js';
 import type { Gate, GateDecision, LoadedGate } from '../gate.js';
-import { handleHookEvent } from '../hooks/handle-event.js';
-import { HARNESSES } from '../hooks/harnesses.js';
+import { faultReply, handleHookEvent } from '../hooks/handle-event.js';
+import { HARNESSES, harnessNamed } from '../hooks/harnesses.js';
 import type { DecisionLog } from '../log/decision-log.js';
 import { plainRequest } from '../plain-request.js';
-import { httpError, unprocessable } from './access.js';
+import { httpError, HttpError, unprocessable } from './access.js';
 import { escalateIfInconsistent, isAnswered, jevAnswer } from './jev-answer.js';
 import { jevRequest } from './jev-request.js';
 
@@ -83,11 +83,19 @@ function hookHandlers(gate: LoadedGate, { log, shadow }: HandlerSettings): [stri
     `/v1/hooks/${name}`,
     async ({ body, deadlineMs }) => {
       const settings = { harness, shadow, log, deadlineMs };
-      return {
-        body: (await orUnprocessable([], () => handleHookEvent(gate, body, settings))) ?? {},
-      };
+      return { body: (await handleHookEvent(gate, body, settings)) ?? {} };
     },
   ]);
+}
+
+/** A harness runs the command after any status but 200, so a hook route answers its errors. */
+export function answerFault(gate: Gate, path: string, error: unknown, shadow?: boolean): Handled {
+  const harness = harnessNamed(path.replace('/v1/hooks/', ''));
+  if (!harness || !isLoaded(gate)) throw error;
+  const settings = { harness, shadow: shadow || gate.shadow !== undefined };
+  const detail = error instanceof HttpError ? error.body.detail : [];
+  const cause = 'message' in detail ? detail.message : messageOf(error);
+  return { body: faultReply(cause, settings) ?? {} };
 }
 
 /** Jev's protocol requires whole numbers. If the candidate reports none, the input is estimated. */

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { Gate } from '../gate.js';
 import { httpError, refuseBrowsers, requireKey } from './access.js';
-import { handlers, type Handled, type HandlerSettings } from './handlers.js';
+import { answerFault, handlers, type Handled, type HandlerSettings } from './handlers.js';
 import { readJsonBody, type BodyLimits } from './read-body.js';
 
 export interface RouteSettings extends BodyLimits, HandlerSettings {
@@ -37,12 +37,15 @@ export function routes(gate: Gate, settings: RouteSettings): Route {
     requireMethod(request, ['POST']);
     if (inFlight >= maxInFlight) {
       const message = `${maxInFlight} requests are in flight`;
-      throw httpError(503, 'overloaded', message, { 'retry-after': '1' });
+      const error = httpError(503, 'overloaded', message, { 'retry-after': '1' });
+      return answerFault(gate, path, error, settings.shadow);
     }
     inFlight++;
     try {
       const body = await readJsonBody(request, settings);
       return await handle({ id, body, signal, deadlineMs: deadline - performance.now() });
+    } catch (error) {
+      return answerFault(gate, path, error, settings.shadow);
     } finally {
       inFlight--;
     }

@@ -5,6 +5,8 @@ import { isFreeKind } from '../../candidates/kind-traits.js';
 import { loadKind } from '../../candidates/load-kind.js';
 import { fromBytes } from '../../candidates/training/saved.js';
 import type { Candidate, CandidateContext, Example } from '../../core/candidate.js';
+import type { State } from '../../core/item.js';
+import { Masker } from '../../core/masking/masker.js';
 import { InputError } from '../../core/support/errors.js';
 import { GATE_FILES, TRAIN_FORMAT } from '../gate-file.js';
 import { migrateLearnt } from '../migrate-learnt.js';
@@ -41,5 +43,16 @@ export async function restoreCandidate(source: StageSource): Promise<Candidate> 
     const request = { id: 'warm-up', state: 'A first call is slow.', questions };
     await attempt(candidate, request, undefined).catch(() => {});
   }
-  return candidate;
+  const isSentAway = kind.runs === 'remote' && source.point?.type === 'approval';
+  return isSentAway ? withMaskedState(candidate) : candidate;
+}
+
+/** Shell commands often hold secrets, which must not leave the machine. */
+function withMaskedState(candidate: Candidate): Candidate {
+  const masker = new Masker();
+  return {
+    ...candidate,
+    decide: (request) =>
+      candidate.decide({ ...request, state: masker.json(request.state) as State }),
+  };
 }

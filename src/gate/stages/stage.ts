@@ -9,7 +9,7 @@ import type { Policy } from '../../core/policy.js';
 import { GATE_FILES, type GateFile, type StoredGate } from '../gate-file.js';
 
 /** Everything that is needed to start one of a gate's candidates. It is plain data. */
-export interface StageSource extends Pick<GateFile, 'candidate' | 'questions' | 'seed'> {
+export interface StageSource extends Pick<GateFile, 'candidate' | 'questions' | 'seed' | 'point'> {
   /** The absolute folder that holds this stage's files. */
   folder: string;
   /** The paths of those files, relative to `folder`. */
