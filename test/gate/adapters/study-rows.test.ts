@@ -92,6 +92,7 @@ testWith(
     await send('context', { messages: piMessages(scriptedTask(101)) });
     await send('session_shutdown');
     const { measures } = await study(await harvestLog(log), folderWith());
-    expect(measures.saved.n).toBe(2 * 27);
+    // The first session trains, and the later one is the test.
+    expect(measures.saved.n).toBe(27);
   },
 );
