@@ -112,7 +112,7 @@ test.each([
 
 test('a gate that its study does not support only logs, and its settings say why', async () => {
   const gate = approvalGate({
-    shadow: 'it has too few rows',
+    shadow: 'It has too few rows.',
     evidence: { id: 'small', lock: 'l', test: {} },
   });
   const log = join(folderWith(), 'log.jsonl');
@@ -122,7 +122,7 @@ test('a gate that its study does not support only logs, and its settings say why
   await close();
   // Codex's events show no outcome.
   expect(readLines(log)).toMatchObject([{ shadow: true, action: 'deny' }]);
-  expect(installNotes(gate, HARNESSES.codex).join()).toContain('only logs: it has too few rows');
+  expect(installNotes(gate, HARNESSES.codex).join()).toContain('only logs. It has too few rows.');
 });
 
 test('over HTTP, an event that is too large gets a decision, since an error would let it run', async () => {

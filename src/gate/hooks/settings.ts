@@ -26,15 +26,17 @@ export function hookSettings(
 
 /** What a user should know about a gate's evidence before installing it as a hook. */
 export function installNotes(
-  { evidence, policy, candidate, shadow }: LoadedGate,
+  { evidence, policy, candidate, shadow, uncertified }: LoadedGate,
   { stop }: Harness,
 ): string[] {
   const notes: string[] = [];
   if (evidence.disqualified !== undefined)
     notes.push(`warning: ${candidate} did not qualify in the study: ${evidence.disqualified}.`);
+  if (uncertified !== undefined)
+    notes.push(`warning: this gate is not certified, but the hook acts. ${uncertified}`);
   if (shadow !== undefined)
     notes.push(
-      `These settings have --shadow, so the hook only logs: ${shadow.replace(/\.$/, '')}. Print them again after you export a gate that acts.`,
+      `These settings have --shadow, so the hook only logs. ${shadow} Print them again after you export a gate that acts.`,
     );
   else if (actThresholds(policy).length === 0)
     notes.push(
