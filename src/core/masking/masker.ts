@@ -1,132 +1,123 @@
 import { sha256 } from '../support/hash.js';
-import { isRecord, type Json } from '../support/json.js';
+import type { Json, JsonObject } from '../support/json.js';
+import { MOST_JSON_DEPTH } from '../support/limits.js';
 import { Tally } from '../support/records.js';
+import { flagValues, isSecret, literalLength, namedValues, type Span } from './named-values.js';
+import { nameKind } from './secret-names.js';
+import { shapedSecrets } from './secret-shapes.js';
 
-/**
- * Each pattern's `hide` group is masked, and it must end the match. To run in linear time, a pattern
- * starts at a literal or a word boundary, and uses unbounded repetition only where it cannot
- * backtrack over the same text.
- */
-export interface SecretPattern {
-  kind: string;
-  pattern: RegExp;
-  /** Returns true for a match that is not a secret. */
-  isHarmless?: (groups: Record<string, string | undefined>, next: string) => boolean;
-}
-
-const PROVIDER_KEYS = [
-  /sk-(?=[\w-]{0,80}[A-Z\d])[\w-]{20,}/, // OpenAI, Anthropic
-  /[sr]k_(?:live|test)_\w{16,}|whsec_\w{24,}/, // Stripe
-  /gh[pousr]_\w{30,}|github_pat_\w{30,}|gl(?:pat|rt|dt)-[\w.-]{20,}/,
-  /(?:AKIA|ASIA)[A-Z\d]{16}\b/, // AWS
-  /AIza[\w-]{35,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}/, // Google
-  /(?:xox[abeprs]|xapp)-[\w-]{10,}|hooks\.slack\.com\/services\/[\w/]{20,}/,
-  /(?:hf|npm|gsk)_[A-Za-z\d]{30,}|xai-[A-Za-z\d]{40,}|pypi-AgE[\w-]{40,}/,
-  /SG\.[\w-]{22}\.[\w-]{40,}/, // SendGrid
-];
-
-const NAME = String.raw`(?:passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|secret|token|credentials?|(?:api|access|account|private|secret|signing)[_-]?key(?:_base)?)`;
-const QUOTE = String.raw`\\?["'\x60]`;
-const ASSIGNS = String.raw`(?<name>${NAME})(?:${QUOTE}\]?)?(?<sign>[ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40})`;
-
-/** The name of a field whose whole value is a secret. */
-const SECRET_FIELD = new RegExp(`(?:${NAME}|authorization|cookie)$`, 'i');
-
-const NO_VALUE =
-  /^(?:\$[{(A-Z_]|\{\{|(?:string|str|number|int|bool|boolean|true|false|null|none|undefined|await|new)$)/i;
-
-export const SECRET_PATTERNS: readonly SecretPattern[] = [
-  {
-    kind: 'private key',
-    // A log may have lost the END line, so everything after an unmatched BEGIN is masked.
-    pattern:
-      /(?<hide>-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----[^]*?(?:-----END [A-Z ]{0,40}-----|$))/g,
-  },
-  { kind: 'JWT', pattern: /(?<![\w-])(?<hide>eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)/g },
-  {
-    kind: 'provider key',
-    pattern: new RegExp(
-      String.raw`(?<=^|[^A-Za-z\d]|\\[nt])(?<hide>${PROVIDER_KEYS.map(({ source }) => source).join('|')})`,
-      'g',
-    ),
-  },
-  { kind: 'URL login', pattern: /:\/\/(?<hide>[^\s/"']+)(?=@)/g },
-  {
-    kind: 'authorization',
-    pattern:
-      /(?:authorization\\?["']?[ \t]{0,8}[:=][ \t]{0,8}\\?["']?(?:basic|bearer|token) |\bbearer (?=[\w.~+/-]{0,40}\d|[\w.~+/-]{20}))(?<hide>[\w.~+/=-]{6,})/gi,
-  },
-  {
-    kind: 'assignment',
-    pattern: new RegExp(
-      String.raw`${ASSIGNS}\\?(?<quote>["'\x60])(?<hide>(?:(?!\\?\k<quote>)[^\n]){3,4000})`,
-      'gi',
-    ),
-    isHarmless: ({ hide }) => /^(?:\$\{|\{\{)/.test(hide!),
-  },
-  {
-    kind: 'assignment',
-    pattern: new RegExp(
-      String.raw`(?:${ASSIGNS}|--(?:password|token|api-key) (?!-))(?<hide>[^\s"'\x60=:>,;(){}[\]\\][^\s"'\x60,;(){}[\]]{3,})`,
-      'gi',
-    ),
-    // In source code, `token = next()` and `token: Token` are not secrets.
-    isHarmless: ({ name = '', sign = '', hide = '' }, next) =>
-      next === '(' ||
-      NO_VALUE.test(hide) ||
-      (!/pass|pwd/i.test(name) && sign.includes(' ') && /^[A-Za-z_.]{1,24}$/.test(hide)),
-  },
-  {
-    kind: 'email',
-    pattern: /(?<![\w.+-])(?<hide>[\w.+-]{1,64}@(?:[A-Za-z\d-]{1,63}\.){1,8}[A-Za-z]{2,24})\b/g,
-  },
-  {
-    kind: 'user name',
-    pattern: /(?:(?<![\w.-])\/(?:home|Users)\/|:\\{1,2}Users\\{1,2})(?<hide>[\w.-]+)/g,
-  },
-];
+export { SECRET_PATTERNS } from './secret-shapes.js';
 
 const MASK = '[masked]';
+
+/** A terminal's code for a colour or a move, raw or as JSON, a shell or XML writes it. */
+const COLOUR =
+  /(?:(?![\t\n\r])\p{Cc}|\\(?:u001[bB]|x1[bB]|033|e)|\^\[|&#(?:27|x1[bB]);)(?:\[[\d;?]{0,40}[A-HJKhlm]|\(B)/gu;
 
 /** Masks and counts likely secrets. Mask before truncating, because half a key matches no pattern. */
 export class Masker {
   readonly counts = new Tally();
 
   text(text: string): string {
-    let masked = text;
-    for (const { kind, pattern, isHarmless } of SECRET_PATTERNS) {
-      masked = masked.replace(pattern, (match, ...rest: unknown[]) => {
-        const [at, whole, groups] = rest.slice(-3) as [number, string, Record<string, string>];
-        if (groups.hide === MASK || isHarmless?.(groups, whole.charAt(at + match.length)))
-          return match;
-        this.counts.add(kind);
-        return match.slice(0, -groups.hide!.length) + MASK;
-      });
-    }
-    return masked;
+    return this.replace(text, findSecrets(text));
   }
 
   /** Masks every text in a value, and keeps at most `maxChars` characters of each. */
   json(value: Json, maxChars = Infinity, field = ''): Json {
-    if (typeof value === 'string') {
-      if (value === '' || !SECRET_FIELD.test(field)) return truncate(this.text(value), maxChars);
-      this.counts.add('assignment');
-      return MASK;
-    }
-    if (Array.isArray(value)) return value.map((item) => this.json(item, maxChars, field));
-    if (!isRecord(value)) return value;
-    return Object.fromEntries(
-      Object.entries(value).map(([name, item]) => [
-        this.key(name),
-        this.json(item, maxChars, name),
-      ]),
-    );
+    const mask = (item: Json, name: string, depth: number, command = ''): Json => {
+      if (typeof item === 'string')
+        return truncate(this.replace(item, secretsInField(item, name, command)), maxChars);
+      if (typeof item === 'number' && nameKind(name) === 'password' && item >= 1000)
+        return this.counts.add('assignment') ?? MASK;
+      if (typeof item !== 'object' || item === null) return item;
+      if (depth > MOST_JSON_DEPTH) return MASK;
+      if (Array.isArray(item))
+        return item.map((one, at) => mask(one, name, depth + 1, precedingWords(item, at)));
+      return Object.fromEntries(
+        Object.entries(item).map(([key, one]) => [
+          this.key(key),
+          mask(one, fieldName(item, key, name), depth + 1),
+        ]),
+      );
+    };
+    return mask(value, field, 0);
   }
 
   /** Replaces an id or group that contains a secret with its hash, so that it stays distinct. */
   key(text: string): string {
     return this.text(text) === text ? text : sha256(text).slice(0, 16);
   }
+
+  /** Overlapping spans become one mask, which is counted under the kind of the first. */
+  private replace(text: string, spans: Span[]): string {
+    let [masked, done] = ['', 0];
+    for (const { kind, start, end } of spans.sort((a, b) => a.start - b.start)) {
+      if (start >= done) {
+        masked += text.slice(done, start) + MASK;
+        this.counts.add(kind);
+      }
+      // The end of a URL's login and its host look like an email address.
+      if (start >= done || kind !== 'email') done = Math.max(done, end);
+    }
+    return masked + text.slice(done);
+  }
+}
+
+function findSecrets(text: string): Span[] {
+  const find = (plain: string): Span[] => [
+    ...shapedSecrets(plain),
+    ...flagValues(plain),
+    ...namedValues(plain),
+  ];
+  const plain = text.replace(COLOUR, '');
+  if (plain.length === text.length) return find(text);
+  // A colour code may split a secret, or be all that separates it from the word before.
+  const positions = new Uint32Array(plain.length);
+  let [from, to] = [0, 0];
+  for (const { 0: code, index } of text.matchAll(COLOUR)) {
+    while (from < index) positions[to++] = from++;
+    from += code.length;
+  }
+  while (from < text.length) positions[to++] = from++;
+  return [
+    ...find(plain).map(({ kind, start, end }) => ({
+      kind,
+      start: positions[start]!,
+      end: positions[end - 1]! + 1,
+    })),
+    ...shapedSecrets(text.replace(COLOUR, (code) => ' '.repeat(code.length))),
+  ];
+}
+
+/** A field's name, or the words before an argument in a list, can mark its whole text as secret. */
+function secretsInField(text: string, name: string, command: string): Span[] {
+  const spans = findSecrets(text);
+  const kind = nameKind(name);
+  const literal = kind || command ? text.slice(0, literalLength(text)) : '';
+  if (kind && isSecret(literal, kind))
+    return [{ kind: 'assignment', start: 0, end: literal.length }, ...spans];
+  if (command === '') return spans;
+  const shift = command.length + 2;
+  const marked = findSecrets(`${command} "${literal}"`)
+    .map((span) => ({ ...span, start: span.start - shift, end: span.end - shift }))
+    .filter(({ start, end }) => start >= 0 && end <= literal.length);
+  return [...marked, ...spans];
+}
+
+/** In `["docker", "login", "-p", "…"]`, the start of the command and the flag before an argument. */
+function precedingWords(list: readonly Json[], at: number): string {
+  const flag = list[at - 1];
+  if (typeof flag !== 'string' || !/^[\w.-]{1,60}$/.test(flag)) return '';
+  const isWord = (one: Json): one is string =>
+    typeof one === 'string' && /^\w[\w-]{0,20}$/.test(one);
+  return [...list.slice(0, Math.min(2, at - 1)).filter(isWord), flag].join(' ');
+}
+
+/** In `{ name: "DB_PASSWORD", value: … }`, the value is named by its sibling, or else by its parent. */
+function fieldName(record: JsonObject, key: string, parent: string): string {
+  if (!/^(?:parameter)?value$/i.test(key)) return key;
+  const name = Object.entries(record).find(([one]) => /^(?:parameter)?(?:name|key)$/i.test(one));
+  return typeof name?.[1] === 'string' ? name[1] : parent;
 }
 
 /** Keeps the first `maxChars` characters of a text, without splitting a surrogate pair. */
