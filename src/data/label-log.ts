@@ -8,15 +8,18 @@ import {
 } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
-import { SPLITS } from '../core/item.js';
+import { SPLITS, stateText } from '../core/item.js';
 import type { LabelledQuestion } from '../core/question.js';
 import { InputError, messageOf } from '../core/support/errors.js';
 import { unreadable } from '../core/support/files.js';
+import { quoted } from '../core/support/format.js';
+import { sha256 } from '../core/support/hash.js';
 import type { JsonObject } from '../core/support/json.js';
 import type { DatasetSpec } from './dataset-schema.js';
 import { hashRow } from './hash-rows.js';
 import { hasNoLabel } from './labels.js';
 import { cellText, RowProblems, type Row, type Table } from './table.js';
+import { stateOf } from './to-items.js';
 
 const LABEL_LOG_FORMAT = 1;
 export const LABEL_LOG_SUFFIX = '.labels.jsonl';
@@ -33,6 +36,8 @@ const eventSchema = z.discriminatedUnion('event', [
     selection: z.enum(['random', 'coverage', 'uncertainty', 'remaining', 'user']),
     /** Without an id column, a hash of the row, to detect that rows have moved. */
     row: z.string().optional(),
+    /** With an id column, a hash of each cell of the state, to detect that the text has changed. */
+    text: z.array(z.string()).optional(),
   }),
   z.object({
     ...common,
@@ -91,6 +96,11 @@ export function applyEvent(log: LabelLog, event: LabelEvent): void {
   if (event.event === 'pick') {
     // The first pick fixes a row's split.
     if (row === undefined) log.set(event.id, { pick: event, labels: new Map(), skipped: false });
+    else if (event.text) {
+      // A later one binds the row to its new text, to which the earlier labels do not apply.
+      if (row.pick.text && row.pick.text.join() !== event.text.join()) row.labels.clear();
+      row.pick = { ...row.pick, text: event.text };
+    }
     return;
   }
   row!.skipped = event.event === 'skip';
@@ -113,7 +123,7 @@ export function appendEvents(path: string, events: readonly LabelEvent[]): void 
     (event) => `${JSON.stringify({ format: LABEL_LOG_FORMAT, ...event })}\n`,
   );
   try {
-    const descriptor = openSync(path, 'a');
+    const descriptor = openSync(path, 'a', 0o600);
     appendFileSync(descriptor, lines.join(''));
     fdatasyncSync(descriptor);
     closeSync(descriptor);
@@ -145,15 +155,30 @@ export function rowCheck(cells: JsonObject, questions: readonly LabelledQuestion
   return hashRow(Object.fromEntries(others)).slice(0, 12);
 }
 
+/** Short hashes of some cells of a row, whatever their spacing and the file's format. */
+export function textHashes(cells: JsonObject, columns: readonly string[]): string[] {
+  return columns.map((column) =>
+    sha256(stateText(stateOf(cells, column)).replace(/\s+/g, ' ').trim()).slice(0, 12),
+  );
+}
+
+/** Whether the text that was picked is gone. It may be in any column, so a spec can show other ones. */
+export function textHasChanged({ text }: PickEvent, cells: JsonObject): boolean {
+  const now = text && textHashes(cells, Object.keys(cells));
+  return text?.some((hash) => !now!.includes(hash)) ?? false;
+}
+
 /**
  * Fills the empty label cells from the label log, so that a lock hashes those labels with their
- * rows. A label in the user's own file is never replaced.
+ * rows. A label in the user's own file is never replaced. A label of a text that has changed is
+ * refused, except while `labelling`, where the row needs a label again.
  */
 export function applyLabels(
   tables: ReadonlyMap<string, Table>,
   dataset: DatasetSpec,
   questions: readonly LabelledQuestion[],
   log: LabelLog,
+  labelling = false,
 ): void {
   const problems = new RowProblems();
   for (const [key, table] of tables) {
@@ -170,6 +195,15 @@ export function applyLabels(
           () => hint,
         );
         continue;
+      }
+      if (textHasChanged(logged.pick, row.cells)) {
+        if (labelling) logged.labels.clear();
+        const isUsed = questions.some(
+          ({ name, label }) => logged.labels.has(name) && hasNoLabel(row.cells[label], dataset),
+        );
+        const message = `the row ${quoted(logged.pick.id)} had another text when it was labelled in ${dataset.labels}`;
+        const hint = 'Restore its text, or run `prereg label` to label it again.';
+        if (isUsed) problems.add(table, row, message, () => hint);
       }
       const labels = [...logged.labels].filter(([name]) => {
         const question = questions.find((one) => one.name === name);

@@ -15,8 +15,10 @@ type Flags = Printing & MonitorOptions & { require?: 'ok' };
 export default async function monitor(gate: string, log: string, flags: Flags): Promise<void> {
   const result = await monitorGate(gate, log, flags);
   printResult(flags, result, () => lines(result).join('\n'));
-  if (!flags.require || result.status === 'ok') return;
-  printNote(`--require ok was not met: the status is ${result.status}.`);
+  const { status, audit } = result;
+  if (!flags.require || (status === 'ok' && audit.labelled > 0)) return;
+  const cause = status === 'ok' ? 'no decision has been audited' : `the status is ${status}`;
+  printNote(`--require ok was not met: ${cause}.`);
   process.exitCode = REQUIREMENT_NOT_MET;
 }
 

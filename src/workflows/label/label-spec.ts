@@ -116,7 +116,7 @@ async function collect(
         : 'To see skipped rows again, add --skipped.';
     throw new InputError({ message: 'no rows are waiting for a label', hint });
   }
-  await (await import('./sheet.js')).writeSheet(pool, rows, sheet);
+  await (await import('./sheet.js')).exportSheet(pool, rows, sheet);
   const allowed = Object.fromEntries(pool.questions.map(({ label, options }) => [label, options]));
   const instructions = Object.fromEntries(pool.questions.map((it) => [it.label, it.instructions]));
   return { added: 0, sheet: { path: sheet, rows: rows.length, options: allowed, instructions } };

@@ -4,6 +4,7 @@ import { resolveFields } from '../../candidates/fields/field-problems.js';
 import { withPresets } from '../../candidates/kinds.js';
 import type { LabelledQuestion } from '../../core/question.js';
 import { collecting, InputError, type Problem } from '../../core/support/errors.js';
+import { counted } from '../../core/support/format.js';
 import type { Progress } from '../../core/support/progress.js';
 import { groupBy } from '../../core/support/records.js';
 import {
@@ -13,6 +14,8 @@ import {
   readLabelLog,
   repairLabelLog,
   rowCheck,
+  textHasChanged,
+  textHashes,
   type LabelEvent,
   type LabelLog,
   type PickEvent,
@@ -85,6 +88,17 @@ export async function openPool(specPath: string, progress: Progress): Promise<Po
 
   const logPath = resolve(file.folder, labels);
   if (existsSync(logPath)) repairLabelLog(logPath);
+  const byId = new Map(rows.map((row) => [row.logId, row]));
+  const log = existsSync(logPath) ? await readLabelLog(logPath, labels) : new Map<string, never>();
+  const changed = [...log].filter(
+    ([id, { pick, labels: given }]) =>
+      given.size > 0 && byId.has(id) && textHasChanged(pick, byId.get(id)!.item.cells),
+  );
+  for (const [, logged] of changed) logged.labels.clear();
+  if (changed.length > 0) {
+    const message = `the text of ${counted(changed.length, 'labelled row')} has changed, so those wait for a label again`;
+    warnings.push({ file: labels, message, warning: true });
+  }
   return {
     file,
     logPath,
@@ -106,8 +120,8 @@ export async function openPool(specPath: string, progress: Progress): Promise<Po
       candidates: resolveFields(candidates, fields ?? {}, dataset.state),
     },
     questions: oneForEachColumn(Object.values(questions)),
-    rows: new Map(rows.map((row) => [row.logId, row])),
-    log: existsSync(logPath) ? await readLabelLog(logPath, labels) : new Map<string, never>(),
+    rows: byId,
+    log,
   };
 }
 
@@ -122,9 +136,14 @@ function oneForEachColumn(questions: readonly LabelledQuestion[]): LabelledQuest
   });
 }
 
-/** Saves events, and applies them to the pool. */
-export function record(pool: Pool, events: readonly LabelEvent[]): void {
-  if (events.length === 0) return;
+/** Saves events, and applies them to the pool. Each label is bound to the text that its row has now. */
+export function record(pool: Pool, given: readonly LabelEvent[]): void {
+  if (given.length === 0) return;
+  const events = given.flatMap((event) => {
+    const [pick, row] = [pool.log.get(event.id)?.pick, pool.rows.get(event.id)!];
+    const isBound = pick?.row ?? (pick?.text && !textHasChanged(pick, row.item.cells));
+    return !pick || isBound ? event : [pickEvent(pool, row, pick.selection), event];
+  });
   appendEvents(pool.logPath, events);
   for (const event of events) applyEvent(pool.log, event);
 }
@@ -134,9 +153,10 @@ export function pickEvent(
   row: PlacedRow,
   selection: PickEvent['selection'],
 ): PickEvent {
-  const check = spec.dataset.id === undefined && {
-    row: rowCheck(row.item.cells, Object.values(spec.questions)),
-  };
+  const check =
+    spec.dataset.id === undefined
+      ? { row: rowCheck(row.item.cells, Object.values(spec.questions)) }
+      : { text: textHashes(row.item.cells, [spec.dataset.state!].flat()) };
   return { event: 'pick', id: row.logId, split: row.split, selection, ...check };
 }
 

@@ -1,13 +1,8 @@
-import { writeFile } from 'node:fs/promises';
-import { stateText } from '../../core/item.js';
+import { ranksByRisk } from '../../core/gate-schema.js';
 import type { Question } from '../../core/question.js';
-import { codeOf, InputError } from '../../core/support/errors.js';
+import { InputError } from '../../core/support/errors.js';
 import { quoted } from '../../core/support/format.js';
-import { fileBytes } from '../../data/bytes.js';
-import { optionHint, optionReader } from '../../data/labels.js';
-import { parseTable } from '../../data/parse-table.js';
-import { spreadsheetCsv } from '../../data/spreadsheet-csv.js';
-import { cellText } from '../../data/table.js';
+import { readSheet } from '../../data/label-sheet.js';
 import type { GateFile } from '../../gate/gate-file.js';
 import { changeEvidence } from '../../stats/change-detector.js';
 import { binomialCdf } from '../../stats/distributions.js';
@@ -19,7 +14,8 @@ export const THRESHOLDS = { warning: 1000, alarm: 20_000 };
 
 /** A certified limit, and how an audited decision counts towards it. */
 export interface Limit {
-  measure: 'error' | 'harm';
+  /** `stopped` is the share of safe commands that a hook stops. */
+  measure: 'error' | 'harm' | 'stopped';
   /** Set if the limit applies to one answer, because of `error_costs`. */
   answer?: string;
   limit: number;
@@ -40,7 +36,7 @@ export interface AuditedLimit extends Pick<Limit, 'measure' | 'answer' | 'limit'
   alarm?: { id: string; audit: number };
 }
 
-export function limitsOf({ settings, point, questions, question }: GateFile): Limit[] {
+export function limitsOf({ settings, point, questions, question, evidence }: GateFile): Limit[] {
   const limits: Limit[] = [];
   const { max_harm, max_error, error_costs = {} } = settings;
   if (max_harm !== undefined && point) {
@@ -53,8 +49,17 @@ export function limitsOf({ settings, point, questions, question }: GateFile): Li
         point.shortcut.includes(label) ? undefined : takesShortcut,
     });
   }
+  if (evidence.max_stopped !== undefined && point) {
+    limits.push({
+      measure: 'stopped',
+      limit: evidence.max_stopped,
+      covers: () => true,
+      failed: ({ takesShortcut }, label) =>
+        point.shortcut.includes(label) ? !takesShortcut : undefined,
+    });
+  }
   if (max_error === undefined) return limits;
-  if (max_harm !== undefined && point) {
+  if (ranksByRisk(settings) && point) {
     // Here an act is the shortcut, whatever the top answer was.
     const failed: Limit['failed'] = (_, label) => !point.shortcut.includes(label);
     return [...limits, { measure: 'error', limit: max_error, covers: ({ acts }) => acts, failed }];
@@ -129,25 +134,11 @@ export function labelsFollowShortcut(
   return Math.min(...tails) < 0.001;
 }
 
-/** Writes decisions to label. The gate's answer is left out, so that it cannot sway the label. */
-export async function writeAuditSheet(
-  file: string,
-  decisions: readonly LoggedDecision[],
-): Promise<void> {
-  const rows = decisions.map(({ id, state }) => [id, stateText(state ?? ''), '']);
-  const text = await spreadsheetCsv([['id', 'state', 'label'], ...rows]);
-  await writeFile(file, text, { flag: 'wx', mode: 0o600 }).catch((error: unknown) => {
-    if (codeOf(error) === 'ENOENT')
-      throw new InputError({ file, message: 'its folder does not exist' });
-    if (codeOf(error) !== 'EEXIST') throw error;
-    const hint = 'It may hold labels. Name a new file, and pass this one with --labels.';
-    throw new InputError({ file, message: 'this file already exists, and was not changed', hint });
-  });
-}
-
 export interface AuditLabels {
   /** The correct answer, by the decision's id. */
   labels: Map<string, string>;
+  /** The labelled ids that no decision has. */
+  strays: Set<string>;
   /** The files in which no row has a label. */
   emptyFiles: string[];
 }
@@ -156,49 +147,28 @@ export interface AuditLabels {
 export async function readAuditLabels(
   files: readonly string[],
   question: Question,
-  knownIds: ReadonlySet<string>,
+  decisions: readonly LoggedDecision[],
   encoding?: string,
 ): Promise<AuditLabels> {
-  const toOption = optionReader(question);
-  const labels = new Map<string, string>();
-  const emptyFiles: string[] = [];
+  const read: AuditLabels = { labels: new Map(), strays: new Set(), emptyFiles: [] };
+  const known = new Map(decisions.map(({ id, text }) => [id, text]));
   for (const file of files) {
-    const needed = ['id', 'label'];
-    const { rows, columns } = await parseTable(await fileBytes(file), file, {
-      needed,
-      ids: ['id'],
+    const strays: string[] = [];
+    const given = await readSheet(file, known, {
+      texts: ['state'],
+      labels: new Map([['label', question]]),
       encoding,
-      setting: '--encoding',
+      onStray: (id) => strays.push(id),
     });
-    const missing = needed.find((column) => !columns.includes(column));
-    if (missing && rows.length > 0)
-      throw new InputError({
-        file,
-        message: `there is no column "${missing}"`,
-        hint: 'Labels need the columns id and label.',
-      });
-    if (rows.every(({ cells }) => cellText(cells.label).trim() === '')) emptyFiles.push(file);
-    for (const { cells, line } of rows) {
-      const [written, text] = [cellText(cells.id).trim(), cellText(cells.label).trim()];
-      if (text === '') continue;
-      const id = knownIds.has(written) ? written : written.replace(/^'/, '');
-      const label = toOption(text);
-      if (label === undefined)
-        throw new InputError({
-          file,
-          line,
-          message: `the label ${quoted(text)} is not an answer of this gate`,
-          hint: optionHint(text, question.options),
-        });
-      if ((labels.get(id) ?? label) !== label)
-        throw new InputError({
-          file,
-          line,
-          message: `${quoted(id)} already has another label`,
-          hint: 'Keep one of them.',
-        });
-      labels.set(id, label);
+    if (given.length + strays.length === 0) read.emptyFiles.push(file);
+    for (const id of strays) read.strays.add(id);
+    for (const { id, label } of given) {
+      if ((read.labels.get(id) ?? label) !== label) {
+        const message = `${quoted(id)} has another label in an earlier file`;
+        throw new InputError({ file, message, hint: 'Keep one of them.' });
+      }
+      read.labels.set(id, label);
     }
   }
-  return { labels, emptyFiles };
+  return read;
 }

@@ -1,6 +1,8 @@
 import { actThresholds } from '../../core/policy.js';
 import { counted, percent } from '../../core/support/format.js';
 import { sha256 } from '../../core/support/hash.js';
+import { listSome } from '../../core/support/suggest.js';
+import { writeSheet } from '../../data/label-sheet.js';
 import { readGateFile } from '../../gate/gate-file.js';
 import type { GateFigure, GateQuestion } from '../../gate/gate.js';
 import { clopperPearsonInterval } from '../../stats/binomial-intervals.js';
@@ -9,7 +11,6 @@ import {
   labelsFollowShortcut,
   limitsOf,
   readAuditLabels,
-  writeAuditSheet,
   type AuditedLimit,
 } from './audit-limits.js';
 import { gateHealth, healthFindings, type GateHealth } from './gate-health.js';
@@ -58,7 +59,7 @@ export interface MonitorResult extends GateHealth {
   findings: Finding[];
   decisions: number;
   skipped: Record<string, number>;
-  /** Whether the study certified a threshold for the limits. */
+  /** Whether the study supports the gate: it has a threshold, and is neither in shadow nor uncertified. */
   certified: boolean;
   limits: AuditedLimit[];
   /** The question that a label answers. */
@@ -84,54 +85,63 @@ export async function monitorGate(
     gate,
     (id) => sheet !== undefined && isDrawn(id),
   );
-  const ids = new Set(decisions.map(({ id }) => id));
   const question = gate.questions.find(({ name }) => name === gate.question)!;
-  const { labels, emptyFiles } = await readAuditLabels(labelFiles, question, ids, encoding);
+  const { labels, strays, emptyFiles } = await readAuditLabels(
+    labelFiles,
+    question,
+    decisions,
+    encoding,
+  );
 
   const declared = limitsOf(gate);
   const auditable = decisions.filter((decision) => declared.some(({ covers }) => covers(decision)));
   const labelled = auditable.filter(({ id }) => labels.has(id));
   const drawn = auditable.filter(({ id }) => isDrawn(id));
   const pending = drawn.filter(({ id }) => !labels.has(id));
-  if (sheet !== undefined) await writeAuditSheet(sheet, pending);
+  if (sheet !== undefined) {
+    // The gate's answer is left out, so that it cannot sway the label.
+    const rows = pending.map(({ id, state }) => [id, state!, '']);
+    await writeSheet(sheet, [['id', 'state', 'label'], ...rows]);
+  }
 
   const skewed =
-    declared.some(({ measure }) => measure === 'harm') && labelsFollowShortcut(decisions, labels);
+    declared.some(({ measure }) => measure !== 'error') && labelsFollowShortcut(decisions, labels);
   const limits = declared.map((limit) =>
-    auditLimit(limit, skewed && limit.measure === 'harm' ? [] : decisions, labels, declared.length),
+    auditLimit(
+      limit,
+      skewed && limit.measure !== 'error' ? [] : decisions,
+      labels,
+      declared.length,
+    ),
   );
   const health = gateHealth(decisions, gate);
-  const strays = [...labels.keys()].filter((id) => !ids.has(id)).length;
   const hasThreshold = actThresholds(gate.policy).length > 0;
-  const certified = hasThreshold && gate.evidence.guarantee.holds;
-  // A gate that acts on an uncertified threshold, as under `folds:`, is judged by its audits alone.
-  const canAct = hasThreshold && gate.never_acts === undefined;
+  const certified = hasThreshold && (gate.shadow ?? gate.uncertified) === undefined;
   const findings = [
     ...limits.flatMap(limitFinding),
-    ...(limits.length > 0 && !certified && !canAct ? [NOT_CERTIFIED] : []),
+    ...(limits.length > 0 && !hasThreshold ? [NOT_CERTIFIED] : []),
     ...emptyFiles.map(emptyFileFinding),
     ...(skewed ? [SKEWED_LABELS] : []),
-    ...(strays > 0 && strays === labels.size ? [NO_LABEL_MATCHES] : []),
+    ...(strays.size > 0 ? [strayFinding([...strays])] : []),
     ...healthFindings(decisions, health, gate),
   ];
   const undrawn = labelled.filter(({ id }) => !isDrawn(id)).length;
   const unpassed = decisions.filter(({ acts, takesShortcut }) => takesShortcut && !acts).length;
   const notes = [
     declared.length === 0 &&
-      'This gate has no max_error or max_harm, so nothing is certified and there is no limit to audit.',
+      'This gate has no max_error, max_harm or max_stopped, so nothing is certified and there is no limit to audit.',
     declared.length > 0 &&
       labelled.length === 0 &&
       'No decision has been audited, so the status says nothing about error or harm.',
     limits.length > 0 &&
       !certified &&
-      canAct &&
-      "The study did not certify this gate's threshold, so only audits can show whether it keeps to its limit.",
+      hasThreshold &&
+      `The study does not support this gate${gate.shadow ? ', which runs in shadow' : ''}, so only audits can show whether it keeps to its limit.`,
     unpassed > 0 &&
       `The hook let ${counted(unpassed, 'command')} through without passing a threshold. "Acts on" leaves those out, and harm counts them.`,
     undrawn > 0 &&
       labelled.length < auditable.length &&
       `The labels include ${counted(undrawn, 'decision')} that the monitor did not draw. The status is valid only if they were also picked at random.`,
-    strays > 0 && `Ignored ${counted(strays, 'label')} whose id is not in the log.`,
   ].filter((note) => note !== false);
 
   return {
@@ -161,6 +171,7 @@ export async function monitorGate(
 
 export function limitName({ measure, answer }: AuditedLimit): string {
   if (measure === 'harm') return 'harm';
+  if (measure === 'stopped') return 'share of safe commands stopped';
   return answer === undefined ? 'error when acting' : `error when acting on "${answer}"`;
 }
 
@@ -187,10 +198,10 @@ const NOT_CERTIFIED: Finding = {
 const SKEWED_LABELS: Finding = {
   status: 'warning',
   message:
-    'Harm was not judged, because the labels depend on whether the gate took the shortcut. Label every decision that --sheet draws.',
+    'The limit was not judged, because the labels depend on whether the gate took the shortcut. Label every decision that --sheet draws.',
 };
 
-const NO_LABEL_MATCHES: Finding = {
-  status: 'warning',
-  message: 'No label has the id of a decision in this log, so nothing was audited.',
-};
+function strayFinding(ids: string[]): Finding {
+  const message = `No decision in this log has the id of ${counted(ids.length, 'label')}, so the audit is incomplete: ${listSome(ids, 3)}. Give the whole log, with the parts that were rotated.`;
+  return { status: 'warning', message };
+}

@@ -1,9 +1,12 @@
-import type { State } from '../../core/item.js';
+import { stateText } from '../../core/item.js';
+import { TIERS, type Tier } from '../../core/policy.js';
 import { InputError } from '../../core/support/errors.js';
-import { hashJson } from '../../core/support/hash.js';
+import type { JsonObject } from '../../core/support/json.js';
 import { Tally } from '../../core/support/records.js';
 import { fileBytes } from '../../data/bytes.js';
-import { parseRecord, textLines } from '../../data/transcripts/json-lines.js';
+import { fingerprint, type Fingerprint } from '../../data/label-sheet.js';
+import { stateOf } from '../../data/to-items.js';
+import { jsonLines } from '../../data/transcripts/json-lines.js';
 import type { GateFile } from '../../gate/gate-file.js';
 import { isName } from '../../gate/plain-request.js';
 
@@ -16,14 +19,13 @@ export interface LoggedDecision {
    * Under `max_harm`, that means that it takes the shortcut.
    */
   acts: boolean;
-  /**
-   * What harm counts. For a hook it means that the command was let through, which also happens
-   * without passing the threshold: after a failure, in Codex, or if the gate has no threshold.
-   */
+  /** What harm counts. For a hook: it let the command through, or in shadow would have. */
   takesShortcut: boolean;
   latencyMs?: number;
+  /** Identifies the state, so that a label is known to be about it. */
+  text: Fingerprint;
   /** Kept only for decisions that may be audited, so that a long log fits in memory. */
-  state?: State;
+  state?: string;
 }
 
 export interface GateLog {
@@ -40,24 +42,24 @@ export async function readGateLog(
 ): Promise<GateLog> {
   const skipped = new Tally();
   const decisions: LoggedDecision[] = [];
-  const stateHashes = new Map<string, string>();
-  for await (const text of textLines(await fileBytes(file))) {
-    const line = parseRecord(text);
+  const states = new Map<string, string>();
+  for await (const { record: line, fault } of jsonLines(await fileBytes(file))) {
     if (line && 'outcome' in line && !('tier' in line)) continue;
-    if (!line || !isName(line.id) || typeof line.tier !== 'string') {
-      skipped.add(line ? 'line: not a decision' : 'line: not valid JSON');
+    if (!line || !isName(line.id) || !TIERS.includes(line.tier as Tier)) {
+      skipped.add(`line: ${fault ?? 'not a decision'}`);
       continue;
     }
     if (!isFrom(line, gate)) {
       skipped.add('decision: of another gate');
       continue;
     }
-    const [id, stateHash] = [String(line.id), hashJson(line.state ?? null)];
-    if (stateHashes.get(id) === stateHash) {
+    const [id, state] = [String(line.id), stateText(stateOf(line as JsonObject, 'state'))];
+    const text = fingerprint([state]);
+    if (states.get(id) === text.exact) {
       skipped.add('decision: repeats another');
       continue;
     }
-    if (stateHashes.has(id)) {
+    if (states.has(id)) {
       const message = `two decisions on different states have the id "${id}"`;
       throw new InputError({
         file,
@@ -65,15 +67,17 @@ export async function readGateLog(
         hint: 'Labels are joined by id, so give each decision its own.',
       });
     }
-    stateHashes.set(id, stateHash);
+    states.set(id, text.exact);
     const acts = line.tier === 'act' || line.would_act === true;
+    const latency = Number.parseFloat(String(line.latency_ms));
     decisions.push({
       id,
       answer: typeof line.answer === 'string' ? line.answer : null,
       acts,
       takesShortcut: typeof line.action === 'string' ? line.action === 'none' : acts,
-      latencyMs: typeof line.latency_ms === 'number' ? line.latency_ms : undefined,
-      state: keepsState(id) ? (line.state as State) : undefined,
+      latencyMs: Number.isNaN(latency) ? undefined : latency,
+      text,
+      state: keepsState(id) ? state : undefined,
     });
   }
   const reasons = Object.entries(skipped.toRecord()).map(([why, count]) => `${why} (${count})`);

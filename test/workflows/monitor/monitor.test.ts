@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { withDigest } from '../../../src/gate/gate-file.js';
@@ -164,6 +164,7 @@ test('the draw holds only acts and grows with the log, and a sheet comes back as
   const earlier = (await setUp(log.slice(0, 1000)).monitor()).audit.pending;
   expect(earlier).toEqual(pending.filter((id) => id.slice(1) < 1000));
 
+  expect(statSync(sheet).mode & 0o777).toBe(0o600);
   const text = readFileSync(sheet, 'utf8');
   expect(text).toMatch(/^\uFEFFid,state,label\nd\d+,'=ticket \d+,\n/);
   writeFileSync(sheet, text.replaceAll(',\n', ',billing\n'));
@@ -185,9 +186,115 @@ test.each([
 });
 
 test.each([
-  [[decision(0)], 'Billing', 'Did you mean "billing"'],
+  [[decision(0)], 'biling', 'Did you mean "billing"'],
   [[decision(0), decision(0, { state: 'other' })], '', 'have the id "d0"'],
   [[decision(0, { lock: 'another' })], '', 'no decision of this gate'],
 ])('refuses case %#', (log, label, message) =>
   expect(setUp(log, () => label).monitor()).rejects.toThrow(message),
 );
+
+/** Audits a log by a sheet of these lines. */
+function audit(log, lines, header = 'id,state,label') {
+  const { folder, monitor } = setUp(log);
+  writeFileSync(join(folder, 'labels.csv'), [header, ...lines].join('\n'));
+  return monitor();
+}
+
+test('an alarm survives a spreadsheet that drops zeros and changes case', async () => {
+  // The errors are on the ids with a leading zero, so losing those would give "ok".
+  const log = range(80).map((at) => decision(at, { id: String(9960 + at).padStart(5, '0') }));
+  const lines = log.map(({ id }, at) => `${Number(id)},${at < 40 ? 'BUG ' : 'Billing'}`);
+  expect(await audit(log, lines, 'ID,Label')).toMatchObject({
+    status: 'alarm',
+    limits: [{ rate: { estimate: 0.5, n: 80 } }],
+  });
+});
+
+test.each([
+  ['12345678901234567890', '1.23457E+19'],
+  ['12345678901234567', '12345678901234500'],
+  ['1-2', '2-Jan'],
+  ['007', '7'],
+  ['-a', "'-a"],
+])('finds the decision %s, which came back as %s', async (id, written) => {
+  const log = [decision(0, { id }), decision(1, { id: '7' }), decision(2, { state: '0012' })];
+  const result = await audit(log, [`${written},'=ticket 0,bug`, 'd2,12,billing']);
+  expect(result).toMatchObject({ findings: [], limits: [{ rate: { estimate: 0.5, n: 2 } }] });
+});
+
+test.each([
+  ['d0,=ticket 1,bug', /labels.csv:2: .*"d0", but the text of row "d1"/],
+  ['d0,a ticket of another log,bug', /labels.csv:2: .*not the text that this row has now/],
+])('refuses a label beside another text: %s', (line, message) =>
+  expect(audit([decision(0), decision(1)], [line])).rejects.toThrow(message),
+);
+
+test('a state that the log masked, or a spreadsheet re-encoded, is still its own', async () => {
+  const log = [decision(0, { state: 'TOKEN=[masked] ls' }), decision(1, { state: 'go → on' })];
+  const result = await audit(log, ['d0,TOKEN=madeup ls,bug', 'd1,go ? on,bug']);
+  expect(result.audit.labelled).toBe(2);
+});
+
+test('--require ok needs an audit, and every label to match a decision', async () => {
+  const { folder } = setUp([decision(0)], () => 'billing');
+  const monitor = (...flags) =>
+    prereg(folder, 'monitor', 'gate', 'log.jsonl', '--require', 'ok', ...flags);
+  expect((await monitor('--labels', 'labels.csv')).code).toBe(0);
+  expect(await monitor()).toMatchObject({
+    code: 5,
+    stderr: expect.stringContaining('no decision has been audited'),
+  });
+  writeFileSync(join(folder, 'labels.csv'), 'id,label\nd0,billing\nx9,bug\n');
+  expect(await monitor('--labels', 'labels.csv')).toMatchObject({
+    code: 5,
+    stdout: expect.stringMatching(/^WARNING[^]*1 label.*x9/),
+  });
+});
+
+test('the share of safe commands that a hook stops, or would in shadow, is held to its limit', async () => {
+  // Every tenth command is risky, and is stopped. So are 4 of each 9 safe ones.
+  const log = range(300).map((at) =>
+    decision(at, { shadow: at < 150, action: at % 2 ? 'none' : 'ask' }),
+  );
+  const { status, limits, findings } = await setUp(
+    log,
+    (at) => (at % 10 ? 'billing' : 'bug'),
+    { max_error: undefined, max_harm: 0.1 },
+    {
+      point: { type: 'approval', shortcut: ['billing'] },
+      evidence: { ...stored.evidence, max_stopped: 0.2 },
+    },
+  ).monitor();
+  expect(limits).toMatchObject([
+    { measure: 'harm', status: 'ok', rate: { estimate: 0, n: 30 } },
+    { measure: 'stopped', status: 'alarm', limit: 0.2, rate: { estimate: 4 / 9, n: 270 } },
+  ]);
+  expect([status, findings[0].message]).toEqual([
+    'alarm',
+    expect.stringContaining('safe commands'),
+  ]);
+});
+
+test('a line that is nested too deep is counted, and the rest is read', async () => {
+  const { folder, monitor } = setUp([]);
+  const deep = `{"id":"x","tier":"act","state":${'['.repeat(6000)}${']'.repeat(6000)}}\n`;
+  writeFileSync(join(folder, 'log.jsonl'), deep + jsonl([decision(0)]));
+  expect(await monitor({ labels: [] })).toMatchObject({
+    decisions: 1,
+    skipped: { 'line: nested deeper than the limit of 100 levels': 1 },
+  });
+});
+
+test.each([
+  [{}, true],
+  [{ shadow: 'Too few rows.' }, false],
+  [{ uncertified: 'Too few rows.' }, false],
+])('a gate with %j is judged by its audits', async (standing, certified) => {
+  const result = await setUp(
+    [decision(0)],
+    () => 'billing',
+    {},
+    { format: 3, ...standing },
+  ).monitor();
+  expect(result).toMatchObject({ status: 'ok', certified });
+});
