@@ -14,11 +14,10 @@ const WRITES_DRAFTS = ['publish', 'export', 'report', 'merge'];
 
 export async function main(args: string[]): Promise<void> {
   // A reader such as `head` may leave early; the run's files matter more than its output.
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on('error', (error) => {
-      if (codeOf(error) !== 'EPIPE') throw error;
-    });
-  }
+  process.stdout.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE') process.exitCode = reportFailure(error, false);
+  });
+  process.stderr.on('error', () => {});
   try {
     // `eval` is a shell builtin, so `eval run` needs this other way in.
     const words = args[0] === 'eval' ? args.slice(1) : args;

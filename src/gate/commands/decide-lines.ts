@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { createInterface } from 'node:readline';
-import { InputError, messageOf } from '../../core/support/errors.js';
+import { codeOf, InputError, messageOf } from '../../core/support/errors.js';
 import { isRecord } from '../../core/support/json.js';
-import type { LoadedGate, GateDecision } from '../gate.js';
+import { MEGABYTE, MOST_ROW_SIZE } from '../../core/support/limits.js';
+import type { GateDecision, LoadedGate } from '../gate.js';
 import { openDecisionLog, type DecisionLog } from '../log/decision-log.js';
 import { isName, plainRequest } from '../plain-request.js';
 import { escalated } from '../to-gate-decision.js';
@@ -25,15 +24,20 @@ export async function decideLines(
     await gate.ready();
     log = path === undefined ? undefined : openDecisionLog(path, gate, warn);
     let number = 0;
-    for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
+    // A failed write is handled in its callback.
+    process.stdout.removeAllListeners('error').on('error', () => {});
+    for await (const line of inputLines()) {
       number++;
-      // This also removes a byte order mark.
-      const text = line.trim();
-      if (text === '') continue;
-      const answer = await decideLine(gate, text, log, (cause) => {
+      if (line === '') continue;
+      const answer = await decideLine(gate, line, log, (cause) => {
         if (invalid.count++ === 0) invalid.first = `line ${number}: ${cause}`;
       });
-      if (!process.stdout.write(`${JSON.stringify(answer)}\n`)) await once(process.stdout, 'drain');
+      const fault = await new Promise<unknown>((done) =>
+        process.stdout.write(`${JSON.stringify(answer)}\n`, done),
+      );
+      // A reader such as `head` has all that it wants.
+      if (codeOf(fault) === 'EPIPE') return;
+      if (fault) throw new InputError(`cannot write the decisions: ${messageOf(fault)}`);
     }
   } finally {
     await gate.close();
@@ -48,14 +52,29 @@ export async function decideLines(
   });
 }
 
+/** The trimmed lines of stdin, without a byte order mark. One over the limit is not held, and is undefined. */
+async function* inputLines(): AsyncGenerator<string | undefined> {
+  let held: string | undefined = '';
+  for await (const piece of process.stdin.setEncoding('utf8') as AsyncIterable<string>) {
+    for (const [at, part] of piece.split(/\r\n?|\n/).entries()) {
+      if (at > 0) yield held?.trim();
+      held = at > 0 ? part : held === undefined ? undefined : held + part;
+      if (held && held.length > MOST_ROW_SIZE) held = undefined;
+    }
+  }
+  yield held?.trim();
+}
+
 async function decideLine(
   gate: LoadedGate,
-  line: string,
+  line: string | undefined,
   log: DecisionLog | undefined,
   onInvalid: (cause: string) => void,
 ): Promise<Answer> {
   let body: unknown;
   try {
+    if (line === undefined)
+      throw new InputError(`it is over the limit of ${MOST_ROW_SIZE / MEGABYTE} MB`);
     body = JSON.parse(line);
     const { id, state, size, group } = plainRequest(body, gate.point?.size);
     const decision = await gate.decide(state, { size });

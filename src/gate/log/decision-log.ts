@@ -1,4 +1,5 @@
-import { appendFileSync, closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { State } from '../../core/item.js';
 import { Masker } from '../../core/masking/masker.js';
 import { InputError, messageOf } from '../../core/support/errors.js';
@@ -78,13 +79,25 @@ export function openDecisionLog(
   notify: (sentence: string) => void,
   maxChars = Infinity,
 ): DecisionLog {
-  const file = openToAppend(path);
+  const absolute = resolve(path);
+  let file = openToAppend(path);
   const masker = new Masker();
   let mayEndMidLine = true;
   let lost = 0;
 
+  /** After a rotation the path names a new file, or none, and the old one may soon be deleted. */
+  function followRotation(): void {
+    const [named, open] = [statSync(absolute, { throwIfNoEntry: false }), fstatSync(file)];
+    if (named?.ino === open.ino && named.dev === open.dev) return;
+    const old = file;
+    file = openToAppend(absolute);
+    closeSync(old);
+    mayEndMidLine = true;
+  }
+
   function append(line: DecisionLine | OutcomeLine): void {
     try {
+      followRotation();
       const start = mayEndMidLine && endsMidLine(file) ? '\n' : '';
       appendFileSync(file, `${start}${JSON.stringify(line)}\n`);
       mayEndMidLine = false;

@@ -1,9 +1,10 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { serveGate } from '../../../src/gate/serve/serve-gate.js';
 import { lockSpec, runSpec } from '../../../src/index.js';
 import { folderWith, jsonl } from '../../helpers/folder.js';
-import { BODY, CARD, FAILED, served, stubGate } from './helpers.js';
+import { BODY, CARD, FAILED, send, served, stubGate } from './helpers.js';
 
 const linesOf = (path) => readFileSync(path, 'utf8').trimEnd().split('\n');
 
@@ -76,4 +77,32 @@ test('with a deadline, a long text is logged in part, and a secret at the cut is
     { state: { text: `${start}[masked] b`, plan: 'free' }, state_cut: true },
     expect.not.objectContaining({ state_cut: true }),
   ]);
+});
+
+test('decisions follow a rotated log, and /health counts those that could not', async () => {
+  const folder = join(folderWith({ 'logs/keep': '' }), 'logs');
+  const log = join(folder, 'log.jsonl');
+  const server = await serveGate(stubGate(), { port: 0, log, notify: () => {} });
+  const decide = () => send(server.url, BODY);
+  const lost = async () =>
+    (await send(server.url, '', { method: 'GET', path: '/health' })).body.log_lines_lost;
+  await decide();
+  for (const rotate of [
+    () => renameSync(log, `${log}.1`),
+    () => rmSync(log),
+    () => writeFileSync(log, ''),
+    () => (renameSync(log, `${log}.2`), writeFileSync(log, '')),
+  ]) {
+    rotate();
+    await decide();
+    expect(linesOf(log).map((line) => JSON.parse(line).answer)).toEqual(['card']);
+  }
+  expect([linesOf(`${log}.1`).length, await lost()]).toEqual([1, 0]);
+
+  rmSync(folder, { recursive: true });
+  await decide();
+  mkdirSync(folder);
+  await decide();
+  expect([linesOf(log).length, statSync(log).mode & 0o777, await lost()]).toEqual([1, 0o600, 1]);
+  await expect(server.close()).rejects.toThrow('lacks 1 of the decisions');
 });
