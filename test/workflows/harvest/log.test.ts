@@ -135,3 +135,50 @@ test('a long integer key inside a cell of JSON keeps every digit', async () => {
     ['1234567890123456702', 'no'],
   ]);
 });
+
+test('a success labels only the answer that was acted on', async () => {
+  const decisions = [
+    ...[decision(1), decision(2), decision(3, { answer: 'strong' })],
+    ...[decision(4, { answer: 'strong' }), decision(5, { tier: 'escalate' })],
+  ];
+  const labels = async (options, [good, bad] = ['success', 'failure']) => {
+    const outcomes = `1,${good}\n2,${bad}\n3,${good}\n4,${bad}\n5,${good}`;
+    const { rows, warnings } = await harvest(decisions, outcomes, options);
+    return [rows.map(({ label }) => label), warnings.join().match(/left \d+ decisions/)?.[0]];
+  };
+  const partial = [['cheap', 'strong', null, 'strong', null], 'left 2 decisions'];
+  expect(await labels({ map })).toEqual(partial);
+  expect(await labels({ map: 'pass=cheap,fail=strong' }, ['pass', 'fail'])).toEqual(partial);
+  const whole = [['cheap', 'strong', 'cheap', 'strong', 'cheap'], undefined];
+  expect(await labels({ map, anyAnswer: true })).toEqual(whole);
+  expect(await labels({ map: 'easy=cheap,hard=strong' }, ['easy', 'hard'])).toEqual(whole);
+});
+
+test('an outcome finds its key after a spreadsheet has dropped the zeros', async () => {
+  const { rows } = await harvest([decision('007'), decision('010')], '7,cheap\n10,strong');
+  expect(rows.map(({ id, label }) => `${id} ${label}`)).toEqual(['007 cheap', '010 strong']);
+});
+
+test('columns named answer and question may be about something else', async () => {
+  const prose =
+    'Janet sells sixteen minus three minus four eggs a day, and earns two dollars for each.';
+  const rows = (answer) => [1, 2].map((id) => decision(id, { answer, question: prose + id }));
+  const { answers, question, warnings } = await harvest(rows(prose), '1,easy\n2,hard');
+  expect([answers, question.options]).toEqual([undefined, ['easy', 'hard']]);
+  expect(warnings.join()).toContain('"answer" holds long texts');
+
+  const short = rows(prose.slice(0, 60));
+  await expect(harvest(short, '1,easy')).rejects.toThrow(/\("Janet sells sixteen minu…"\)/);
+  expect((await harvest(short, '1,easy', { ignoreAnswer: true })).rows).toHaveLength(1);
+});
+
+test('a line over a limit is counted, and the rest of the log is read', async () => {
+  const deep = `{"id":"x","state":${'['.repeat(6000)}${']'.repeat(6000)}}\n`;
+  const long = `{"id":"y","state":"${'a'.repeat(17 * 2 ** 20)}"}\n`;
+  const file = join(folderWith({ log: deep + long + jsonl([decision(1)]) }), 'log');
+  const { rows, skipped } = await harvestLog(file);
+  expect([rows.length, skipped.toRecord()]).toEqual([
+    1,
+    { 'line: nested deeper than the limit of 100 levels': 1, 'line: over the limit of 16 MB': 1 },
+  ]);
+});

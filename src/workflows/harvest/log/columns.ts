@@ -1,14 +1,17 @@
-import { createInterface } from 'node:readline';
-import { Readable } from 'node:stream';
+import { Masker, truncate } from '../../../core/masking/masker.js';
 import { InputError } from '../../../core/support/errors.js';
+import { quoted } from '../../../core/support/format.js';
 import type { Json } from '../../../core/support/json.js';
+import { MEGABYTE, MOST_ROW_SIZE } from '../../../core/support/limits.js';
 import type { Tally } from '../../../core/support/records.js';
-import { suggest } from '../../../core/support/suggest.js';
-import { fileBytes, firstBytes, heldBytes, type Bytes } from '../../../data/bytes.js';
+import { listSome, suggest } from '../../../core/support/suggest.js';
+import { fileBytes, firstBytes, type Bytes } from '../../../data/bytes.js';
 import { cellAt as cellAtPath } from '../../../data/cell-path.js';
 import { parseTable } from '../../../data/parse-table.js';
 import { cellText, type Row, type Table, type Wanted } from '../../../data/table.js';
-import { parseRecord } from '../../../data/transcripts/json-lines.js';
+import { boundedLines, FAULTS, parseLine } from '../../../data/transcripts/json-lines.js';
+
+const TOO_LONG = `over the limit of ${MOST_ROW_SIZE / MEGABYTE} MB`;
 
 export async function readLogTable(
   file: string,
@@ -23,19 +26,31 @@ export async function readLogTable(
   return table;
 }
 
-/** A gate's own log has a broken line wherever its process was killed while writing. */
+/**
+ * Leaves out the lines of a JSONL log that are over a limit. A gate's own log also has a broken
+ * line wherever its process was killed while writing.
+ */
 async function withoutBrokenLines(bytes: Bytes, skipped: Tally): Promise<Bytes> {
-  if (!/^\{"format":\d+,"id":/.test((await firstBytes(bytes)).toString('utf8', 0, 32)))
-    return bytes;
-  const kept: Buffer[] = [];
-  // Latin-1 keeps each byte as it is, for `parseTable` to decode.
-  const input = Readable.from(bytes(), { objectMode: false }).setEncoding('latin1');
-  for await (const line of createInterface({ input, crlfDelay: Infinity })) {
-    const isWhole = line.trim() === '' || parseRecord(line) !== undefined;
-    if (!isWhole) skipped.add('line: not valid JSON');
-    kept.push(Buffer.from(isWhole ? `${line}\n` : '\n', 'latin1'));
+  const start = (await firstBytes(bytes)).toString('utf8', 0, 64);
+  if (!/^\uFEFF?\{ ?"/.test(start)) return bytes;
+  const isGateLog = /^\uFEFF?\{"format":\d+,"id":/.test(start);
+  const broken = new Set<number>();
+  let number = 0;
+  for await (const line of boundedLines(bytes)) {
+    const isLong = line === undefined || line.length > MOST_ROW_SIZE;
+    const fault = isLong ? TOO_LONG : line.trim() && parseLine(line).fault;
+    number++;
+    if (!fault || (fault === FAULTS.invalid && !isGateLog)) continue;
+    broken.add(number);
+    skipped.add(`line: ${fault}`);
   }
-  return heldBytes(Buffer.concat(kept));
+  if (broken.size === 0) return bytes;
+  return async function* () {
+    let at = 0;
+    // An empty line stands for each, so that messages give the right line numbers.
+    for await (const line of boundedLines(bytes))
+      yield Buffer.from(broken.has(++at) ? '\n' : `${line}\n`);
+  };
 }
 
 /** Reads a cell by its column name, or by a path such as `request.body`. */
@@ -63,6 +78,21 @@ export function findColumn(
     message: `there is no column "${named}" for --${flag}`,
     hint: suggest(named, table.columns),
   });
+}
+
+/** An answer, a tier or a question's name is short. A column of prose only happens to have that name. */
+export function holdsProse({ rows }: Table, column: string): boolean {
+  return rows.some((row) => /[^]{81}|\n/.test(textAt(row, column).slice(0, 81)));
+}
+
+/** The starts of a few cells, for a message. */
+export function excerpts(cells: readonly string[]): string {
+  const masker = new Masker();
+  const starts = cells.map((cell, at) => (at < 4 ? masker.text(cell) : ''));
+  return listSome(
+    starts.map((cell) => quoted(cell.length > 24 ? `${truncate(cell, 24)}…` : cell)),
+    4,
+  );
 }
 
 export function requireColumn(table: Table, flag: string, named: string): string {

@@ -1,13 +1,14 @@
 import { Masker } from '../../../core/masking/masker.js';
 import { InputError } from '../../../core/support/errors.js';
-import { quoted } from '../../../core/support/format.js';
+import { counted } from '../../../core/support/format.js';
 import { isRecord, type JsonObject } from '../../../core/support/json.js';
 import { groupBy, Tally } from '../../../core/support/records.js';
 import { listSome } from '../../../core/support/suggest.js';
-import { lookalikes } from '../../../data/labels.js';
+import { plainId } from '../../../data/label-sheet.js';
+import { lookalikes, normaliseLabel, yesOrNo } from '../../../data/labels.js';
 import type { Harvest, HarvestQuestion, HarvestRow } from '../harvest.js';
 import { COMPACTION_SPEC } from '../trace/compaction-spec.js';
-import { readLogTable } from './columns.js';
+import { excerpts, readLogTable } from './columns.js';
 import {
   readDecisions,
   wantedColumns,
@@ -23,6 +24,10 @@ export interface LogOptions extends DecisionColumns {
   label?: string;
   /** Maps each outcome to the correct answer, as in "success=cheap,failure=strong". */
   map?: string;
+  /** The outcomes would be the same whichever answer was acted on. */
+  anyAnswer?: boolean;
+  /** The log's column `answer` is not a decision. */
+  ignoreAnswer?: boolean;
   question?: string;
   /** The possible answers, as in "cheap,strong". */
   options?: string;
@@ -42,14 +47,21 @@ export async function harvestLog(file: string, options: LogOptions = {}): Promis
     { ...wantedColumns(options), encoding: options.encoding },
     skipped,
   );
-  const { decisions, question, columns } = readDecisions(log, options, skipped);
+  const { decisions, question, columns, ignored } = readDecisions(log, options, skipped);
   const outcomes = await findOutcomes(log, columns.key, options, skipped);
   const keepUnlabelled =
     options.keepUnlabelled ?? (!options.outcomes && outcomes.labels.size === 0);
 
   const keys = new Set(decisions.map((decision) => decision.key));
-  const strays = [...outcomes.labels.keys()].filter((key) => !keys.has(key));
-  skipped.add('outcome: of no decision', strays.length);
+  const byPlainKey = groupBy(keys, plainId);
+  for (const [key, label] of [...outcomes.labels].filter(([one]) => !keys.has(one))) {
+    // A spreadsheet turns the key 007 into 7.
+    const [meant, other] = byPlainKey.get(plainId(key)) ?? [];
+    if (meant === undefined || other !== undefined || outcomes.labels.has(meant))
+      skipped.add('outcome: of no decision');
+    else outcomes.labels.set(meant, label);
+  }
+  let untried = 0;
   const kept = decisions.flatMap((decision): Labelled | [] => {
     const found = outcomes.labels.get(decision.key);
     if (!found && !keepUnlabelled)
@@ -57,7 +69,9 @@ export async function harvestLog(file: string, options: LogOptions = {}): Promis
         skipped.add(found === null ? 'decision: its outcomes conflict' : 'decision: no outcome') ??
         []
       );
-    const label = found ? masker.key(found) : null;
+    const isUntried = found && !options.anyAnswer && neverTried(decision, found, outcomes.map);
+    if (isUntried) untried++;
+    const label = found && !isUntried ? masker.key(found) : null;
     return { ...decision, label, answer: masker.key(decision.answer) };
   });
   const labelled = kept.filter(({ label }) => label !== null);
@@ -70,7 +84,7 @@ export async function harvestLog(file: string, options: LogOptions = {}): Promis
 
   return {
     ...ABOUT,
-    ...(labelled.length === 0 && UNLABELLED),
+    ...(labelled.length + untried === 0 && UNLABELLED),
     spec: isCompaction ? COMPACTION_SPEC : undefined,
     question: questionOf(question, possible),
     rows: kept.map((one) => ({
@@ -108,9 +122,41 @@ export async function harvestLog(file: string, options: LogOptions = {}): Promis
             'the log does not show the possible answers; list them with --options a,b,c unless they are yes and no',
           ]
         : []),
+      ...(untried > 0
+        ? [
+            `left ${counted(untried, 'decision')} unlabelled: a success shows only that the answer which was acted on was good enough, and says nothing about another. If the outcomes do not depend on the answer, add --any-answer`,
+          ]
+        : []),
+      ...ignored.map((column) => `the column "${column}" holds long texts, so it was not read`),
       ...timeWarnings(kept, columns.time),
     ],
   };
+}
+
+const SUCCESS = /^(?:succe\w+|(?:re)?solved|fixed|ok|correct|worked|done|completed?|merged)$/i;
+/** These may also state a fact, as in passed=flaky for a rerun. */
+const MAYBE_SUCCESS = /^(?:pass(?:ed)?|green|good|true|yes|1)$/i;
+
+/**
+ * Whether a label comes from a success, although another answer was acted on. A task that the
+ * strong model solved does not show that the cheap one would have.
+ */
+function neverTried(
+  { answer, tier }: LoggedDecision,
+  label: string,
+  map: ReadonlyMap<string, string> = new Map(),
+): boolean {
+  const meansSuccess = [...map].some(
+    ([outcome, mapped]) =>
+      mapped === label &&
+      label !== 'flaky' &&
+      (SUCCESS.test(outcome) || (MAYBE_SUCCESS.test(outcome) && !isYesOrNo(label))),
+  );
+  const isOther =
+    answer !== '' &&
+    (yesOrNo(answer) ?? normaliseLabel(answer)) !== (yesOrNo(label) ?? normaliseLabel(label));
+  // In these tiers a gate's answer is not acted on.
+  return meansSuccess && (isOther || tier === 'escalate' || tier === 'ask');
 }
 
 /** The labels, the logged answers and those that `--options` lists. Throws if they do not fit together. */
@@ -131,14 +177,14 @@ function possibleAnswers(rows: Labelled[], listed: string | undefined, masker: M
   const similar = lookalikes(options);
   if (similar) {
     throw new InputError({
-      message: `the labels and answers ${similar.map(quoted).join(' and ')} differ only in case or spacing`,
+      message: `the labels and answers ${excerpts(similar)} differ only in case or spacing`,
       hint: 'Use one spelling, or map each outcome to the correct answer with --map.',
     });
   }
   if (known.size > 0 && labels.size > 0 && ![...labels].some((one) => known.has(one))) {
     throw new InputError({
-      message: `the outcomes (${listSome([...labels], 4)}) are none of the logged answers (${listSome([...known], 4)})`,
-      hint: 'Map each outcome to the correct answer, as in --map success=cheap,failure=strong.',
+      message: `the outcomes (${excerpts([...labels])}) are none of the logged answers (${excerpts([...known])})`,
+      hint: 'Map each outcome to the correct answer, as in --map success=cheap,failure=strong. If the column "answer" is about something else, add --ignore-answer.',
     });
   }
   return options;

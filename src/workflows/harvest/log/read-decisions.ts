@@ -2,11 +2,10 @@ import { InputError } from '../../../core/support/errors.js';
 import { isoTime } from '../../../core/support/iso-time.js';
 import { canonicalJson, isRecord, type Json, type JsonObject } from '../../../core/support/json.js';
 import type { Tally } from '../../../core/support/records.js';
-import { listSome } from '../../../core/support/suggest.js';
 import { DATE_ORDERS } from '../../../data/dataset-schema.js';
 import { timeParser } from '../../../data/parse-time.js';
 import { cellText, RowProblems, type Row, type Table, type Wanted } from '../../../data/table.js';
-import { cellAt, findColumn, requireColumn, textAt } from './columns.js';
+import { cellAt, excerpts, findColumn, holdsProse, requireColumn, textAt } from './columns.js';
 
 export type DecisionColumns = Partial<
   Record<
@@ -43,6 +42,8 @@ export interface DecisionLog {
   /** The question's name, where the log gives one. */
   question?: string;
   columns: DecisionColumns;
+  /** The columns that have a default name, but hold something else. */
+  ignored: string[];
 }
 
 /** The column names that are tried when a flag is not given. */
@@ -81,11 +82,19 @@ export function wantedColumns(flags: DecisionColumns & { outcomes?: string }): W
 
 export function readDecisions(
   table: Table,
-  flags: DecisionColumns & { question?: string; outcomes?: string },
+  flags: DecisionColumns & { question?: string; outcomes?: string; ignoreAnswer?: boolean },
   skipped: Tally,
 ): DecisionLog {
   const optional = (flag: keyof typeof DEFAULT_COLUMNS): string | undefined =>
     findColumn(table, flag, flags[flag], ...DEFAULT_COLUMNS[flag]);
+  const ignored: string[] = [];
+  const short = (flag: 'answer' | 'tier'): string | undefined => {
+    const column = optional(flag);
+    if (column === undefined || flags[flag] !== undefined || !holdsProse(table, column))
+      return column;
+    ignored.push(column);
+    return undefined;
+  };
   const states = (flags.state ?? 'state')
     .split(',')
     .map((one) => requireColumn(table, 'state', one));
@@ -94,15 +103,18 @@ export function readDecisions(
     // A log with no outcomes to join needs no key, and its rows are then numbered.
     key: findColumn(table, 'key', flags.key ?? flags.id ?? (flags.outcomes && 'id'), 'id'),
     state: states.join(),
-    answer: optional('answer'),
+    answer: flags.ignoreAnswer ? undefined : short('answer'),
     confidence: optional('confidence'),
     probabilities: optional('probabilities'),
     latency: optional('latency'),
-    tier: optional('tier'),
+    tier: short('tier'),
     group: optional('group'),
     time: optional('time'),
   };
-  const { rows, question } = selectQuestion(table, flags.question, skipped);
+  const { rows, question } =
+    states.includes('question') || holdsProse(table, 'question')
+      ? { rows: table.rows, question: flags.question }
+      : selectQuestion(table, flags.question, skipped);
   const timeOf = timeReader(flags.time !== undefined);
   const problems = new RowProblems();
   const seen = new Map<string, string>();
@@ -139,7 +151,7 @@ export function readDecisions(
     };
   });
   problems.throwIfAny();
-  return { decisions, question, columns };
+  return { decisions, question, columns, ignored };
 }
 
 function selectQuestion(
@@ -151,7 +163,7 @@ function selectQuestion(
   if (names.length === 0) return { rows, question: wanted };
   const question = wanted ?? (names.length === 1 ? names[0] : undefined);
   if (question === undefined || !names.includes(question)) {
-    const message = `this log answers ${listSome(names)}`;
+    const message = `this log answers ${excerpts(names)}`;
     throw new InputError({ file, message, hint: 'Choose one with --question.' });
   }
   const kept = rows.filter((row) => [question, ''].includes(textAt(row, 'question')));
