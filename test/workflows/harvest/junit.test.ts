@@ -21,7 +21,7 @@ const harvest = (base, change, reruns, options = {}) =>
     options,
   );
 
-// The cases are the table in docs/harvest.md.
+// The cases are the table in docs/guides/test-triage.md.
 test.each([
   [[''], [FAIL], [FAIL], 'mine'],
   [[''], [FAIL.replaceAll('failure', 'error')], [FAIL], 'mine'],
@@ -30,6 +30,9 @@ test.each([
   [[FAIL], [FAIL], [FAIL, ''], 'flaky'],
   [[''], [FAIL], [FLAKE], 'flaky'],
   [[], [FLAKE], [], 'flaky'],
+  [[''], [FLAKE + FLAKE + FAIL], [], 'mine'],
+  [[FAIL], [FAIL], [], 'pre-existing'],
+  [['<skipped/>'], [FAIL], [FAIL], 'mine'],
   // Gradle writes one testcase for each attempt.
   [[''], [FAIL, ''], [], 'flaky'],
   [[''], [FAIL, FAIL], [], 'mine'],
@@ -47,14 +50,64 @@ test.each([
 test.each([
   [[''], [FAIL], [], 'it was not rerun'],
   [[''], [FAIL], ['<skipped/>'], 'it was not rerun'],
-  [['<skipped/>'], [FAIL], [FAIL], 'it did not run on the base'],
+  [[], [FAIL], [FAIL], 'its result on the base is not known'],
   [[FLAKE], [FAIL], [FAIL], 'it both passed and failed on the base'],
-  [['', ''], [FAIL, ''], [], 'several tests have its name'],
-  [[''], ['', FAIL], [FAIL], 'several tests have its name'],
   [[''], [FAIL], [FAIL], 'it had under 2 reruns', { minReruns: 2 }],
-])('skips case %#', async (base, change, reruns, why, options = {}) => {
-  const { rows, skipped } = await harvest(base, change, reruns, options);
-  expect([rows, skipped.toRecord()]).toEqual([[], { [`failure: ${why}`]: 1 }]);
+])('leaves case %# unlabelled', async (base, change, reruns, why, options = {}) => {
+  const { rows, warnings } = await harvest(base, change, reruns, options);
+  expect([rows.map(({ label }) => label), warnings.at(-1)]).toEqual([
+    [null],
+    `no label for 1 failure: ${why}`,
+  ]);
+});
+
+test.each([
+  [['', ''], [FAIL, ''], []],
+  [[''], ['', FAIL], [FAIL]],
+])('skips a name that two tests share, case %#', async (base, change, reruns) => {
+  const { rows, skipped } = await harvest(base, change, reruns);
+  expect([rows, skipped.toRecord()]).toEqual([[], { 'failure: several tests have its name': 1 }]);
+});
+
+const onHosts = (hosts) =>
+  `<testsuites>${Object.entries(hosts)
+    .map(([host, inner]) => report(inner).replace('<testsuite>', `<testsuite hostname="${host}">`))
+    .join('')}</testsuites>`;
+
+test.each([
+  [
+    { chromium: '', firefox: FAIL, webkit: '' },
+    { chromium: FAIL, firefox: FAIL, webkit: FAIL },
+    [{ chromium: FAIL, firefox: FAIL }, { webkit: '' }],
+    ['[chromium] S::t mine', '[firefox] S::t pre-existing', '[webkit] S::t flaky'],
+  ],
+  [{ chromium: '', firefox: FAIL }, { chromium: FAIL }, [{ chromium: FAIL }], ['S::t mine']],
+  [{ machine1: FAIL }, { machine2: FAIL }, [{ machine2: FAIL }, { machine3: '' }], ['S::t flaky']],
+])('tells browser projects from machines, case %#', async (base, change, reruns, expected) => {
+  const folder = folderWith({
+    'one/base.xml': onHosts(base),
+    'one/change.xml': onHosts(change),
+    ...Object.fromEntries(reruns.map((hosts, at) => [`one/reruns/${at}.xml`, onHosts(hosts)])),
+  });
+  const { rows } = await harvestJunit(folder);
+  expect(rows.map(({ state, label }) => `${state.test} ${label}`)).toEqual(expected);
+  expect(new Set(rows.map(({ id }) => id)).size).toBe(rows.length);
+});
+
+test('a new test that keeps failing is mine, and a change with a broken report is left out', async () => {
+  const deep = `${'<testsuite>'.repeat(6000)}${'</testsuite>'.repeat(6000)}`;
+  const folder = folderWith({
+    'new/base.xml': report('').replace('name="t"', 'name="old"'),
+    'new/change.xml': report(FAIL, FAIL),
+    'deep/base.xml': deep,
+    'deep/change.xml': report(FAIL, FAIL),
+  });
+  const { rows, skipped, unread } = await harvestJunit(folder);
+  expect(rows).toMatchObject([{ group: 'new', label: 'mine' }]);
+  expect(skipped.toRecord()).toEqual({ 'change: a report cannot be read': 1 });
+  expect(unread).toMatchObject([
+    { file: join(folder, 'deep/base.xml'), message: expect.stringContaining('nested deeper') },
+  ]);
 });
 
 const TEARDOWN = '<error message="failed on teardown with x"/>';
@@ -63,7 +116,7 @@ test.each([
   ['pytest', [''], ['', '', FAIL], 'mine'],
   ['pytest', ['', FAIL], ['', FAIL], 'pre-existing'],
   ['pytest', [''], ['', ''], 'failure: it passed a retry, and its failure has no text'],
-  ['pytest', [''], [FAIL, TEARDOWN], 'failure: it was not rerun'],
+  ['pytest', [''], [FAIL, TEARDOWN], null],
   ['vitest tests', [''], [FAIL, ''], 'failure: several tests have its name'],
 ])('reads repeated names as %s means them, case %#', async (name, base, change, expected) => {
   const named = (cases) => report(...cases).replace('<testsuite>', `<testsuite name="${name}">`);
@@ -94,9 +147,9 @@ test('refuses an incomplete report, and accepts a namespace prefix with no decla
 });
 
 test('refuses a report as its own rerun, and writes nothing without a row', async () => {
-  const folder = folderWith({ 'b.xml': report(''), 'c.xml': report(FAIL) });
+  const folder = folderWith({ 'b.xml': report(''), 'c.xml': report('') });
   const [base, change] = [[join(folder, 'b.xml')], [join(folder, 'c.xml')]];
   await expect(harvestJunit(undefined, { base, change, reruns: change })).rejects.toThrow('both');
   const ran = await prereg(folder, 'harvest', 'junit', '--base', 'b.xml', '--change', 'c.xml');
-  expect([ran.code, ran.stderr]).toEqual([2, expect.stringContaining('it was not rerun (1)')]);
+  expect([ran.code, ran.stderr]).toEqual([2, expect.stringContaining('nothing was written')]);
 });

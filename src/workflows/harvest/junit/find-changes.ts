@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../../core/support/errors.js';
 import { unreadable } from '../../../core/support/files.js';
-import { findFiles } from '../harvest.js';
+import { findFiles } from '../../../data/find-files.js';
 
 const ROLES = ['base', 'change', 'reruns'] as const;
 const LAYOUT = 'FOLDER/NAME/base.xml, change.xml and reruns/*.xml; each may be a folder';

@@ -1,9 +1,11 @@
 import { DOMParser, Element, onErrorStopParsing, Text } from '@xmldom/xmldom';
 import { InputError, messageOf } from '../../../core/support/errors.js';
 import { isoTime } from '../../../core/support/iso-time.js';
+import { MOST_JSON_DEPTH } from '../../../core/support/limits.js';
 import { groupBy } from '../../../core/support/records.js';
-import { allBytes, fileBytes } from '../../../data/bytes.js';
+import { fileBytes } from '../../../data/bytes.js';
 import { decodeWhole, isEncoding } from '../../../data/decode-text.js';
+import { FAULTS, MOST_RECORD_SIZE } from '../../../data/transcripts/json-lines.js';
 
 export interface TestFailure {
   exception: string;
@@ -15,6 +17,8 @@ export interface TestFailure {
 export interface TestCase {
   test: string;
   suite: string;
+  /** The suite's `hostname`. Playwright puts the browser's project there. */
+  host: string;
   time?: string;
   passes: number;
   failures: number;
@@ -25,9 +29,34 @@ export interface TestCase {
 const NAMESPACE_PREFIX = /[<\s](?!xml)([\w.-]+):[A-Za-z_]/g;
 const XML_ENCODING = /^<\?xml[^>]*\sencoding=["']([\w.:-]+)/;
 
+const FAILURES = ['failure', 'error'];
+const RETRIES = ['flakyFailure', 'flakyError', 'rerunFailure', 'rerunError'];
+
+/** The tests of one run, which may have several reports. Files that are other XML go to `onOther`. */
+export async function readRun(
+  files: readonly string[],
+  encoding: string | undefined,
+  onOther: (file: string) => void,
+): Promise<(TestCase & { file: string })[]> {
+  const cases = [];
+  for (const file of files) {
+    const report = readReport(await reportText(file, encoding), file);
+    if (report) cases.push(report.map((one) => ({ ...one, file })));
+    else onOther(file);
+  }
+  return cases.flat();
+}
+
 /** Without `encoding`, a report that is not UTF-8 is read as its XML declaration says. */
-export async function reportText(file: string, encoding?: string): Promise<string> {
-  const bytes = await allBytes(await fileBytes(file));
+async function reportText(file: string, encoding?: string): Promise<string> {
+  const pieces: Buffer[] = [];
+  let size = 0;
+  for await (const piece of (await fileBytes(file))()) {
+    if ((size += piece.length) > MOST_RECORD_SIZE)
+      throw new InputError({ file, message: `this report is ${FAULTS.long}` });
+    pieces.push(piece);
+  }
+  const bytes = Buffer.concat(pieces);
   const [, declared = ''] = XML_ENCODING.exec(bytes.toString('latin1', 0, 200)) ?? [];
   // A declaration that can be read as ASCII is not in UTF-16, whatever it says.
   if (isEncoding(declared) && !/^utf/i.test(declared)) encoding ??= declared;
@@ -38,8 +67,22 @@ export async function reportText(file: string, encoding?: string): Promise<strin
 export function readReport(xml: string, file: string): TestCase[] | undefined {
   // Test runners copy colour codes into reports, although XML forbids them.
   const cleaned = xml.replace(/(?:\p{Cc}|&#27;|&#x1b;)\[[\d;]*m|(?![\t\n\r])\p{Cc}/giu, '');
+  if (nestsTooDeep(cleaned))
+    throw new InputError({ file, message: `this report is ${FAULTS.deep}` });
   const root = parseXml(cleaned, file);
   return root && /^testsuites?$/.test(root.tagName) ? casesIn(root, root) : undefined;
+}
+
+/** Checked before parsing, because reading deep elements overflows the stack. */
+function nestsTooDeep(xml: string): boolean {
+  let depth = 0;
+  for (const [mark] of xml.matchAll(
+    /<!\[CDATA\[[^]*?(?:\]\]>|$)|<!--[^]*?(?:-->|$)|<\/|<[^!?]|\/>/g,
+  )) {
+    if (mark === '</' || mark === '/>') depth = Math.max(0, depth - 1);
+    else if (mark[1] !== '!' && ++depth > MOST_JSON_DEPTH) return true;
+  }
+  return false;
 }
 
 function parseXml(xml: string, file: string): Element | null {
@@ -85,18 +128,16 @@ function retryStyle(suite: Element, root: Element): RetryStyle {
 
 function readCase(element: Element, parent: Element): TestCase {
   const suite = attribute(element, 'classname') || attribute(parent, 'name');
-  const named = { suite, test: `${suite}::${attribute(element, 'name')}` };
-  const [failure] = children(element, 'failure', 'error');
-  if (failure) {
-    const failures = 1 + children(element, 'rerunFailure', 'rerunError').length;
-    return { ...named, passes: 0, failures, first: readFailure(failure) };
-  }
+  const test = `${suite}::${attribute(element, 'name')}`;
+  const named = { suite, test, host: attribute(parent, 'hostname') };
+  const hasFailed = children(element, ...FAILURES).length > 0;
   const disabled = /^(?:notrun|disabled|skipped)$/.test(attribute(element, 'status'));
-  if (disabled || children(element, 'skipped').length > 0)
+  if (!hasFailed && (disabled || children(element, 'skipped').length > 0))
     return { ...named, passes: 0, failures: 0 };
-  const flakes = children(element, 'flakyFailure', 'flakyError');
-  const first = flakes[0] && readFailure(flakes[0]);
-  return { ...named, passes: 1, failures: flakes.length, first };
+  // Several <failure> elements may be the assertions of one attempt, so they count once.
+  const failures = Number(hasFailed) + children(element, ...RETRIES).length;
+  const [first] = children(element, ...FAILURES, ...RETRIES);
+  return { ...named, passes: Number(!hasFailed), failures, first: first && readFailure(first) };
 }
 
 /**
