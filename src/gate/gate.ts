@@ -101,9 +101,7 @@ export interface GateEvidence {
         'harm' | 'saving' | 'stopped' | 'completion' | 'latency_p50' | 'latency_p95',
         GateFigure
       >
-    > &
-    // At an approval point, these are the shares of commands that a hook judges risky or is unsure of.
-    Partial<Record<'judged_risky' | 'judged_unsure', GateFigure>>;
+    >;
 }
 
 export interface GateFigure {
