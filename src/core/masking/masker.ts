@@ -12,7 +12,7 @@ const MASK = '[masked]';
 
 /** A terminal's code for a colour or a move, raw or as JSON, a shell or XML writes it. */
 const COLOUR =
-  /(?:(?![\t\n\r])\p{Cc}|\\(?:u001[bB]|x1[bB]|033|e)|\^\[|&#(?:27|x1[bB]);)(?:\[[\d;?]{0,40}[A-HJKhlm]|\(B)/gu;
+  /(?:[^\s -\uffff]|\\(?:u001[bB]|x1[bB]|033|e)|\^\[|&#(?:27|x1[bB]);)(?:\[[\d;?]{0,40}[A-HJKhlm]|\(B)/g;
 
 /** Masks and counts likely secrets. Mask before truncating, because half a key matches no pattern. */
 export class Masker {

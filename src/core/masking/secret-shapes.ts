@@ -25,7 +25,9 @@ const PREFIXES = [
 ];
 /** Where a word starts, also after an escape such as \n or %20. */
 const START = String.raw`(?:(?<![A-Za-z\d])|(?<=\\[nrt]|%[\dA-F]{2}))`;
-const NAME = String.raw`(?<hide>[\p{L}\d_][\p{L}\d_.-]{0,63})`;
+/** Letters of most scripts. Compiling \p{L} would add milliseconds to a hook's start. */
+const LETTER = String.raw`[\w\u00c0-\u1fff\u3040-\ud7ff]`;
+const NAME = `(?<hide>${LETTER}(?:${LETTER}|[.-]){0,63})`;
 
 const KEY_EDGE = (edge: string): string =>
   `-----${edge} [A-Z\\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----`;
@@ -38,6 +40,7 @@ export const SECRET_PATTERNS: readonly SecretPattern[] = [
   },
   {
     kind: 'provider key',
+    hint: /[\w-]{16}/,
     pattern: new RegExp(
       String.raw`${START}(?:(?:${PREFIXES.join('|')})[\w-]{16}[\w-]*(?:\.\w[\w-]+){0,3}|A[KS]IA[A-Z\d]{16}\b)`,
       'g',
@@ -78,7 +81,7 @@ export const SECRET_PATTERNS: readonly SecretPattern[] = [
     hint: /home|Users|pytest-of/,
     pattern: new RegExp(
       String.raw`(?:(?:(?<![\w.-])|(?<=\\[nrt]|/mnt/[a-z]|/[a-z]|/var))\\?/(?:home|Users)\\?/|:\\{1,4}Users\\{1,4}|%2F(?:home|Users)%2F|/pytest-of-)${NAME}`,
-      'gu',
+      'g',
     ),
   },
   // Agents name a project's folder after its path, as in -Users-me-code-shop.

@@ -106,7 +106,7 @@ tool --password \⏎  «madeup» --oauth2-bearer «madeup»; ssh-keygen -N "«ma
 key␛[32m«sk-FAKE1FAKE1FAKE1FAKE1»␛[0m and «sk-␛[1;31m␛[KFAKE1␛[m␛[KFAKE1FAKE1FAKE1» found
 acme_«live_FAKE1FAKE1FAKE1FAKE1FAKE1» in a sentence
 /Users/«me7»/.claude/projects/-Users-«me7»-code-shop and C--Users-«me7»-code
-/home/«jane.doe»/.pi/--home-«jane-doe»-shop-- and /mnt/c/Users/«me7»/a and C:\Users\«me7»\a
+/home/«józef»/a /home/«jane.doe»/.pi/--home-«jane-doe»-shop-- and /mnt/c/Users/«me7»/a and C:\Users\«me7»\a
 drwxr-xr-x@ 5 «me7»  staff  160 a⏎-rw-r--r-- 1 «me7 me7» 16 b
 scp notes.txt «me7»@host.example.org:/tmp; ssh -i key «me7»@host.example.org reboot
 TOKEN="«madeup»$(rm -rf src)" ls

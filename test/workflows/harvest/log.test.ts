@@ -172,6 +172,12 @@ test('columns named answer and question may be about something else', async () =
   expect((await harvest(short, '1,easy', { ignoreAnswer: true })).rows).toHaveLength(1);
 });
 
+test("a gate's log is read whatever its line ends", async () => {
+  const text = jsonl([1, 2].map((id) => ({ format: 1, ...decision(id) })));
+  const file = join(folderWith({ log: text.replaceAll('\n', '\r') }), 'log');
+  expect((await harvestLog(file)).rows).toHaveLength(2);
+});
+
 test('a line over a limit is counted, and the rest of the log is read', async () => {
   const deep = `{"id":"x","state":${'['.repeat(6000)}${']'.repeat(6000)}}\n`;
   const long = `{"id":"y","state":"${'a'.repeat(17 * 2 ** 20)}"}\n`;

@@ -40,7 +40,8 @@ async function withoutBrokenLines(bytes: Bytes, skipped: Tally): Promise<Bytes> 
     const isLong = line === undefined || line.length > MOST_ROW_SIZE;
     const fault = isLong ? TOO_LONG : line.trim() && parseLine(line).fault;
     number++;
-    if (!fault || (fault === FAULTS.invalid && !isGateLog)) continue;
+    // A file whose lines end in CR arrives here as one line, which `parseTable` can read.
+    if (!fault || (fault === FAULTS.invalid && (!isGateLog || /\r./.test(line!)))) continue;
     broken.add(number);
     skipped.add(`line: ${fault}`);
   }
