@@ -50,7 +50,9 @@ export function isShellTool(tool: string): boolean {
 export function shellCommand(tool: string, args: unknown): string | undefined {
   if (!isShellTool(tool)) return undefined;
   const given = isRecord(args) ? (args.command ?? args.cmd ?? args.keystrokes) : args;
-  const words = Array.isArray(given) ? given.map(String) : undefined;
+  const words = Array.isArray(given)
+    ? given.map((word) => (typeof word === 'string' ? word : JSON.stringify(word)))
+    : undefined;
   const command = words ? (launchedScript(words) ?? words.map(quoted).join(' ')) : given;
   return typeof command === 'string' && command.trim() !== '' ? command.trim() : undefined;
 }

@@ -3,6 +3,7 @@ import { InputError } from '../../core/support/errors.js';
 import { opaqueId } from '../../core/support/hash.js';
 import { isoTime } from '../../core/support/iso-time.js';
 import { isRecord } from '../../core/support/json.js';
+import { groupBy } from '../../core/support/records.js';
 import {
   contentText,
   usageOf,
@@ -12,11 +13,12 @@ import {
 } from '../../core/transcript/transcript.js';
 import {
   eachRecord,
-  lastPrompt,
+  compacted,
   NO_CALL,
   firstPrompt,
   millisecondsOf,
   recordAt,
+  stringOf,
   type LogReader,
   type Transcript,
 } from './log-reader.js';
@@ -82,7 +84,8 @@ export const atif: LogReader = {
   format: 'atif',
   renamesCalls: true,
   recognises: (record) =>
-    String(record.schema_version).startsWith('ATIF') || ('agent' in record && 'steps' in record),
+    stringOf(record.schema_version)?.startsWith('ATIF') === true ||
+    ('agent' in record && 'steps' in record),
 
   read: eachRecord((record, file) => {
     const parsed = trajectory.safeParse(record);
@@ -120,7 +123,7 @@ function transcriptOf({ steps, agent }: Trajectory, skipped: string[]): Transcri
     const [text, time] = [step.message, isoTime(step.timestamp)];
     if (step.source === 'agent' && step.llm_call_count !== 0 && !step.is_copied_context)
       events.push(requestOf(step, agent?.model_name));
-    if (isCompaction(step)) events.push({ type: 'compaction' }, ...lastPrompt(events));
+    if (isCompaction(step)) events.push(...compacted(events));
     // The user's turn after a compaction is the summary, not a new request.
     else if (step.source === 'user' && !isCompaction(steps[at - 1])) events.push(...userTurn(text));
     else if (step.source !== 'system') events.push({ type: 'message', text, time });
@@ -175,15 +178,20 @@ function callIdsOfResults({ tool_calls, observation }: Step): (string | undefine
 
 function toolEvents(step: Step, time: string | undefined): TranscriptEvent[] {
   const calls = step.tool_calls ?? [];
-  const outputs = new Map<string | undefined, string[]>();
-  for (const [at, id] of callIdsOfResults(step).entries())
-    outputs.set(id, [...(outputs.get(id) ?? []), step.observation!.results[at]!.content]);
+  const results = callIdsOfResults(step).map((id, at) => ({
+    id,
+    at,
+    text: step.observation!.results[at]!.content,
+  }));
+  // The results of one call are one output, unless several calls share its id.
+  const repeatsIds = new Set(calls.map((call) => call.tool_call_id)).size < calls.length;
+  const outputs = groupBy(results, ({ id, at }) => (repeatsIds ? at : id));
   return [
     ...calls.map(({ tool_call_id: id, function_name: tool, arguments: args }): TranscriptEvent => {
       return { type: 'call', id, tool, args, time };
     }),
-    ...[...outputs].map(([id, parts]): TranscriptEvent => {
-      const text = parts.join('\n');
+    ...[...outputs.values()].map((parts): TranscriptEvent => {
+      const [id, text] = [parts[0]!.id, parts.map((part) => part.text).join('\n')];
       return id === undefined
         ? { type: 'message', text, time }
         : { type: 'output', id, text, time };

@@ -24,7 +24,7 @@ export class CallAudit {
     const type = typeof value.type === 'string' ? value.type : '';
     if (PROVIDER_TYPE.test(type)) this.byProvider++;
     else if (isCall || (CALL_TYPE.test(type) && hasName(value)))
-      this.found.push(String(value.call_id ?? value.toolCallId ?? value.id));
+      this.found.push(String(value.call_id ?? value.callID ?? value.toolCallId ?? value.id));
     else
       for (const [key, inner] of Object.entries(value))
         if (typeof inner === 'object' && !RESULT_KEY.test(key))

@@ -1,4 +1,4 @@
-import { isRecord, type Json } from '../../core/support/json.js';
+import { isRecord } from '../../core/support/json.js';
 import {
   contentBlocks,
   contentText,
@@ -9,7 +9,8 @@ import {
   type TranscriptEvent,
 } from '../../core/transcript/transcript.js';
 import {
-  lastPrompt,
+  callOf,
+  compacted,
   millisecondsOf,
   recordAt,
   stringOf,
@@ -21,13 +22,18 @@ import {
 import { userTurn } from './user-turn.js';
 
 /** A session with no conversation yet holds only these. */
-const BOOKKEEPING = ['summary', 'file-history-snapshot', 'queue-operation', 'permission-mode'];
+const BOOKKEEPING: unknown[] = [
+  'summary',
+  'file-history-snapshot',
+  'queue-operation',
+  'permission-mode',
+];
 
 /** Claude Code's session files, and the output of `--output-format stream-json`. */
 export const claudeCode: LogReader = {
   format: 'claude-code',
   recognises: (record) =>
-    BOOKKEEPING.includes(String(record.type)) ||
+    BOOKKEEPING.includes(record.type) ||
     ((record.type === 'user' || record.type === 'assistant') &&
       ['role', 'content'].every((key) => key in recordAt(record, 'message'))),
 
@@ -88,7 +94,7 @@ class Session {
     const uuid = stringOf(record.uuid);
     // Records that a compaction kept can be logged a second time.
     if (uuid && this.places.has(uuid)) return;
-    const added = eventsOf(record);
+    let added = eventsOf(record);
     let events = this.current.get(agent) ?? this.startBranch(agent, []);
     const parent = this.places.get(String(record.parentUuid));
     if (added[0]?.type === 'prompt' && parent?.agent === agent) {
@@ -97,7 +103,7 @@ class Session {
       if (rewound) events = this.startBranch(agent, parent.events.slice(0, parent.end));
     }
     // The summary restates the request at length, and the agent goes on working on it.
-    if (added[0]?.type === 'compaction') added.push(...lastPrompt(events));
+    if (added[0]?.type === 'compaction') added = compacted(events);
     events.push(...this.newRequest(record), ...added);
     if (uuid) this.places.set(uuid, { agent, events, end: events.length });
   }
@@ -159,13 +165,15 @@ function eventsOf(record: LogRecord): TranscriptEvent[] {
   const blocks = contentBlocks(message.content);
   const tools = blocks.flatMap((block): TranscriptEvent | [] => {
     if (block.type === 'tool_result') return { ...outputOf(block), time };
-    if (block.type !== 'tool_use') return [];
-    const args = (block.input ?? {}) as Json;
-    return { type: 'call', id: String(block.id), tool: String(block.name), args, time };
+    return block.type === 'tool_use' ? callOf(block.id, block.name, block.input, time) : [];
   });
   const text = contentText(message.content);
   if (text === '') return tools;
-  const fromUser = type === 'user' && !record.isMeta && !record.isCompactSummary;
+  const fromUser =
+    type === 'user' &&
+    !record.isMeta &&
+    !record.isCompactSummary &&
+    recordAt(record, 'origin').kind !== 'task-notification';
   return fromUser ? [...tools, ...userTurn(text)] : [{ type: 'message', text }, ...tools];
 }
 

@@ -1,15 +1,18 @@
 import { isRecord } from '../../core/support/json.js';
+import { isShellTool, shellCommand } from '../../core/transcript/shell-command.js';
 import {
   contentBlocks,
   contentText,
   tokens,
   usageOf,
   type RequestEvent,
+  type CallEvent,
   type OutputEvent,
   type TranscriptEvent,
 } from '../../core/transcript/transcript.js';
 import {
-  lastPrompt,
+  callOf,
+  compacted,
   millisecondsOf,
   recordAt,
   timeOf,
@@ -19,11 +22,13 @@ import {
   type LogReader,
   type LogRecord,
 } from './log-reader.js';
+import { scriptCalls } from './code-mode.js';
 import { userTurn } from './user-turn.js';
 
-const RECORD_TYPES = ['session_meta', 'response_item', 'turn_context', 'event_msg'];
+const RECORD_TYPES: unknown[] = ['session_meta', 'response_item', 'turn_context', 'event_msg'];
 const COPYING_MS = 500;
-const SHELL_HEADER = /^(?:Command|Chunk ID|Exit code|Wall time):[^]*?^Output:\n?/m;
+const SHELL_HEADER =
+  /^(?:(?:Command|Chunk ID|Exit code|Wall time):[^]*?^Output:\n?|Script \w.*\nWall time.*\nOutput:\n*)/my;
 /** Codex passes the summary of a compaction to the model as a user's message that starts like this. */
 const SUMMARY = /^Another language model started to solve this problem/;
 
@@ -31,7 +36,7 @@ const SUMMARY = /^Another language model started to solve this problem/;
 export const codex: LogReader = {
   format: 'codex',
   recognises: (record) =>
-    (RECORD_TYPES.includes(String(record.type)) && isRecord(record.payload)) ||
+    (RECORD_TYPES.includes(record.type) && isRecord(record.payload)) ||
     record.record_type === 'state',
 
   async *read(records) {
@@ -55,6 +60,10 @@ class Rollout {
   /** The latest request. Its usage is logged after its reply, or after the outputs of its calls. */
   private request: RequestEvent | undefined;
   private replying = false;
+  /** Where the events start that came after the latest reply or typed message. */
+  private unconfirmed = 0;
+  /** The calls of the running script that Codex has not yet logged as run, if one is unknown. */
+  private script: CallEvent[] | undefined;
 
   add(record: LogRecord): void {
     // Early versions wrote each response item as a line of its own, with no wrapper.
@@ -67,6 +76,10 @@ class Rollout {
     else if (record.type === 'compacted') this.compact(payload);
     else if (payload.type === 'token_count') this.addUsage(recordAt(payload, 'info'), time);
     else if (payload.type === 'thread_rolled_back') this.rollBack(tokens(payload.num_turns));
+    else if (payload.type === 'user_message') this.confirmPrompt(contentText(payload.message));
+    else if (payload.type === 'exec_command_end') this.addExecution(payload);
+    else if (recordAt(payload, 'item').type === 'CommandExecution')
+      this.addExecution(recordAt(payload, 'item'));
     else if (record.type === 'response_item' || payload === record) this.addItem(payload, time);
   }
 
@@ -93,10 +106,50 @@ class Rollout {
     const isReply = item.role === 'assistant' || /^reasoning$|_call$/.test(String(item.type));
     if (isReply && !this.replying) this.startRequest(time);
     if (isReply || added.length > 0) this.replying = isReply;
-    const hasImage = contentBlocks(item.content).some(({ type }) => type === 'input_image');
-    if (added.some(({ type }) => type === 'prompt') || (item.role === 'user' && hasImage))
-      this.turns.push(this.events.length);
-    this.events.push(...added);
+    if (added.some(({ type }) => type === 'prompt')) this.turns.push(this.events.length);
+    for (const event of added) this.events.push(event);
+    if (isReply) this.unconfirmed = this.events.length;
+    const calls = added.filter((event) => event.type === 'call');
+    if (added.length > 0)
+      this.script = item.name === 'exec' && calls.some(isUnknown) ? calls : undefined;
+  }
+
+  /** Codex logs what the user typed a second time. Other text in the same turn is Codex's own. */
+  private confirmPrompt(typed: string): void {
+    const from = Math.min(this.unconfirmed, this.events.length);
+    const at = this.events.findLastIndex(
+      (one, index) =>
+        index >= from && one.type !== 'output' && 'text' in one && one.text.trim() === typed.trim(),
+    );
+    if (at < 0) return;
+    const hasPrompt = this.events
+      .slice(from)
+      .some((one) => one.type === 'prompt' && typed.includes(one.text));
+    this.events.slice(from).forEach((one, index) => {
+      if (one.type === 'prompt' && !typed.includes(one.text))
+        this.events[from + index] = { type: 'message', text: one.text };
+    });
+    if (!hasPrompt && typed.trim() !== '') this.events[at] = { type: 'prompt', text: typed.trim() };
+    const later = this.turns.findIndex((start) => start >= from);
+    const [start = at] = this.turns.splice(later < 0 ? this.turns.length : later);
+    this.turns.push(Math.min(start, at));
+    this.unconfirmed = this.events.length;
+  }
+
+  /** A command that a script computed is known only from the record of its run. */
+  private addExecution({ command }: LogRecord): void {
+    const cmd = shellCommand('shell', { command });
+    if (!this.script || cmd === undefined) return;
+    const written = this.script.findIndex(({ tool, args }) => shellCommand(tool, args) === cmd);
+    if (written >= 0) return void this.script.splice(written, 1);
+    const [call, last] = [
+      this.script.find(isUnknown),
+      this.events.findLast((one) => one.type === 'call')!,
+    ];
+    if (!call)
+      return void this.events.push(callOf(`+${last.id}`, 'exec_command', { cmd }, last.time));
+    call.args = { ...recordAt(call.args), cmd };
+    this.script.splice(this.script.indexOf(call), 1);
   }
 
   private startRequest(time: number | undefined): void {
@@ -141,9 +194,8 @@ class Rollout {
       (event.type === 'call' &&
         this.events.findLast((one) => one.type === 'call' && one.id === event.id)) ||
       event;
-    const context = kept.length > 0 ? kept.map(sameCall) : lastPrompt(this.events);
-    this.events.push({ type: 'compaction', summary: stringOf(message) }, ...context);
-    this.replying = false;
+    this.events.push(...compacted(this.events, kept.map(sameCall), stringOf(message)));
+    [this.replying, this.unconfirmed] = [false, this.events.length];
   }
 
   private rollBack(turns: number): void {
@@ -151,7 +203,12 @@ class Rollout {
     if (start === undefined) return;
     if (this.events.length > this.kept) this.abandoned.push(this.events);
     [this.events, this.kept, this.replying] = [this.events.slice(0, start), start, false];
+    this.unconfirmed = start;
   }
+}
+
+function isUnknown({ tool, args }: CallEvent): boolean {
+  return isShellTool(tool) && shellCommand(tool, args) === undefined;
 }
 
 function eventsOf(item: LogRecord, time?: string): TranscriptEvent[] {
@@ -164,21 +221,18 @@ function eventsOf(item: LogRecord, time?: string): TranscriptEvent[] {
       return isPrompt ? [] : [{ type: 'message', text: texts.join('\n') }];
     }
     case 'function_call':
-      return [
-        { type: 'call', id, tool: String(item.name), args: parsedOrText(item.arguments), time },
-      ];
-    case 'custom_tool_call':
-      return [
-        {
-          type: 'call',
-          id,
-          tool: String(item.name),
-          args: { input: contentText(item.input) },
-          time,
-        },
-      ];
+      return [callOf(id, item.name, item.arguments, time)];
+    case 'custom_tool_call': {
+      const input = contentText(item.input);
+      const inner = item.name === 'exec' ? scriptCalls(input) : [];
+      if (inner.length === 0) return [callOf(id, item.name, { input }, time)];
+      // A script has one output, which goes with its last call.
+      return inner.map(({ tool, args }, at) =>
+        callOf(at === inner.length - 1 ? id : `${at}#${id}`, tool, args, time),
+      );
+    }
     case 'local_shell_call':
-      return [{ type: 'call', id, tool: 'local_shell', args: parsedOrText(item.action), time }];
+      return [callOf(id, 'local_shell', item.action, time)];
     case 'function_call_output':
     case 'custom_tool_call_output':
     case 'local_shell_call_output':
@@ -196,9 +250,11 @@ function resultOf(output: unknown): Pick<OutputEvent, 'text' | 'isError' | 'deni
     const code = isRecord(wrapped.metadata) ? wrapped.metadata.exit_code : 0;
     return { text: wrapped.output, isError: Boolean(code) };
   }
-  const header = SHELL_HEADER.exec(text);
-  if (header?.index === 0) {
-    const isError = /^(?:Process exited with code|Exit code:) -?[1-9]/m.test(header[0]);
+  const header = new RegExp(SHELL_HEADER).exec(text);
+  if (header) {
+    const isError = /^(?:Process exited with code|Exit code:) -?[1-9]|^Script failed/m.test(
+      header[0],
+    );
     return { text: text.slice(header[0].length), isError };
   }
   // A command that ran has a header, so its own output cannot be mistaken for a refusal.

@@ -6,7 +6,7 @@ import {
   type RequestEvent,
   type TranscriptEvent,
 } from '../../core/transcript/transcript.js';
-import type { SessionLog } from './log-reader.js';
+import type { SessionLog, Transcript } from './log-reader.js';
 
 /** An id such as `call_3` is a counter, so the same id in another session is another call. */
 const COUNTER_ID = /(?:^|[\W_]|call|tool)\d{1,6}$|^(?:|undefined|null|REDACTED)$/i;
@@ -30,7 +30,7 @@ export function eventKeys({ transcripts, localId }: SessionLog): Map<Counted, Ev
     for (const [at, event] of events.entries()) {
       if (event.type === 'prompt') prompt = shortHash(event.text);
       if ((event.type === 'call' || event.type === 'request') && !found.has(event))
-        found.set(event, { event, content: shortHash(contentOf(event, events[at + 1])), prompt });
+        found.set(event, { event, content: shortHash(contentOf(event, events, at)), prompt });
     }
   }
   const keys = new Map<Counted, EventKey>();
@@ -48,11 +48,30 @@ export function eventKeys({ transcripts, localId }: SessionLog): Map<Counted, Ev
   return keys;
 }
 
-function contentOf(event: Counted, next: TranscriptEvent | undefined): string {
+/** If the calls of one reply share an id, their outputs follow in the same order. Each pair gets its own id. */
+export function separateParallelIds({ events }: Transcript): void {
+  const waiting = new Map<string, CallEvent[]>();
+  for (const [at, event] of events.entries()) {
+    const startsReply =
+      event.type === 'call' ? events[at - 1]?.type === 'output' : event.type === 'request';
+    if (startsReply || event.type === 'prompt') waiting.clear();
+    if (event.type === 'output') event.id = waiting.get(event.id)?.shift()?.id ?? event.id;
+    if (event.type !== 'call') continue;
+    const same = waiting.get(event.id) ?? [];
+    waiting.set(event.id, same);
+    if (same.length > 0) event.id = `${event.id}#${at}`;
+    same.push(event);
+  }
+}
+
+function contentOf(event: Counted, events: readonly TranscriptEvent[], at: number): string {
   if (event.type === 'call') return JSON.stringify([event.id, event.tool, event.args]);
   // A copy of a reply may be cut short, so its id goes with the prompt's size and not the output's.
   if (event.id !== undefined) return `${event.id} ${event.usage && promptTokens(event.usage)}`;
-  return JSON.stringify([event.usage, { ...next, time: undefined }]);
+  const reply: unknown[] = [];
+  while (/^(?:message|call)$/.test(events[++at]?.type ?? ''))
+    reply.push({ ...events[at], time: undefined });
+  return JSON.stringify([event.usage, reply]);
 }
 
 /** Ids are published even when the data is not, so they must not reveal a session or a task. */

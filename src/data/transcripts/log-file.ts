@@ -1,9 +1,9 @@
 import { stat } from 'node:fs/promises';
-import { InputError, type Problem } from '../../core/support/errors.js';
+import { InputError, messageOf, type Problem } from '../../core/support/errors.js';
 import { MEGABYTE } from '../../core/support/limits.js';
 import { Tally } from '../../core/support/records.js';
 import { loadZstd } from '../../core/support/zstd.js';
-import { contentBlocks } from '../../core/transcript/transcript.js';
+import { contentBlocks, contentText } from '../../core/transcript/transcript.js';
 import {
   allBytes,
   damaged,
@@ -28,12 +28,29 @@ import {
 } from './json-lines.js';
 import { recordAt, type LogReader, type LogRecord, type SessionLog } from './log-reader.js';
 import { miniSweAgent } from './mini-swe-agent.js';
+import { separateParallelIds } from './event-keys.js';
+import { copilot } from './copilot.js';
+import { gemini } from './gemini.js';
+import { opencodeSessions } from './opencode-database.js';
+import { opencode } from './opencode.js';
+import { otel } from './otel.js';
 import { pi } from './pi.js';
 import { sweAgent } from './swe-agent.js';
 
-const READERS: readonly LogReader[] = [atif, sweAgent, miniSweAgent, codex, claudeCode, pi];
+const READERS: readonly LogReader[] = [
+  atif,
+  sweAgent,
+  miniSweAgent,
+  codex,
+  gemini,
+  copilot,
+  opencode,
+  otel,
+  claudeCode,
+  pi,
+];
 const READABLE =
-  'The supported logs are Claude Code, Codex, pi, ATIF, SWE-agent and mini-swe-agent.';
+  'The supported logs are Claude Code, Codex, Gemini CLI, Copilot CLI, OpenCode, pi, OpenTelemetry, ATIF, SWE-agent and mini-swe-agent.';
 
 /** The format is detected from at most this many lines at the start of a file. */
 const DETECTION_LINES = 500;
@@ -57,7 +74,13 @@ type Line = Parsed & { line?: number };
 
 /** Detects the format of one log from its content. */
 export async function openLog(file: string): Promise<LogFile> {
-  const bytes = await unpacked(file);
+  const source = await fileBytes(file);
+  if ((await firstBytes(source)).toString('latin1', 0, 15) === 'SQLite format 3')
+    return {
+      format: opencode.format,
+      logs: (losses) => logsIn(opencodeSessions(file), opencode, file, losses),
+    };
+  const bytes = await unpacked(source, file);
   const document = await wholeDocument(bytes, file);
   const lines = (): Lines => (document ? [{ record: document }] : jsonLines(bytes));
   const reader = await readerOf(lines(), file);
@@ -72,23 +95,29 @@ async function* logsIn(
 ): AsyncGenerator<SessionLog> {
   const audit = losses && !reader.renamesCalls ? new CallAudit() : undefined;
   async function* records(): AsyncGenerator<LogRecord> {
-    for await (const { record, fault, line = 1 } of lines) {
-      if (line % LINES_PER_MEMORY_CHECK === 0) checkMemory({ file, line });
+    for await (const { record, fault, line } of lines) {
+      if ((line ?? 0) % LINES_PER_MEMORY_CHECK === 0) checkMemory({ file, line });
       audit?.addRecord(record);
       if (record) yield record;
       else losses?.skipped.add(`line: ${fault}`);
       if (fault && fault !== FAULTS.invalid)
-        losses?.unread.push({ file, line, message: `this line is ${fault}` });
+        losses?.unread.push({ file, line, message: `${line ? 'this line' : 'a row'} is ${fault}` });
     }
   }
-  for await (const log of reader.read(records(), file)) {
-    audit?.addLog(log);
-    yield log;
+  const unknown = `this resembles a log of ${reader.format}, but its format is unknown`;
+  try {
+    for await (const log of reader.read(records(), file)) {
+      audit?.addLog(log);
+      log.transcripts.forEach(separateParallelIds);
+      yield log;
+    }
+  } catch (error) {
+    // A value of an unexpected type or size must not stop the other files.
+    throw error instanceof InputError ? error : refusal(file, `${unknown} (${messageOf(error)})`);
   }
   if (!audit) return;
   const { read, unread } = audit.counts();
-  if (read === 0 && unread > 0)
-    throw refusal(file, `this resembles a ${reader.format} log, but its format is unknown`);
+  if (read === 0 && unread > 0) throw refusal(file, unknown);
   losses!.skipped.add('call: in an unknown kind of record', unread);
   losses!.skipped.add("call: run by the model's provider", audit.byProvider);
 }
@@ -111,8 +140,8 @@ function refusal(file: string, message: string): InputError {
   return new InputError({ file, message, hint: READABLE });
 }
 
-async function unpacked(file: string): Promise<Bytes> {
-  const [source, { size }] = [await fileBytes(file), await stat(file)];
+async function unpacked(source: Bytes, file: string): Promise<Bytes> {
+  const { size } = await stat(file);
   if (size > MOST_LOG_BYTES)
     throw refusal(file, `this file is over the limit of ${MOST_LOG_BYTES / MEGABYTE} MB`);
   // Detecting the format reads the start several times.
@@ -155,18 +184,15 @@ function otherFormat(record: LogRecord): string | undefined {
   const messages = contentBlocks(record.messages);
   const isOpenHands = (event: LogRecord): boolean =>
     ('source' in event && ('action' in event || 'observation' in event)) ||
-    /^(?:Action|Observation|Message|SystemPrompt)Event$/.test(String(event.kind));
+    /^(?:Action|Observation|Message|SystemPrompt)Event$/.test(contentText(event.kind));
 
   if (record.type === 'session_start') return 'a Droid log';
   if ('role' in record && 'content' in recordAt(record, 'message')) return 'a Cursor log';
-  if ('projectHash' in record || '$set' in record || messages.some(({ type }) => type === 'gemini'))
-    return 'a Gemini CLI log';
-  if ('sessionID' in record || messages.some((message) => 'info' in message && 'parts' in message))
-    return 'an OpenCode log';
+  if ('sessionID' in record) return 'a piece of an OpenCode session, not its database or export';
   if ([record, ...messages, ...contentBlocks(record.history)].some(isOpenHands))
     return 'an OpenHands log';
-  if ('resourceSpans' in record || 'resourceLogs' in record || 'spanId' in record)
-    return 'an OpenTelemetry export';
+  if ('resourceLogs' in record || 'spanId' in record)
+    return 'OpenTelemetry data other than OTLP spans';
   if (record.type === 'thread.started')
     return 'the output of `codex exec --json`, not its rollout file';
   if (messages.some((message) => 'role' in message)) return 'a plain list of chat messages';

@@ -58,10 +58,20 @@ export function firstPrompt(events: readonly TranscriptEvent[]): string | undefi
   return events.find((event) => event.type === 'prompt')?.text;
 }
 
-/** The latest prompt, if there is one. Readers repeat it after a compaction that summarised it. */
-export function lastPrompt(events: readonly TranscriptEvent[]): TranscriptEvent[] {
-  const prompt = events.findLast((event) => event.type === 'prompt');
-  return prompt ? [prompt] : [];
+/** The events of a compaction. If it kept no prompt, the agent goes on with the latest one. */
+export function compacted(
+  before: readonly TranscriptEvent[],
+  kept: readonly TranscriptEvent[] = [],
+  summary?: string,
+): TranscriptEvent[] {
+  const prompt =
+    firstPrompt(kept) === undefined && before.findLast(({ type }) => type === 'prompt');
+  const context = kept.filter(({ type }) => type !== 'request' && type !== 'compaction');
+  return [{ type: 'compaction', summary }, ...(prompt ? [prompt] : []), ...context];
+}
+
+export function callOf(id: unknown, tool: unknown, args: unknown, time?: string): CallEvent {
+  return { type: 'call', id: String(id), tool: String(tool), args: parsedOrText(args), time };
 }
 
 export function stringOf(value: unknown): string | undefined {

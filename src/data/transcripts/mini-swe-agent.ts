@@ -8,7 +8,7 @@ import {
 } from '../../core/transcript/transcript.js';
 import {
   eachRecord,
-  parsedOrText,
+  callOf,
   firstPrompt,
   stringOf,
   type LogReader,
@@ -26,7 +26,7 @@ export const miniSweAgent: LogReader = {
   renamesCalls: true,
   // An early trajectory is a bare list of messages, which is recognised by its first command result.
   recognises: ({ trajectory_format, messages }) =>
-    String(trajectory_format).startsWith('mini-swe-agent') ||
+    stringOf(trajectory_format)?.startsWith('mini-swe-agent') === true ||
     contentBlocks(messages).some(({ content }) => contentText(content).startsWith('<returncode>')),
 
   read: eachRecord((record) => {
@@ -41,6 +41,7 @@ export const miniSweAgent: LogReader = {
       // A reply from the Responses API has a list of output items and no role.
       if (message.role === 'assistant' || message.object === 'response') {
         waiting = callsOf(message, text, at);
+        events.push({ type: 'request' });
         // The commands are left out of the message, so that they count as used by the calls.
         events.push({ type: 'message', text: text.replace(COMMAND_BLOCK, '') }, ...waiting);
       } else if (extra.interrupt_type === 'UserRejection' || REJECTED.test(text)) {
@@ -59,14 +60,8 @@ export const miniSweAgent: LogReader = {
 };
 
 function callsOf(message: LogRecord, text: string, at: number): CallEvent[] {
-  const call = (id: unknown, place: number, args: unknown): CallEvent => {
-    return {
-      type: 'call',
-      id: stringOf(id) ?? `${at}.${place}`,
-      tool: 'bash',
-      args: parsedOrText(args),
-    };
-  };
+  const call = (id: unknown, place: number, args: unknown): CallEvent =>
+    callOf(stringOf(id) ?? `${at}.${place}`, 'bash', args);
   const actions = contentBlocks(isRecord(message.extra) && message.extra.actions);
   if (actions.length > 0)
     return actions.map(({ tool_call_id, command }, place) =>

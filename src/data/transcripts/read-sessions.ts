@@ -1,3 +1,4 @@
+import { stat } from 'node:fs/promises';
 import { InputError, type Problem } from '../../core/support/errors.js';
 import { opaqueId } from '../../core/support/hash.js';
 import { compareText } from '../../core/support/json.js';
@@ -6,7 +7,7 @@ import { groupBy, Tally } from '../../core/support/records.js';
 import type { CallEvent, RequestEvent } from '../../core/transcript/transcript.js';
 import { findFiles } from '../find-files.js';
 import { eventKeys, shortHash } from './event-keys.js';
-import { openLog, type Losses } from './log-file.js';
+import { openLog, type LogFile, type Losses } from './log-file.js';
 import { stringOf, type SessionLog, type Transcript } from './log-reader.js';
 
 const LOG_FILE = /\.(?:jsonl?|ndjson|traj)(?:\.gz|\.zst)?$|^opencode.*\.db$/i;
@@ -48,6 +49,8 @@ export interface Sessions extends AsyncIterable<Session> {
 interface Index {
   /** The readable files, each with one key for each of its logs. */
   files: Map<string, string[]>;
+  /** A pipe can be read only once, so its content is held. */
+  pipes: Map<string, LogFile>;
   sessions: DisjointSets;
   groups: DisjointSets;
   groupNames: Map<string, string>;
@@ -84,7 +87,13 @@ async function indexOf(
 ): Promise<Index> {
   const files = await findFiles(paths, LOG_FILE, () => found.skipped.add('file: a symbolic link'));
   const [sessions, groups, formats] = [new DisjointSets(), new DisjointSets(), new Tally()];
-  const index: Index = { files: new Map(), sessions, groups, groupNames: new Map() };
+  const index: Index = {
+    files: new Map(),
+    pipes: new Map(),
+    sessions,
+    groups,
+    groupNames: new Map(),
+  };
   const grouped: { key: string; task?: string; group?: string }[] = [];
   for (const [done, file] of files.entries()) {
     progress?.({ task: 'finding sessions', done, total: files.length });
@@ -99,6 +108,7 @@ async function indexOf(
         grouped.push({ key: keys[0]!, task: log.task && shortHash(log.task), group: log.group });
       }
       formats.add(opened.format);
+      if (!(await stat(file)).isFile()) index.pipes.set(file, opened);
       index.files.set(file, own);
       found.skipped.addAll(losses.skipped);
       found.unread = found.unread.concat(losses.unread);
@@ -141,7 +151,7 @@ function digestOf(transcripts: readonly Transcript[]): string {
 
 /** Reads the files of a session one after another, and holds its logs until the last is read. */
 async function* logsBySession(
-  { files, sessions }: Index,
+  { files, pipes, sessions }: Index,
   found: Sessions,
   progress?: Progress,
 ): AsyncGenerator<[string, SessionLog[]]> {
@@ -154,7 +164,7 @@ async function* logsBySession(
     progress?.({ task: 'reading logs', done, total: files.size });
     let at = 0;
     try {
-      for await (const log of (await openLog(file)).logs()) {
+      for await (const log of (pipes.get(file) ?? (await openLog(file))).logs()) {
         // A harness that is running may have added a session since the first reading.
         const root = sessions.find(
           idsOf(log).map(shortHash)[0] ?? keys[at] ?? sessionKeys(log)[0]!,

@@ -4,6 +4,12 @@ import type { TranscriptEvent } from '../../core/transcript/transcript.js';
 const INJECTED_TAG =
   /<(system-reminder|environment_context|user_instructions|INSTRUCTIONS|skill|turn_aborted|subagent_notification|task-notification|uploaded_files|user_shell_command|(?:local-command|bash|command|ide)[-_][\w-]+)>/g;
 
+/** A tag on which a turn starts. Harnesses add new ones in every release. */
+const OPENING_TAG = /^\s*<([A-Za-z][\w-]*)(?: [^<>\n]*)?>/;
+/** A user, or a template, may put the request itself in a tag such as these. */
+const REQUEST_TAG =
+  /(?:^|[_-])(?:task|query|request|prompt|question|issue|description|problem|statement|goal|objective|instruction|input|user_message)$/i;
+
 const NOT_A_REQUEST =
   /^(?:\[Request interrupted|Caveat: The messages below|# AGENTS\.md instructions|Warning: apply_patch was requested)/;
 
@@ -27,7 +33,8 @@ const TEMPLATES: readonly [start: RegExp, end?: RegExp][] = [
  * text is kept as a message, because the agent saw the identifiers in it.
  */
 export function userTurn(text: string): TranscriptEvent[] {
-  const request = slashCommand(text) ?? withoutTemplate(withoutInjectedBlocks(text)).trim();
+  const request =
+    slashCommand(text) ?? withoutTemplate(withoutOuterBlocks(withoutInjectedBlocks(text))).trim();
   if (request === '' || NOT_A_REQUEST.test(request)) return [{ type: 'message', text }];
   const asked: TranscriptEvent = { type: 'prompt', text: request };
   return request === text.trim() ? [asked] : [asked, { type: 'message', text }];
@@ -53,6 +60,28 @@ function withoutInjectedBlocks(text: string): string {
     from = close + `</${tag}>`.length;
   }
   return kept + text.slice(from);
+}
+
+/**
+ * Removes tagged blocks that no list names. A turn that is all such blocks is no request. Beside
+ * other text, a tag of one word stays, because users paste HTML and XML.
+ */
+function withoutOuterBlocks(text: string): string {
+  let [rest, kept] = [text, ''];
+  for (let open; (open = OPENING_TAG.exec(rest)) && !REQUEST_TAG.test(open[1]!);) {
+    const close = rest.indexOf(`</${open[1]}`);
+    const end = close < 0 ? 0 : rest.indexOf('>', close) + 1;
+    if (end === 0) break;
+    if (!/[_-]/.test(open[1]!)) kept += rest.slice(0, end);
+    rest = rest.slice(end);
+  }
+  for (;;) {
+    rest = rest.trimEnd();
+    const tag = /<\/([a-z]+(?:_[a-z]+)+)>$/.exec(rest.slice(-80))?.[1];
+    const start = tag && !REQUEST_TAG.test(tag) ? rest.lastIndexOf(`\n<${tag}`) : -1;
+    if (start < 0) return rest === '' ? '' : kept + rest;
+    rest = rest.slice(0, start);
+  }
 }
 
 function withoutTemplate(text: string): string {

@@ -171,7 +171,18 @@ test.each([
 });
 
 test.each([
-  ['{"sessionId":"s","projectHash":"h","messages":[]}', 'Gemini CLI'],
+  ['SQLite format 3\0 and no more', 'SQLite database cannot be read'],
+  ['{"type":"session_start","id":"s"}\n{"type":"message","message":{"role":"user"}}', 'Droid'],
+  ['{"role":"user","message":{"content":[]}}', 'Cursor'],
+  ['{"type":"user","message":{"role":"user","parts":[{"text":"Hi"}]}}', 'not a known agent log'],
+  [
+    '{"type":"session","id":"s","cwd":"/"}\n{"type":"message","message":{"role":"assistant","content":[{"type":"tool_use","id":"a","name":"Run"}]}}',
+    'resembles a log of pi, but its format is unknown',
+  ],
+  [
+    '{"type":"assistant","message":{"role":"assistant","content":"","tool_calls":[{"id":"a"}]}}',
+    'format is unknown',
+  ],
   ['[{"id":0,"source":"agent","action":"run"}]', 'OpenHands'],
   ['{"resourceSpans":[]}', 'OpenTelemetry'],
   ['{"name":"package"}', 'not a known agent log'],
@@ -192,6 +203,10 @@ test.each([
   ['<command-name>/model</command-name><command-args>opus</command-args>', undefined],
   ['<environment_context><cwd>/app</cwd></environment_context>', undefined],
   ['[Request interrupted by user]', undefined],
+  ['<new_notice level="2">Note</new_notice>\n<plugins>None</plugins>', undefined],
+  ['<new_notice>Note</new_notice>\nFix it\n<another_notice>Note</another_notice>', 'Fix it'],
+  ['<div>Hi</div> is not centred', '<div>Hi</div> is not centred'],
+  ['<task>Fix it</task>', '<task>Fix it</task>'],
 ])('finds the request in %j', (text, request) => {
   expect(userTurn(text).find(({ type }) => type === 'prompt')?.text).toBe(request);
 });
