@@ -58,7 +58,8 @@ async function save(flags: Flags, harvest: () => Promise<Harvest>): Promise<void
 export function summariseUnread(unread: readonly Problem[]): Problem[] {
   return [...groupBy(unread, ({ message }) => message).values()].map(([first, ...others]) => ({
     file: first!.file,
-    message: `skipped${others.length > 0 ? `, with ${counted(others.length, 'other file')}` : ''}: ${first!.message}`,
+    line: first!.line,
+    message: `skipped${others.length > 0 ? `, with ${counted(others.length, first!.line ? 'other line' : 'other file')}` : ''}: ${first!.message}`,
   }));
 }
 

@@ -105,7 +105,8 @@ export function promptTokens({ input, cache_write, cache_read }: Usage): number 
 
 /** A logged count, or 0 if there is none. */
 export function tokens(logged: unknown): number {
-  return Number.isSafeInteger(logged) && (logged as number) > 0 ? (logged as number) : 0;
+  const count = typeof logged === 'string' || typeof logged === 'number' ? Number(logged) : 0;
+  return Number.isSafeInteger(count) && count > 0 ? count : 0;
 }
 
 /** Returns the text of a message's content, which is a string or a list of blocks. */

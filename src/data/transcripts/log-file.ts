@@ -82,9 +82,16 @@ export async function openLog(file: string): Promise<LogFile> {
     };
   const bytes = await unpacked(source, file);
   const document = await wholeDocument(bytes, file);
-  const lines = (): Lines => (document ? [{ record: document }] : jsonLines(bytes));
+  const lines = (): Lines => (document ? recordsIn(document) : jsonLines(bytes));
   const reader = await readerOf(lines(), file);
   return { format: reader.format, logs: (losses) => logsIn(lines(), reader, file, losses) };
+}
+
+/** A list of records, as `jq --slurp` writes, is read like their lines. */
+function recordsIn(document: LogRecord): Line[] {
+  const isKnown = (record: LogRecord): boolean => READERS.some((one) => one.recognises(record));
+  const listed = isKnown(document) ? [] : contentBlocks(document.messages);
+  return (listed.some(isKnown) ? listed : [document]).map((record) => ({ record }));
 }
 
 async function* logsIn(
@@ -95,8 +102,9 @@ async function* logsIn(
 ): AsyncGenerator<SessionLog> {
   const audit = losses && !reader.renamesCalls ? new CallAudit() : undefined;
   async function* records(): AsyncGenerator<LogRecord> {
+    let count = 0;
     for await (const { record, fault, line } of lines) {
-      if ((line ?? 0) % LINES_PER_MEMORY_CHECK === 0) checkMemory({ file, line });
+      if (count++ % LINES_PER_MEMORY_CHECK === 0) checkMemory({ file, line });
       audit?.addRecord(record);
       if (record) yield record;
       else losses?.skipped.add(`line: ${fault}`);

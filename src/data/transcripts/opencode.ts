@@ -111,7 +111,7 @@ function replyEvents(info: LogRecord, parts: readonly LogRecord[]): TranscriptEv
 function usageIn({ input, output, reasoning, total, cache }: LogRecord): Usage | undefined {
   const { read, write } = recordAt(cache);
   // Some versions count reasoning within the output, as their total shows.
-  const isWithin = total === tokens(input) + tokens(output) + tokens(read) + tokens(write);
+  const isWithin = tokens(total) === tokens(input) + tokens(output) + tokens(read) + tokens(write);
   return usageOf({
     input,
     cache_read: read,

@@ -111,7 +111,7 @@ async function indexOf(
       if (!(await stat(file)).isFile()) index.pipes.set(file, opened);
       index.files.set(file, own);
       found.skipped.addAll(losses.skipped);
-      found.unread = found.unread.concat(losses.unread);
+      for (const problem of losses.unread) found.unread.push(problem);
     } catch (error) {
       countUnread(error, found);
     }

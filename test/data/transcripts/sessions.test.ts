@@ -306,3 +306,10 @@ test('OpenTelemetry: a conversation spans traces, and a request counts once howe
   ]);
   expect([sessions.length, tokens.input]).toEqual([1, 30]);
 });
+
+test('a log that was saved as one list, with its numbers as text, reads the same', async () => {
+  const lines = WRITERS.codex([[reply('ls', 'pwd')]]).trim();
+  const list = `[${lines.replaceAll('\n', ',\n').replace(/(_tokens":)(\d+)/g, '$1"$2"')}]`;
+  const { read, tokens } = await readAll({ 'a.json': list });
+  expect([read.tool_calls, tokens.input, tokens.cache_read]).toEqual([2, 10, 100]);
+});
