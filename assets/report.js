@@ -3,7 +3,6 @@
 // Users' text reaches the page only as text nodes, never as markup.
 
 const PAGE_SIZE = 10;
-const LISTED_PAIRS = 6;
 const [OUTSIDE, FAILED] = [-1, -2];
 
 function element(name, properties = {}, ...children) {
@@ -54,6 +53,8 @@ let controlCount = 0;
 
 function labelled(title, control, ...after) {
   control.id = `control-${controlCount++}`;
+  // After Back, a browser would restore the control's value, but not the results that it gave.
+  control.autocomplete = 'off';
   return element('div', {}, element('label', { htmlFor: control.id }, title), ...after, control);
 }
 
@@ -74,19 +75,15 @@ function exploreGate(root, { controls, scenarios, pool }) {
   const readouts = controls.map(() => element('strong'));
   const answer = element('p', { ariaLive: 'polite' });
   const result = element('div');
-  const show = () => {
-    const chosen = controls.map(({ steps }, at) => steps[sliders[at].value]);
-    const replaced = chosen.flatMap(({ replaces }) => replaces ?? []);
-    const position = controls.map(({ name, initial, steps }, at) => {
-      const slider = sliders[at];
-      slider.disabled = replaced.includes(name);
-      readouts[at].textContent = slider.ariaValueText = slider.disabled
-        ? 'not used'
-        : steps[slider.value].label;
-      return slider.disabled ? initial : slider.value;
+  const show = (event) => {
+    // A limit sets the threshold, so moving one of the two returns the other to the spec's value.
+    const moved = sliders.indexOf(event?.target);
+    if (moved > 0) sliders[3 - moved].value = controls[3 - moved].initial;
+    sliders.forEach((slider, at) => {
+      readouts[at].textContent = slider.ariaValueText = controls[at].steps[slider.value];
     });
-    const scenario = scenarios[position.join()];
-    answer.replaceChildren(element('strong', {}, pool[scenario.answer]));
+    const scenario = scenarios[sliders.map(({ value }) => value).join()];
+    answer.replaceChildren(...spans(pool[scenario.answer]));
     result.replaceChildren(
       table(
         pool[scenario.columns],
@@ -120,6 +117,13 @@ function exploreItems(root, { ids, candidates, questions, texts, columns = [], r
       name: 'The candidate is wrong',
       keeps: (row) => !isRight(first.selectedIndex, row),
     },
+    hasLabels &&
+      candidates.length > 1 && {
+        name: 'The candidate is right, and the other wrong',
+        paired: true,
+        ofOther: true,
+        keeps: (row) => isRight(first.selectedIndex, row) && !isRight(second.selectedIndex, row),
+      },
     candidates.length > 1 && {
       name: 'Two candidates disagree',
       paired: true,
@@ -137,7 +141,8 @@ function exploreItems(root, { ids, candidates, questions, texts, columns = [], r
   const column = menu(['None', ...columns.map(({ name }) => name)]);
   const value = menu([]);
   const search = element('input', { type: 'search' });
-  const pairs = element('div', { className: 'pairs-list' });
+  const pair = element('select');
+  const swap = element('button', {}, 'Swap the two');
   const status = element('output');
   const previous = element('button', {}, 'Previous');
   const next = element('button', {}, 'Next');
@@ -155,47 +160,43 @@ function exploreItems(root, { ids, candidates, questions, texts, columns = [], r
         ? 'none of the options'
         : question().options[code];
   const searchable = ids.map((id, row) => `${id} ${texts?.[row] ?? ''}`.toLowerCase());
-  let [matching, page, pair] = [[], 0, undefined];
+  const labelOf = (row) => (hasLabels ? optionName(question().labels[row]).toLowerCase() : '');
+  const isPaired = () => views[view.selectedIndex].paired === true;
+  let [matching, page] = [[], 0];
 
-  const pairOf = (row) => `${question().labels[row]} ${answerOf(first.selectedIndex, row)}`;
+  /** Where the first candidate is right, the errors are the second's. */
+  const erring = () => (views[view.selectedIndex].ofOther ? second : first).selectedIndex;
+  const pairOf = (row) => `${question().labels[row]} ${answerOf(erring(), row)}`;
 
-  function listPairs() {
-    if (!hasLabels) return;
+  /** Lists every confused pair among these rows, the most common first. */
+  function listPairs(rows) {
     const counts = new Map();
-    for (const row of ids.keys()) {
-      if (!isRight(first.selectedIndex, row))
-        counts.set(pairOf(row), (counts.get(pairOf(row)) ?? 0) + 1);
-    }
-    const buttons = [...counts]
+    for (const row of rows)
+      if (!isRight(erring(), row)) counts.set(pairOf(row), (counts.get(pairOf(row)) ?? 0) + 1);
+    const options = [...counts]
       .sort((a, b) => b[1] - a[1])
-      .slice(0, LISTED_PAIRS)
       .map(([key, n]) => {
         const name = key.split(' ').map(Number).map(optionName).join(' → ');
-        const onclick = () => {
-          pair = pair === key ? undefined : key;
-          filter();
-        };
-        return element('button', { value: key, onclick }, `${name} (${number(n)})`);
+        return element('option', { value: key }, `${name} (${number(n)})`);
       });
-    const title = `Most confused by ${candidates[first.selectedIndex]} (label → answer):`;
-    pairs.replaceChildren(...(buttons.length > 0 ? [element('span', {}, title), ...buttons] : []));
+    const any = `Any (${number(counts.size)} by ${candidates[erring()]})`;
+    pair.replaceChildren(element('option', { value: '' }, any), ...options);
   }
 
-  function filter() {
-    const { keeps, paired } = views[view.selectedIndex];
+  function filter(changed) {
     const codes = columns[column.selectedIndex - 1]?.codes;
     const words = search.value.toLowerCase().split(/\s+/);
-    second.disabled = !paired;
+    second.disabled = !isPaired();
+    swap.hidden = !isPaired();
     value.disabled = !codes;
-    for (const button of pairs.querySelectorAll('button'))
-      button.ariaPressed = button.value === pair;
-    matching = [...ids.keys()].filter(
+    const rows = [...ids.keys()].filter(
       (row) =>
         (!codes || codes[row] === value.selectedIndex) &&
-        (pair === undefined || pairOf(row) === pair) &&
-        keeps(row) &&
-        words.every((word) => searchable[row].includes(word)),
+        views[view.selectedIndex].keeps(row) &&
+        words.every((word) => searchable[row].includes(word) || labelOf(row).includes(word)),
     );
+    if (hasLabels && changed !== pair) listPairs(rows);
+    matching = pair.value ? rows.filter((row) => pairOf(row) === pair.value) : rows;
     showPage(0);
   }
 
@@ -224,19 +225,24 @@ function exploreItems(root, { ids, candidates, questions, texts, columns = [], r
     // A disabled button would lose the keyboard's focus.
     previous.ariaDisabled = page === 0;
     next.ariaDisabled = page === last;
+    const shown = isPaired() ? [first.selectedIndex, second.selectedIndex] : [...candidates.keys()];
     const rows = matching
       .slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE)
       .map((row) => [
         [{ text: ids[row], style: 'code' }, hasLabels ? ` ${texts[row]}` : ''],
         optionName(hasLabels ? question().labels[row] : commonAnswer(row)),
-        ...candidates.map((_, at) => answerCell(at, row)),
+        ...shown.map((at) => answerCell(at, row)),
       ]);
     const rights = (at) => `${number(matching.filter((row) => isRight(at, row)).length)} right`;
     const totals =
       hasLabels && rows.length > 0
-        ? [[muted('Of the matching items'), '', ...candidates.map((_, at) => muted(rights(at)))]]
+        ? [[muted('Of the matching items'), '', ...shown.map((at) => muted(rights(at)))]]
         : [];
-    const titles = ['Item', hasLabels ? 'Label' : 'Most common answer (=)', ...candidates];
+    const titles = [
+      'Item',
+      hasLabels ? 'Label' : 'Most common answer (=)',
+      ...shown.map((at) => candidates[at]),
+    ];
     list.replaceChildren(
       table(
         titles.map((title) => ({ title, wraps: true })),
@@ -253,21 +259,21 @@ function exploreItems(root, { ids, candidates, questions, texts, columns = [], r
     candidates.length > 1 && labelled('Other candidate', second),
     columns.length > 0 && labelled('Column', column),
     columns.length > 0 && labelled('Value', value),
-    labelled(hasLabels ? 'Search' : 'Search ids', search),
+    labelled(hasLabels ? 'Search texts and labels' : 'Search ids', search),
+    hasLabels && labelled('Confused pair (label → answer)', pair),
   ];
   const panel = element('div', { className: 'controls' }, ...fields.filter(Boolean));
   panel.addEventListener('input', ({ target }) => {
     if (target === column) setOptions(value, columns[column.selectedIndex - 1]?.values ?? []);
-    if (target === asked || target === first) {
-      pair = undefined;
-      listPairs();
-    }
-    filter();
+    filter(target);
   });
+  swap.onclick = () => {
+    [first.value, second.value] = [second.value, first.value];
+    filter();
+  };
   previous.onclick = () => showPage(page - 1);
   next.onclick = () => showPage(page + 1);
-  root.append(panel, pairs, element('p', { className: 'pager' }, previous, next, status), list);
-  listPairs();
+  root.append(panel, element('p', { className: 'pager' }, previous, next, swap, status), list);
   filter();
 }
 

@@ -110,6 +110,8 @@ export interface CandidateContext {
   pool?: readonly State[];
   /** For a kind that `reads` a column: its numbers by item id, and in the order of `train`. NaN where empty. */
   numbers?: { byId: ReadonlyMap<string, number>; train: readonly number[] };
+  /** The states are shell commands. */
+  holdsCommands?: boolean;
   /** The ids of the test items. */
   testIds: readonly string[];
   progress: Progress;

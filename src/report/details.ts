@@ -10,14 +10,16 @@ export interface Location {
   localData: boolean;
   /** The candidates that need code or model files that no bundle holds. */
   unbundled: string[];
+  /** The page or file of a public dataset. */
+  datasetUrl?: string;
+  /** The folders of the site's other studies of the same gate. */
+  related?: string[];
 }
 
 export interface GateStep {
   label: string;
   /** The flags of `prereg compare` that choose this step, each with a space before it. */
   flags: string;
-  /** The name of a control that has no effect at this step. */
-  replaces?: string;
 }
 
 export interface GateControl {
@@ -32,7 +34,10 @@ export interface GateScenarios {
   /** The flags that every command needs. */
   flags: string;
   controls: GateControl[];
-  /** By the steps of all controls, joined by commas. */
+  /**
+   * By the steps of the budget, the limit and the threshold, joined by commas. Only one of the last
+   * two can differ from the spec.
+   */
   choices: Map<string, GateChoice>;
 }
 
@@ -46,6 +51,10 @@ export interface ReportDetails {
   /** Why the page has no explorer, if it is because the run is too large. */
   tooLarge?: string;
 }
+
+/** The address of a file of a study, from its site's folder. */
+export const studyPath = (name: string, file: string): string =>
+  `${encodeURIComponent(name).replaceAll('(', '%28').replaceAll(')', '%29')}/${file}`;
 
 /** The placeholder for a folder that only the reader knows. */
 export const DATA_FLAG = ' --data DATA';

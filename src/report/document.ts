@@ -6,7 +6,7 @@ import type { FigureBlock } from './chart.js';
 export interface Span {
   text: string;
   style: 'code' | 'strong' | 'muted' | 'warning' | 'link';
-  /** For a link: a path relative to the report. */
+  /** For a link: a URL, which may be relative to the report. */
   href?: string;
 }
 
@@ -38,12 +38,14 @@ export interface AnswerBlock {
   caveats: string[];
 }
 
-/** Controls that the HTML page's script builds from `data`. Other formats only point to the page. */
+/** Controls that the HTML page's script builds from `data`. */
 export interface ExplorerBlock {
   type: 'explorer';
   kind: 'gate' | 'items';
   lead: string;
   data: object;
+  /** What a reader with no script can do in their place. */
+  instead: Text;
 }
 
 export interface VerdictListBlock {

@@ -25,7 +25,12 @@ export function lateChanges(summary: Summary, name: string): string[] {
   const changed = [...groupBy(lateAmendments(summary), when)].flatMap(([time, amendments]) => {
     const edits = amendments.flatMap((amendment) => (adds(amendment) ? [] : amendment.edits));
     const subjects = new Set(edits.flatMap((edit) => subjectOf(summary, name, edit) ?? []));
+    // Such an amendment reports a change that the spec does not show, and only its reason says which.
+    const disclosing = amendments.filter(({ edits }) =>
+      edits.every(({ path }) => path[0] === 'disclosures'),
+    );
     return [
+      ...disclosing.map(({ reason }) => `Amended ${time}: ${reason.replace(/\.?$/, '.')}`),
       ...(amendments.some(adds) ? [`Added ${time}, so it is not pre-registered.`] : []),
       ...(subjects.size > 0 ? [`Changed ${time}: ${listed([...subjects])}.`] : []),
     ];

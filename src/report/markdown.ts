@@ -62,7 +62,7 @@ function render(block: Block, files: Files): string {
     case 'links':
       return block.links.map((it) => markdownText(it)).join(' · ');
     case 'explorer':
-      return 'This is interactive, so it is only in [report.html](report.html).';
+      return `${markdownLine(block.instead)} [report.html](report.html) has controls for this.`;
     case 'facts':
       return block.facts
         .map(([label, value]) => `- ${markdownText(strong(`${label}:`))} ${markdownText(value)}`)

@@ -25,7 +25,7 @@ export interface LoadedStudy {
 /** What a candidate may know of a study. No label of a row that it is tested on passes through here. */
 export function contextOf(
   study: Omit<LoadedStudy, 'spec'> & {
-    spec: Pick<ResolvedSpec, 'seed' | 'questions' | 'candidates' | 'dataset'>;
+    spec: Pick<ResolvedSpec, 'seed' | 'questions' | 'candidates' | 'dataset' | 'point'>;
   },
   name: string,
   progress: Progress,
@@ -51,6 +51,7 @@ export function contextOf(
     train: train.map(({ state, labels, group }) => ({ state, labels, group })),
     ...(largest && { pool: drawn(largest).map(({ state }) => state) }),
     ...(source && { numbers: numbersOf(source, study.items, learnt) }),
+    holdsCommands: study.spec.point?.type === 'approval',
     testIds: study.items.test.map((item) => item.id),
     progress,
   };

@@ -21,6 +21,10 @@ const manifestSchema = z
     run: z.string(),
     /** Maps the lock's name of each data file outside the spec's folder to its name in the bundle. */
     paths: z.record(z.string(), z.string()),
+    /** Equal for studies whose gates were trained and certified on the same rows. */
+    gate: z.string().optional(),
+    /** The folders of the site's other studies of that gate, when this one was published. */
+    related: z.array(z.string()).optional(),
     /** The SHA-256 of every other file. `publish` replaces only the files that it wrote itself. */
     files: z.record(z.string(), z.string()),
   })

@@ -28,9 +28,8 @@ test('init, check, lock and eval run need no arguments', async () => {
   const first = await prereg(folder, 'eval', 'run');
   expect(first.stdout).toMatch(/\[(GO|AMBIGUOUS)\] H1/);
   const again = await start(['run'], { cwd: folder, bin: 'eval' }).done;
-  expect(again.stderr).toContain('already finished');
-  expect(again.stdout).toBe(first.stdout);
-  expect(readdirSync(join(folder, 'results'))).toHaveLength(1);
+  expect(again.stdout).toContain('run 2 of 2');
+  expect(readdirSync(join(folder, 'results'))).toHaveLength(2);
 });
 
 test('exit codes tell the outcomes apart', async () => {

@@ -37,7 +37,16 @@ test('a remote candidate sees no secret, and a server or an input that hangs is 
     const step = request.body.state === 'hang' ? hang : json({ answers: { topic: answer } });
     return step(response, request);
   });
-  const run = await gatedRun({ kind: 'systemone', model: 'm', base_url: server.url }, APPROVAL);
+  const run = await gatedRun(
+    { kind: 'systemone', model: 'm', base_url: server.url },
+    {
+      ...APPROVAL,
+      files: {
+        'study/test.csv': `id,text,plan,topic\na,DB_PASSWORD=hunter2hunter2 ${SAFE},0,card\nb,loan,0,loan\n`,
+      },
+    },
+  );
+  expect(server.requests.map(({ body }) => body.state)).toContain(`DB_PASSWORD=[masked] ${SAFE}`);
   await run.exported({ candidate: 'it', uncertified: true });
   expect(await hook(run.out, event(`DB_PASSWORD=hunter2hunter2 ${SAFE}`))).toMatchObject(SILENT);
   expect(server.requests.at(-1).body.state).toBe(`DB_PASSWORD=[masked] ${SAFE}`);

@@ -37,6 +37,13 @@ const amended = (changes, more = {}) =>
     amendments: [{ changes, results_seen: true, runs_before: 1, ...more }],
   });
 
+test('an amendment that only discloses a change gives its reason beside every verdict', () => {
+  const summary = amended(['disclosures was added: ["Wider"]'], { reason: 'Widen the intervals' });
+  expect(lateChanges(summary, 'H1')).toEqual([
+    'Amended after results were seen: Widen the intervals.',
+  ]);
+});
+
 test('several amendments share one sentence', () => {
   const seed = amended(['seed changed from 1 to 2']);
   const more = amended(['seed changed from 2 to 3', 'the folds changed']);

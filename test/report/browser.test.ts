@@ -13,6 +13,8 @@ import { releasedSummary } from './released-summary.js';
 import { exploredStudy, MARKUP } from './explored-study.js';
 import { typed } from './typed-command.js';
 
+const SEARCH = 'Search texts and labels';
+
 let launched;
 afterAll(async () => (await launched)?.close());
 
@@ -91,11 +93,18 @@ testWith(
     expect(await page.locator('.items tbody tr').nth(1).innerText()).toContain(MARKUP);
 
     await press(page, 'Show', 'ArrowDown', 'ArrowDown');
-    expect(await status()).toMatch(/^20 of/);
-    expect(await page.locator('.items tbody tr').first().innerText()).toMatch(/4 right\s+16 right/);
+    expect(await status()).toMatch(/^16 of/);
+    expect(await page.locator('.items thead').innerText()).toMatch(/slow\s+quick/);
     expect(await page.locator('.items tbody tr').nth(1).innerText()).toMatch(
-      /t00010.*yes\s+✗\sno 63\.0%\s+✓ 63\.0%/s,
+      /t00010.*yes\s+✓ 63\.0%\s+✗\sno 63\.0%/s,
     );
+    await page.getByRole('button', { name: 'Swap the two' }).press('Enter');
+    expect(await status()).toMatch(/^4 of/);
+    await page.getByRole('button', { name: 'Swap the two' }).press('Enter');
+
+    await press(page, 'Show', 'ArrowDown');
+    expect(await status()).toMatch(/^20 of/);
+    expect(await page.locator('.items tbody tr').first().innerText()).toMatch(/16 right\s+4 right/);
     await press(page, 'Column', 'ArrowDown', 'ArrowDown');
     expect(await status()).toMatch(/^5 of/);
     await press(page, 'Value', 'ArrowDown');
@@ -104,9 +113,11 @@ testWith(
 
     await press(page, 'Column', 'Home');
     await press(page, 'Show', 'Home');
-    await page.getByRole('button', { name: 'no → yes (4)' }).press('Space');
+    await page.getByLabel('Confused pair').selectOption({ label: 'no → yes (4)' });
     expect(await status()).toMatch(/^4 of/);
-    await press(page, 'Search', '1', '7', '5');
+    await press(page, SEARCH, 'y', 'e', 's');
+    expect(await status()).toMatch(/^100 of/);
+    await press(page, SEARCH, 'Space', '1', '7', '4');
     expect(await status()).toMatch(/^1 of/);
     await expectAccessible(page);
     expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(375);
@@ -138,7 +149,7 @@ testWith(
     expect(await page.locator('[data-explorer=items]').innerText()).toContain(
       '10,000 of the 10,100',
     );
-    await press(page, 'Search', 'c', 'a', 'n');
+    await press(page, SEARCH, 'c', 'a', 'n');
     expect(await page.locator('.pager output').textContent()).toMatch(/^10,000 of 10,000/);
     expect(await page.locator('.items tbody tr').count()).toBe(11);
   },
@@ -197,6 +208,30 @@ for (const [more, limit, threshold, figures] of [
     }
     expect(seen[3][0]).toMatch(/^prereg compare \. --latency p95=50ms --threshold [\d.e-]+$/);
     expect(new Set(seen.map(([, table]) => table)).size).toBe(4);
-    expect(await page.getByLabel(limit).isDisabled()).toBe(true);
+    expect(await page.getByLabel(limit).getAttribute('aria-valuetext')).toMatch(/as in the spec/);
+    await press(page, limit, 'End');
+    expect(await page.getByLabel(threshold).getAttribute('aria-valuetext')).toBe('automatic');
   });
 }
+
+testWith(['browser'], 'after Back, the controls agree with the results', async () => {
+  const more = 'gate: { max_error: 0.05 }';
+  const { out } = await exploredStudy({ calibration: 300, more });
+  const browser = await (launched ??= chromium.launch({ executablePath: CHROMIUM }));
+  const page = await browser.newPage();
+  await page.goto(pathToFileURL(join(out, 'report.html')).href);
+  const shown = async () => [
+    await page.getByLabel('Error limit').inputValue(),
+    await page.locator('[data-explorer=gate] pre').innerText(),
+    await page.getByLabel('Show').inputValue(),
+    await page.locator('.pager output').textContent(),
+  ];
+  const initial = await shown();
+  await press(page, 'Error limit', 'End');
+  await press(page, 'Show', 'End');
+  const moved = await shown();
+  expect(moved.filter((value, at) => value === initial[at])).toEqual([]);
+  await page.goto('about:blank');
+  await page.goBack();
+  expect([initial, moved]).toContainEqual(await shown());
+});

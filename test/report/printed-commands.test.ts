@@ -69,7 +69,9 @@ test('they work in a default bundle, for a reader who has only the data', async 
     'test.csv': study.read('test.csv'),
   });
   rmSync(study.folder, { recursive: true });
-  expect(await useAsPrinted(folder, data)).toBe(ALL);
+  expect(await useAsPrinted(folder, data)).toBe(`report ${ALL}`);
+  expect(tree(join(folder, '../../with-texts'))['report.html']).toContain('"texts":');
+  expect(tree(folder)['report.md']).toContain('`prereg compare . --data DATA`');
 });
 
 test('they work in a bundle with data, with nothing else', async () => {

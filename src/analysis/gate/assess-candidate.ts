@@ -1,5 +1,5 @@
 import { PERCENTILES, type Percentile } from '../../core/gate-schema.js';
-import { actThresholds, TIERS, type Tier } from '../../core/policy.js';
+import { ACT, actThresholds, TIERS, type Tier } from '../../core/policy.js';
 import { milliseconds } from '../../core/support/duration.js';
 import { atLeast, count, counted } from '../../core/support/format.js';
 import type { Term } from '../../points/point.js';
@@ -76,7 +76,8 @@ export function assessCandidate(study: GatedStudy, name: string): GateCandidate 
   const never_acts = isConstant(study, settings, name)
     ? 'it gives every item the same answer'
     : overLimit;
-  const fault = unanswered ?? never_acts ?? (uncertified ? noThreshold(study, name) : undefined);
+  const idle = tier.includes(ACT) ? undefined : 'it acts on no test row';
+  const fault = unanswered ?? never_acts ?? (uncertified ? noThreshold(study, name) : idle);
   const reason = missed?.fault ?? fault;
   const accuracy = figure('accuracy');
   const share = (of: Tier): number => countWhere(tier, (code) => TIERS[code] === of) / tier.length;

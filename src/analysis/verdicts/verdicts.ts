@@ -59,16 +59,25 @@ export function verdictsOf(
   return { checks, hypotheses };
 }
 
+/**
+ * Tests a hypothesis's rules, or parts of them, on its measures. The figures of a gate that cannot be
+ * certified meet nothing. After an early stop, a rule must hold throughout the bounds.
+ */
+export function ruleTest(
+  measures: readonly string[],
+  figures: Record<string, Figure>,
+): (rule: Rule) => boolean {
+  const usable = measures.filter((name) => !figures[name]!.uncertified);
+  const evidence = Object.fromEntries(usable.map((name) => [name, figures[name]!]));
+  const isEarly = measures.some((name) => figures[name]!.method === 'confidence sequence');
+  return (rule) => holds(isEarly ? settledForm(rule) : rule, evidence);
+}
+
 /** The verdict that a hypothesis's own rules give. */
 export function judge(hypothesis: Hypothesis, figures: Record<string, Figure>): HypothesisResult {
   const [goRule, killRule] = [parseRule(hypothesis.go), parseRule(hypothesis.kill)];
   const measures = [...new Set([...measuresIn(goRule), ...measuresIn(killRule)])];
-  // A comparison with a measure that is left out is false.
-  const usable = measures.filter((name) => !figures[name]!.uncertified);
-  const evidence = Object.fromEntries(usable.map((name) => [name, figures[name]!]));
-  // After an early stop, a rule must hold throughout the bounds, even if it names an estimate.
-  const isEarly = measures.some((name) => figures[name]!.method === 'confidence sequence');
-  const isMet = (rule: Rule): boolean => holds(isEarly ? settledForm(rule) : rule, evidence);
+  const isMet = ruleTest(measures, figures);
   const go = { rule: hypothesis.go, held: isMet(goRule) };
   const kill = { rule: hypothesis.kill, held: isMet(killRule) };
   const result = (
@@ -85,7 +94,9 @@ export function judge(hypothesis: Hypothesis, figures: Record<string, Figure>): 
     reason_code,
   });
 
-  const lacking = usable.filter((name) => figures[name]!.estimate === null);
+  const lacking = measures.filter(
+    (name) => figures[name]!.estimate === null && !figures[name]!.uncertified,
+  );
   if (lacking.length > 0) {
     const reasons = lacking.map((name) => `${name} is undefined: ${figures[name]!.reason}`);
     return result('INVALID', 'undefined', reasons.join(' '));
@@ -96,7 +107,7 @@ export function judge(hypothesis: Hypothesis, figures: Record<string, Figure>): 
     const [rule, own, other] = go.held
       ? [goRule, 'go' as const, 'kill']
       : [killRule, 'kill' as const, 'go'];
-    const isShown = holds(settledForm(rule, 'estimate'), evidence);
+    const isShown = isMet(settledForm(rule, 'estimate'));
     const reason = `The ${own} rule holds${isShown ? '' : ' by the estimate alone'}, and the ${other} rule does not.`;
     return {
       ...result(go.held ? 'GO' : 'KILL', own, reason),

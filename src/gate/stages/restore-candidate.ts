@@ -1,12 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { attempt } from '../../candidates/calling/make-call.js';
+import { withMaskedStates } from '../../candidates/calling/masked-states.js';
 import { isFreeKind } from '../../candidates/kind-traits.js';
 import { loadKind } from '../../candidates/load-kind.js';
 import { fromBytes } from '../../candidates/training/saved.js';
 import type { Candidate, CandidateContext, Example } from '../../core/candidate.js';
-import type { State } from '../../core/item.js';
-import { Masker } from '../../core/masking/masker.js';
 import { InputError } from '../../core/support/errors.js';
 import { GATE_FILES, TRAIN_FORMAT } from '../gate-file.js';
 import { migrateLearnt } from '../migrate-learnt.js';
@@ -44,15 +43,5 @@ export async function restoreCandidate(source: StageSource): Promise<Candidate> 
     await attempt(candidate, request, undefined).catch(() => {});
   }
   const isSentAway = kind.runs === 'remote' && source.point?.type === 'approval';
-  return isSentAway ? withMaskedState(candidate) : candidate;
-}
-
-/** Shell commands often hold secrets, which must not leave the machine. */
-function withMaskedState(candidate: Candidate): Candidate {
-  const masker = new Masker();
-  return {
-    ...candidate,
-    decide: (request) =>
-      candidate.decide({ ...request, state: masker.json(request.state) as State }),
-  };
+  return isSentAway ? withMaskedStates(candidate) : candidate;
 }

@@ -1,5 +1,6 @@
 import { DASH, inRuleUnits } from '../../analysis/figure-text.js';
 import type { Summary } from '../../analysis/summary/summary.js';
+import { ruleTest } from '../../analysis/verdicts/verdicts.js';
 import { levelText } from '../../core/support/format.js';
 import { parseRule } from '../../spec/rules/parse-rule.js';
 import { comparisonsIn, holds, type Comparison, type Operator } from '../../spec/rules/rule.js';
@@ -21,9 +22,11 @@ export function verdictFigure(summary: Summary, name: string): FigureBlock[] {
   const comparisons = (['go', 'kill'] as const).flatMap((tone) =>
     comparisonsIn(parseRule(hypothesis[tone].rule)).map((found) => ({ ...found, tone })),
   );
+  const isMet = ruleTest(hypothesis.measures, summary.measures);
   const condition = (comparison: Comparison): string => {
     const { field, operator, value } = comparison;
-    const outcome = holds(comparison, summary.measures) ? 'met' : 'not met';
+    const otherwise = holds(comparison, summary.measures) ? 'not shown' : 'not met';
+    const outcome = isMet(comparison) ? 'met' : otherwise;
     return `${FIELDS[field]} ${OPERATORS[operator][0]} ${value}: ${outcome}`;
   };
   const panels = hypothesis.measures.flatMap((measure): IntervalsChart[] => {

@@ -90,14 +90,14 @@ function render(block: Block, drawings: Drawings): string {
   }
 }
 
-function explorer({ kind, lead, data }: ExplorerBlock): string {
+function explorer({ kind, lead, data, instead }: ExplorerBlock): string {
   // With every "<" escaped, no text can close the script element.
   const json = JSON.stringify(data).replaceAll('<', '\\u003c');
   return element(
     'div',
     { 'data-explorer': kind },
     textElement('p', lead, { class: 'lead' }),
-    '<noscript><p>These controls need JavaScript. The commands <code>compare</code> and <code>inspect</code> give the same figures.</p></noscript>\n',
+    element('noscript', {}, textElement('p', instead)),
     element('script', { type: 'application/json' }, json),
     '\n',
   );

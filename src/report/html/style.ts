@@ -75,15 +75,14 @@ td.wraps:first-child { max-width: 14rem; }
 .stacks table { width: 100%; }
 
 .links { display: flex; flex-wrap: wrap; gap: .2rem 1.5rem; margin: 0 0 0 auto; }
-.controls { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(8.5rem, 45%), 1fr)); gap: .6rem 1.25rem; padding: .7rem .9rem; border-radius: 6px; background: var(--wash); font-size: .85rem; }
+.controls { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(14rem, 45%), 1fr)); gap: .6rem 1.25rem; padding: .7rem .9rem; border-radius: 6px; background: var(--wash); font-size: .85rem; }
 .controls strong { display: block; }
 .controls label { color: var(--muted); }
 .controls input, .controls select { display: block; width: 100%; margin: .2rem 0 0; accent-color: var(--link); }
 input[type=search], select, button { padding: .25rem .5rem; border: 1px solid var(--muted); border-radius: 4px; background: var(--paper); color: inherit; font: inherit; }
 :disabled, [aria-disabled=true] { opacity: .5; }
 button { cursor: pointer; overflow-wrap: anywhere; text-align: left; }
-button[aria-pressed=true] { background: var(--ink); color: var(--paper); }
-.pairs-list, .pager { display: flex; flex-wrap: wrap; gap: .4rem .6rem; align-items: baseline; max-width: none; margin: .6rem 0; font-size: .8rem; }
+.pager { display: flex; flex-wrap: wrap; gap: .4rem .6rem; align-items: baseline; max-width: none; margin: .6rem 0; font-size: .8rem; }
 .items table { width: 100%; font-size: .8rem; }
 .items th, .items td { padding-right: .6rem; }
 .items td.wraps { min-width: 4.6rem; max-width: 9rem; }

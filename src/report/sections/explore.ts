@@ -1,7 +1,7 @@
 import type { Summary } from '../../analysis/summary/summary.js';
 import { count, counted } from '../../core/support/format.js';
-import { dataFlag, type ReportDetails } from '../details.js';
-import type { Section } from '../document.js';
+import { dataFlag, type Location, type ReportDetails } from '../details.js';
+import { code, link, strong, type Block, type Section } from '../document.js';
 import { modelsOn } from '../figures/series.js';
 import { gateRemarks, gateTable, guaranteeNotes } from './gate.js';
 
@@ -21,13 +21,12 @@ export function gateExplorerSection(
   const scenarios = [...choices].map(([position, choice]) => {
     const { columns, rows } = gateTable(choice);
     const chosen = position.split(',').map((step, at) => controls[at]!.steps[Number(step)]!.flags);
-    const folder = location?.form === 'copy' ? 'RUN' : '.';
     const scenario = {
-      answer: pooled(choice.recommendation),
+      answer: pooled([strong(choice.advice.lead), choice.advice.rest]),
       columns: pooled(columns),
       rows: rows.map(pooled),
       notes: [...gateRemarks(choice), ...guaranteeNotes(choice)].map(pooled),
-      command: `prereg compare ${folder}${flags}${chosen.join('')}${dataFlag(location)}`,
+      command: commandAt(location, 'compare', flags + chosen.join('')),
     };
     return [position, scenario] as const;
   });
@@ -35,20 +34,54 @@ export function gateExplorerSection(
     controls: controls.map(({ name, initial, steps }) => ({
       name,
       initial,
-      steps: steps.map(({ label, replaces }) => ({ label, replaces })),
+      steps: steps.map(({ label }) => label),
     })),
     scenarios: Object.fromEntries(scenarios),
     pool: [...pool.keys()].map((json) => JSON.parse(json) as unknown),
   };
   const { question } = [...choices.values()][0]!.settings;
   const lead = 'The command below the table gives the same figures, and accepts any other values.';
+  const instead = [
+    'To try other budgets, limits and thresholds, run ',
+    code(commandAt(location, 'compare', flags)),
+    ' with ',
+    code('--latency'),
+    ', a limit or ',
+    code('--threshold'),
+    '.',
+  ];
   return {
     title: `Try other gates on ${question} (exploratory)`,
-    blocks: [{ type: 'explorer', kind: 'gate', lead, data }],
+    blocks: [{ type: 'explorer', kind: 'gate', lead, data, instead }],
   };
 }
 
-export function itemExplorerSection(summary: Summary, { items, tooLarge }: ReportDetails): Section {
+function commandAt(location: Location | undefined, verb: string, flags = ''): string {
+  return `prereg ${verb} ${location?.form === 'copy' ? 'RUN' : '.'}${flags}${dataFlag(location)}`;
+}
+
+function howToAddTexts(location: Location | undefined): Block[] {
+  const dataset = location?.datasetUrl ? link('the dataset', location.datasetUrl) : 'the dataset';
+  return [
+    {
+      type: 'paragraph',
+      text: [
+        'This report has no texts or labels, so it cannot show which answers are wrong. This command reads ',
+        dataset,
+        ', and writes a copy that does:',
+      ],
+    },
+    {
+      type: 'verbatim',
+      text: commandAt(location, 'report', ' --with-data --out ../../with-texts'),
+    },
+  ];
+}
+
+export function itemExplorerSection(
+  summary: Summary,
+  { items, tooLarge, location }: ReportDetails,
+): Section {
   const title = 'Items';
   if (tooLarge) return { title, blocks: [{ type: 'paragraph', text: tooLarge }] };
   if (!items || items.candidates.length === 0) return { blocks: [] };
@@ -57,16 +90,19 @@ export function itemExplorerSection(summary: Summary, { items, tooLarge }: Repor
     ids.length < total
       ? `This page holds an evenly spaced sample of ${count(ids.length)} of the ${counted(total, 'test item')}; prereg inspect reads them all.`
       : `Each model's answer and confidence on all ${counted(total, 'test item')}, before any recalibration.`;
-  const limits = texts
-    ? 'Texts are cut at 400 characters.'
-    : 'It shows no text or label, nor whether an answer is right.';
   return {
     title,
     blocks: [
+      ...(texts ? [] : howToAddTexts(location)),
       {
         type: 'explorer',
         kind: 'items',
-        lead: `${scope} ${limits}`,
+        lead: texts ? `${scope} Texts are cut at 400 characters.` : scope,
+        instead: [
+          'To list errors and disagreements, run ',
+          code(commandAt(location, 'inspect')),
+          '.',
+        ],
         data: { ...items, ranking: ranking(summary) },
       },
     ],

@@ -1,10 +1,11 @@
 import type { Summary } from '../../analysis/summary/summary.js';
 import { count, counted } from '../../core/support/format.js';
+import { RUN_FILES } from '../../run/run-folder.js';
 import { answerOf } from '../answer.js';
 import type { ReportDetails } from '../details.js';
 import { code, muted, notes, strong, type Block, type Section } from '../document.js';
 import { overviewFigure } from '../figures/overview.js';
-import { fileLinks } from './reproduce.js';
+import { fileLinks, relatedStudies } from './reproduce.js';
 import { verdictList } from './verdicts.js';
 
 /** The first screen of a full report. */
@@ -12,6 +13,7 @@ export function openingSection(summary: Summary, { location }: ReportDetails): S
   return {
     blocks: [
       ...briefOpeningSection(summary).blocks,
+      ...relatedStudies(location?.related, RUN_FILES.html, '../'),
       ...overviewFigure(summary),
       ...verdictList(summary),
       ...cautions(summary),

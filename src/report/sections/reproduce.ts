@@ -1,6 +1,6 @@
 import type { Summary } from '../../analysis/summary/summary.js';
 import { RUN_FILES } from '../../run/run-folder.js';
-import { DATA_FLAG, dataFlag, type Location, type ReportDetails } from '../details.js';
+import { DATA_FLAG, dataFlag, studyPath, type Location, type ReportDetails } from '../details.js';
 import { code, link, listed, type Block, type Section, type Span, type Text } from '../document.js';
 
 const INSTALL: Text = [
@@ -17,6 +17,16 @@ const paragraph = (text: Text): Block => ({ type: 'paragraph', text });
 
 export function reproduceSection(summary: Summary, { location }: ReportDetails): Section {
   return { title: 'Check it yourself', blocks: location ? blocksAt(summary, location) : [] };
+}
+
+/** A gate can pass one test and fail another, so its studies link to each other. */
+export function relatedStudies(names: readonly string[] = [], file: string, site = ''): Block[] {
+  const links = names.flatMap((name, at) => [
+    at > 0 ? ', ' : '',
+    link(name, site + studyPath(name, file)),
+  ]);
+  const text = ['The gate that was trained on these rows is also tested in ', ...links, '.'];
+  return names.length > 0 ? [paragraph(text)] : [];
 }
 
 /** Links to the files beside the report, and to the site's index. */

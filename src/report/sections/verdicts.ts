@@ -32,14 +32,19 @@ const BY_ESTIMATE =
   'The rule is met by the estimate alone: the interval does not rule out the opposite.';
 
 /** One line for each verdict, with whatever qualifies it. */
-export function verdictList(summary: Summary, { withFigures = false } = {}): VerdictListBlock[] {
+export function verdictList(
+  summary: Summary,
+  { withFigures = false, withLegend = true } = {},
+): VerdictListBlock[] {
   const verdicts = Object.entries(summary.hypotheses).map(([name, result]) => ({
     name,
     verdict: result.verdict,
     claim: result.claim,
     ...(withFigures && { figures: figuresOf(summary, result.measures) }),
     cautions: [
-      ...(result.verdict === 'INVALID' ? [result.reason] : []),
+      ...(result.verdict === 'INVALID' || result.reason_code === 'uncertified'
+        ? [result.reason]
+        : []),
       ...(result.by_estimate ? [BY_ESTIMATE] : []),
       ...lateChanges(summary, name),
       ...sensitivityWarnings(summary, result),
@@ -47,7 +52,7 @@ export function verdictList(summary: Summary, { withFigures = false } = {}): Ver
   }));
   const removed = removedHypotheses(summary);
   if (verdicts.length + removed.length === 0) return [];
-  const legend = verdictLegend(verdicts.map(({ verdict }) => verdict));
+  const legend = withLegend ? verdictLegend(verdicts.map(({ verdict }) => verdict)) : undefined;
   return [{ type: 'verdict-list', verdicts, removed, legend }];
 }
 
@@ -67,7 +72,7 @@ export function briefVerdictsSection(summary: Summary): Section {
   return {
     title:
       levels.length > 0 ? `${title}, with ${[...new Set(levels)].join(', ')} intervals` : title,
-    blocks: verdictList(summary, { withFigures: true }),
+    blocks: verdictList(summary, { withFigures: true, withLegend: false }),
   };
 }
 
@@ -102,7 +107,7 @@ export function verdictBlock(summary: Summary, name: string): VerdictBlock {
       { name: 'KILL', ...kill },
     ],
     evidence: [
-      ...notes(go.held && kill.held ? [reason] : []),
+      ...notes(['both', 'uncertified'].includes(result.reason_code) ? [reason] : []),
       ...verdictFigure(summary, name),
       ...measureTable(summary, measures),
       ...sensitivityNotes(result),

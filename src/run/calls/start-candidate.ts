@@ -1,5 +1,6 @@
 import { callPolicy } from '../../candidates/calling/call-policy.js';
 import { attempt } from '../../candidates/calling/make-call.js';
+import { withMaskedStates } from '../../candidates/calling/masked-states.js';
 import { createCandidate, kindOf } from '../../candidates/kinds.js';
 import type { Candidate, CandidateConfig, CandidateContext } from '../../core/candidate.js';
 import type { State } from '../../core/item.js';
@@ -20,7 +21,9 @@ export async function startCandidate(
   const kind = kindOf(config);
   const [policy, warmup] = [callPolicy(config), warmupCalls(config)];
   const started = performance.now();
-  const candidate = await createCandidate(config, setting);
+  const created = await createCandidate(config, setting);
+  const isSentAway = kind.runs === 'remote' && setting.holdsCommands;
+  const candidate = isSentAway ? withMaskedStates(created) : created;
   const ready = performance.now();
   try {
     for (let call = 0; call < warmup && performance.now() - ready < LONGEST_WARMUP_MS; call++) {

@@ -48,7 +48,7 @@ export interface Bundle {
 export async function buildBundle(
   run: IntactRun,
   ledger: readonly Entry[],
-  form: Form,
+  { form, gate, related }: Pick<Manifest, 'form' | 'gate' | 'related'>,
   progress: Progress,
 ): Promise<Bundle> {
   const withData = form === 'with-data';
@@ -62,7 +62,7 @@ export async function buildBundle(
   const summary = published(
     hasCurrentMethods(run.record) ? recorded : await analyseRun(run, progress),
   );
-  const files = await renderRun(summary, run, { form, withData }, { progress });
+  const files = await renderRun(summary, run, { form, withData, related }, { progress });
   files.set(RUN_FILES.summary, jsonText(published(recorded)));
 
   let log: Buffer | undefined;
@@ -91,6 +91,7 @@ export async function buildBundle(
     form,
     run: run.record.id,
     paths: log ? outsidePaths(dataFiles(run)) : {},
+    ...(gate && { gate, related }),
     files: hashesOf(new Map([...files, ...data])),
   };
   files.set(MANIFEST_FILE, jsonText(manifest));

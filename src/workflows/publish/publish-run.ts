@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { InputError, IntegrityError, type Problem } from '../../core/support/errors.js';
 import { withDraftFolder, withFolderLock } from '../../core/support/folder-lock.js';
+import { sha256 } from '../../core/support/hash.js';
 import type { Progress } from '../../core/support/progress.js';
 import { joinLedgers, LEDGER_SUFFIX, readLedger, type Entry } from '../../run/ledger/ledger.js';
 import { besideSpec } from '../../run/lock/lock-file.js';
@@ -17,7 +18,7 @@ import { buildBundle } from './build-bundle.js';
 import { chooseTarget, replaceable } from './choose-target.js';
 import { dataFiles, readDataFiles } from './data-files.js';
 import { refuseLeaks } from './refuse-leaks.js';
-import { siteIndex } from './site-index.js';
+import { otherStudies, siteIndex } from './site-index.js';
 
 export interface PublishOptions extends OpenRunOptions {
   /** The site. The study gets a folder in it. */
@@ -49,7 +50,11 @@ export async function publishRun(source: string, options: PublishOptions): Promi
   const run = await openIntact(source, options);
   const folder = chooseTarget(run, to, options.name);
   const warnings: Problem[] = [];
-  const bundle = await buildBundle(run, await currentLedger(run, warnings), form, progress);
+  const gate = gateKey(run);
+  const others = gate && existsSync(to) ? await otherStudies(to, basename(folder), []) : [];
+  const related = others.filter((other) => other.gate === gate).map(({ name }) => name);
+  const ledger = await currentLedger(run, warnings);
+  const bundle = await buildBundle(run, ledger, { form, gate, related }, progress);
   progress({ task: 'searching the bundle for private text' });
   refuseLeaks(bundle, run);
   if (form === 'without-data') warnings.push(...labelsRevealedByProbes(run));
@@ -68,12 +73,18 @@ export async function publishRun(source: string, options: PublishOptions): Promi
         message: `${folder} held another run, which this one replaces`,
         hint: 'To show both, give each a --name.',
       });
-    const index = await siteIndex(to, { name: basename(folder), form, summary }, warnings);
+    const index = await siteIndex(to, { name: basename(folder), form, summary, gate }, warnings);
     await writeFiles(drafts, index);
     const pages = [...index.keys()].map((name) => [join(drafts, name), join(to, name)] as const);
     swapIn([[draft, folder], ...pages]);
   });
   return { folder, form, summary, warnings };
+}
+
+function gateKey({ lock: { resolved, splits } }: IntactRun): string | undefined {
+  const { train, calibration } = splits;
+  if (!resolved.gate || train.ids.length === 0) return undefined;
+  return sha256([resolved.gate.question, train.sha256, calibration.sha256].join());
 }
 
 /** An injection probe skips the items whose label it would plant, so its gaps reveal those labels. */

@@ -5,12 +5,14 @@ import type { Summary } from '../../analysis/summary/summary.js';
 import { messageOf, PreregError, type Problem } from '../../core/support/errors.js';
 import { compareText } from '../../core/support/json.js';
 import { answerOf } from '../../report/answer.js';
-import type { Block } from '../../report/document.js';
+import { studyPath } from '../../report/details.js';
+import { link, type Block, type Span } from '../../report/document.js';
 import { htmlBlocks } from '../../report/html/blocks.js';
 import { STYLE } from '../../report/html/style.js';
 import { markdownBlocks, markdownText } from '../../report/markdown.js';
 import { element, escapeMarkup } from '../../report/markup.js';
 import { cautions } from '../../report/sections/opening.js';
+import { relatedStudies } from '../../report/sections/reproduce.js';
 import { verdictLegend, verdictList } from '../../report/sections/verdicts.js';
 import { isAsPublished, readManifest, type Files, type Form } from '../../run/manifest.js';
 import { RUN_FILES } from '../../run/run-folder.js';
@@ -30,11 +32,12 @@ export interface Listed {
   name: string;
   form: Form;
   summary: Summary;
+  gate?: string;
 }
 
 /** A site's index.html and README.md, once `added` is in it. */
 export async function siteIndex(site: string, added: Listed, warnings: Problem[]): Promise<Files> {
-  const studies = [added, ...(await othersIn(site, added.name, warnings))];
+  const studies = [added, ...(await otherStudies(site, added.name, warnings))];
   studies.sort((a, b) => compareText(a.name, b.name));
   const files: Files = new Map([
     ['index.html', page(studies)],
@@ -50,7 +53,11 @@ export async function siteIndex(site: string, added: Listed, warnings: Problem[]
   return files;
 }
 
-async function othersIn(site: string, except: string, warnings: Problem[]): Promise<Listed[]> {
+export async function otherStudies(
+  site: string,
+  except: string,
+  warnings: Problem[],
+): Promise<Listed[]> {
   const studies: Listed[] = [];
   for (const entry of await readdir(site, { withFileTypes: true })) {
     const { name } = entry;
@@ -64,13 +71,18 @@ async function othersIn(site: string, except: string, warnings: Problem[]): Prom
       if (summary && !(await isAsPublished(join(site, name), manifest, file)))
         warnings.push({ message: `${name} is left out of the index: its summary was edited` });
       else if (summary)
-        studies.push({ name, form: manifest.form, summary: upgradeSummary(summary) });
+        studies.push({
+          name,
+          form: manifest.form,
+          gate: manifest.gate,
+          summary: upgradeSummary(summary),
+        });
     } catch (error) {
       if (!(error instanceof PreregError)) throw error;
       warnings.push({ message: `${name} is left out of the index: ${messageOf(error)}` });
     }
   }
-  return studies;
+  return studies.sort((a, b) => compareText(a.name, b.name));
 }
 
 function facts({ form, summary: { status, history, run } }: Listed): string {
@@ -78,12 +90,35 @@ function facts({ form, summary: { status, history, run } }: Listed): string {
   return [status, ...place, run.started_at.slice(0, 10), FORMS[form]].join(' · ');
 }
 
-const link = (name: string, file: string): string =>
-  `${encodeURIComponent(name).replaceAll('(', '%28').replaceAll(')', '%29')}/${file}`;
+/** A row for each study. `file` is the kind of report that it links to. */
+function overview(studies: Listed[], file: string): Block {
+  const rows = studies.map(({ name, summary }) => [
+    link(summary.title, studyPath(name, file)),
+    plainText([answerOf(summary).text].flat()[0]!).replace(/[.:]$/, ''),
+    Object.values(summary.hypotheses)
+      .map(({ verdict }) => verdict)
+      .join(', '),
+    summary.amendments?.some(({ results_seen }) => results_seen)
+      ? 'amended after results'
+      : summary.status,
+  ]);
+  const columns = ['Study', 'Answer', 'Verdicts', 'Plan'].map((title) => ({ title, wraps: true }));
+  return { type: 'table', columns, rows };
+}
 
-function entryBlocks(summary: Summary): Block[] {
-  const verdicts = verdictList(summary).map((list) => ({ ...list, legend: undefined }));
-  return [answerOf(summary), ...verdicts, ...cautions({ ...summary, warnings: [] })];
+const plainText = (part: string | Span): string => (typeof part === 'string' ? part : part.text);
+
+function entryBlocks({ name, gate, summary }: Listed, studies: Listed[], file: string): Block[] {
+  const related = studies.filter((other) => gate && other.gate === gate && other.name !== name);
+  return [
+    answerOf(summary),
+    ...relatedStudies(
+      related.map((other) => other.name),
+      file,
+    ),
+    ...verdictList(summary, { withLegend: false }),
+    ...cautions({ ...summary, warnings: [] }),
+  ];
 }
 
 function verdictsIn(studies: Listed[]): string[] {
@@ -101,10 +136,10 @@ function page(studies: Listed[]): string {
       element(
         'h2',
         {},
-        element('a', { href: link(name, RUN_FILES.html) }, escapeMarkup(summary.title)),
+        element('a', { href: studyPath(name, RUN_FILES.html) }, escapeMarkup(summary.title)),
       ),
       element('p', { class: 'lead' }, escapeMarkup(facts(study))),
-      htmlBlocks(entryBlocks(summary)),
+      htmlBlocks(entryBlocks(study, studies, RUN_FILES.html)),
     );
   });
   return `<!doctype html>
@@ -118,7 +153,7 @@ ${MARK}
 <style>${STYLE}</style>
 </head>
 <body>
-<header><h1>${TITLE}</h1><p class="muted">${verdictLegend(verdictsIn(studies))}</p></header>
+<header><h1>${TITLE}</h1>${htmlBlocks([overview(studies, RUN_FILES.html)])}<p class="muted">${verdictLegend(verdictsIn(studies))}</p></header>
 ${element('main', {}, sections.join('\n'))}
 </body>
 </html>
@@ -127,9 +162,10 @@ ${element('main', {}, sections.join('\n'))}
 
 function readme(studies: Listed[]): string {
   const parts = studies.flatMap((study) => [
-    `## [${markdownText(study.summary.title)}](${link(study.name, RUN_FILES.markdown)})`,
+    `## [${markdownText(study.summary.title)}](${studyPath(study.name, RUN_FILES.markdown)})`,
     markdownText(facts(study)),
-    markdownBlocks(entryBlocks(study.summary)),
+    markdownBlocks(entryBlocks(study, studies, RUN_FILES.markdown)),
   ]);
-  return `${[MARK, `# ${TITLE}`, verdictLegend(verdictsIn(studies)), ...parts.filter(Boolean)].join('\n\n')}\n`;
+  const table = markdownBlocks([overview(studies, RUN_FILES.markdown)]);
+  return `${[MARK, `# ${TITLE}`, table, verdictLegend(verdictsIn(studies)), ...parts.filter(Boolean)].join('\n\n')}\n`;
 }

@@ -50,7 +50,7 @@ export async function rebuildReport(
 
   const found = await analyseRun(run, progress);
   const manifest = await readManifest(folder);
-  const { form, withData: has } = await formOf(folder);
+  const { form, withData: has, related } = await formOf(folder);
   const { withData = has } = options;
   if (manifest && inPlace && withData !== has)
     throw new InputError({
@@ -63,7 +63,7 @@ export async function rebuildReport(
   const files = await renderRun(
     summary,
     run,
-    { form: inPlace ? form : 'copy', withData },
+    inPlace ? { form, withData, related } : { form: 'copy', withData },
     { progress },
   );
   // What a run recorded is kept, unless it is lost or damaged and these methods give it again.

@@ -37,7 +37,6 @@ export function gateScenarios(scored: ScoredRun): GateScenarios {
   const thresholds = thresholdSteps(
     locked,
     byLimit.map((choices) => choices[budgets.initial]!),
-    limits.name,
   );
   const choices = new Map<string, GateChoice>();
   const add = (limit: number, threshold: number, row: GateChoice[]): void =>
@@ -147,7 +146,7 @@ function limitSteps(settings: GateSettings, atPoint: boolean): Control {
 }
 
 /** A risk has no natural scale, so its steps are the thresholds that the harm limits gave. */
-function thresholdSteps(locked: GateChoice, byLimit: GateChoice[], replaces: string): Control {
+function thresholdSteps(locked: GateChoice, byLimit: GateChoice[]): Control {
   const risks = byLimit
     .flatMap(
       ({ candidates, recommended }) =>
@@ -161,6 +160,5 @@ function thresholdSteps(locked: GateChoice, byLimit: GateChoice[], replaces: str
     label: String(threshold),
     flags: ` --threshold ${threshold}`,
     overrides: { threshold },
-    replaces,
   }));
 }

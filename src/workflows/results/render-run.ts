@@ -15,6 +15,7 @@ import { sourcesOf } from '../../run/loaded-study.js';
 import { jsonText, readManifest, type Files } from '../../run/manifest.js';
 import type { RunWithData } from '../../run/open-run.js';
 import { RUN_FILES } from '../../run/run-folder.js';
+import type { ResolvedSpec } from '../../spec/schema.js';
 import { scoreRun } from './analyse-run.js';
 import { gateScenarios } from './gate-scenarios.js';
 import { isWithoutData } from './migrate.js';
@@ -27,6 +28,7 @@ export interface ReportForm {
   form: Location['form'];
   /** Whether texts, labels and the names of groups are shown. */
   withData: boolean;
+  related?: string[];
 }
 
 export interface Rendering {
@@ -54,7 +56,7 @@ export async function renderRun(
 /** The form that a folder's reports have now. */
 export async function formOf(folder: string): Promise<ReportForm> {
   const manifest = await readManifest(folder);
-  if (manifest) return { form: manifest.form, withData: manifest.form === 'with-data' };
+  if (manifest) return { form: manifest.form, withData: manifest.form === 'with-data', related: manifest.related };
   const stored = await readFile(join(folder, RUN_FILES.markdown), 'utf8').catch(() => '');
   return { form: 'run', withData: !isWithoutData(stored) };
 }
@@ -66,7 +68,7 @@ export async function writeFiles(folder: string, files: Files): Promise<void> {
 async function reportDetails(
   summary: Summary,
   run: RunWithData,
-  { form, withData }: ReportForm,
+  { form, withData, related }: ReportForm,
   { decisions, progress }: Rendering = {},
 ): Promise<ReportDetails> {
   const spec = run.lock.resolved;
@@ -76,6 +78,8 @@ async function reportDetails(
       form,
       localData: sourcesOf(spec).some((source) => typeof source === 'string'),
       unbundled: names.filter((name) => needsOwnFiles(spec.candidates[name]!)),
+      datasetUrl: datasetUrl(spec),
+      related,
     },
     ...(withData && { errors: errorDetails(summary, run.dataset.test) }),
   };
@@ -89,6 +93,14 @@ async function reportDetails(
   progress?.({ task: 'rendering the report' });
   const study = await scoreRun(run, decisions);
   return { ...details, gates: gateScenarios(study), items: itemTable(study, { withData }) };
+}
+
+/** GitHub serves no page for a folder of raw files, so those link to their repository. */
+function datasetUrl({ dataset: { use, test, file } }: ResolvedSpec): string | undefined {
+  const source = test ?? file;
+  if (use === undefined || typeof source !== 'object' || !source.url.startsWith('https://')) return undefined;
+  const page = source.url.replace(/raw\.githubusercontent\.com(\/[^/]+\/[^/]+).*/, 'github.com$1');
+  return new URL(page).href.replaceAll('(', '%28').replaceAll(')', '%29');
 }
 
 function needsOwnFiles(config: CandidateConfig): boolean {

@@ -231,3 +231,19 @@ test("a path in own code's error is shortened, and a planted option is warned of
   expect(tree(folder)['decisions.jsonl.gz']).toContain('…/decoder.py');
   expect(warnings).toMatchObject([{ message: expect.stringContaining('labelled "login"') }]);
 });
+
+test('the index starts with a table, and studies of one gate link to each other', async () => {
+  const gated = (spec) => `${spec}gate: { max_error: 0.3 }\n`;
+  const [first, second] = [await finished({}, gated), await finished({}, gated)];
+  const plain = await finished();
+  for (const [name, { out }] of Object.entries({ first, plain, second }))
+    await publishRun(out, { to: first.site, name });
+  const site = tree(first.site);
+  expect(site['README.md']).toMatch(/# Studies\n\n\| Study .*\n.*\n(\| \[.*confirmatory \|\n){3}/);
+  const linked = (text) => [...text.matchAll(/also tested in \[(\w+)/g)].map(([, name]) => name);
+  expect(linked(site['README.md'])).toEqual(['second', 'first']);
+  expect(site['second/report.html']).toContain('href="../first/report.html"');
+  expect(linked(site['plain/report.md'])).toEqual([]);
+  const { checked } = await verifyRun(join(first.site, 'second'), { data: second.folder });
+  expect(checked.join()).toContain('report.html');
+});
