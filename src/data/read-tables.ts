@@ -85,7 +85,7 @@ export async function readTables(
   if (dataset.labels !== undefined) {
     const path = pathOnDisk(resolve(reading.folder, dataset.labels));
     if (!labelling || existsSync(path))
-      applyLabels(tables, dataset, questions, await readLabelLog(path, dataset.labels));
+      applyLabels(tables, dataset, questions, await readLabelLog(path, dataset.labels), labelling);
   }
   return tables;
 }

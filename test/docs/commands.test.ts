@@ -9,6 +9,7 @@ import { node, readLines } from '../gate/helpers.js';
 import { ROOT } from '../helpers/cli.js';
 import { folderWith, jsonl } from '../helpers/folder.js';
 import { typed } from '../report/typed-command.js';
+import { ciHistory, junitReport } from '../workflows/harvest/ci-history.js';
 import { fillSheet, logRows, TEACHER } from '../workflows/label/unlabelled-study.js';
 
 /** These install the package or start this test. `.ci/run` runs both. */
@@ -126,6 +127,17 @@ gate: { max_harm: 0.2 }`,
     expect(before.decisions).toBe(readLines(log).length);
     expect(before.audit.pending.length).toBeGreaterThan(0);
     expect([after.status, after.audit.labelled]).toEqual(['ok', before.audit.pending.length]);
+  },
+
+  'test-triage.md': async (page) => {
+    const report = junitReport([['t1', 'connect ECONNRESET'], ['t2']]);
+    const outputs = await follow(
+      page,
+      folderWith({ ...ciHistory(60).files, 'report.xml': report }),
+    );
+    expect(outputs.run[0].status).toBe('confirmatory');
+    expect(outputs.decide.at(-1).counts).toEqual({ rerun: 1, investigate: 0 });
+    expect(outputs.monitor[0].decisions).toBe(1);
   },
 
   'publish-a-study.md': async (page) => {

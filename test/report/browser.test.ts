@@ -87,7 +87,11 @@ testWith(
   ['browser'],
   'the items can be explored by keyboard, and their text stays text',
   async () => {
-    const page = await open((await exploredStudy()).out, { viewport: { width: 375, height: 667 } });
+    // A report offers only the columns that the spec names.
+    const { out } = await exploredStudy({
+      dataset: 'where: { team: [canarynorth, canarysouth] }, ',
+    });
+    const page = await open(out, { viewport: { width: 375, height: 667 } });
     const status = () => page.locator('.pager output').textContent();
     expect(await status()).toBe('200 of 200 items match. Page 1 of 20.');
     expect(await page.locator('.items tbody tr').nth(1).innerText()).toContain(MARKUP);

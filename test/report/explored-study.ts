@@ -8,7 +8,7 @@ export const MARKUP = '</script><img src=x onerror=alert(1)>';
  * A finished run of recorded answers with known errors. The label is "yes" on even rows. `quick` is
  * wrong on every 10th row and unsure on every 5th, and `slow` is wrong on every 25th.
  */
-export async function exploredStudy({ test = 200, calibration = 0, more = '' } = {}) {
+export async function exploredStudy({ test = 200, calibration = 0, more = '', dataset = '' } = {}) {
   const numbered = (prefix, length) =>
     Array.from({ length }, (_, at) => ({ at, id: `${prefix}${String(at).padStart(5, '0')}` }));
   const [tested, held] = [numbered('t', test), numbered('c', calibration)];
@@ -36,7 +36,7 @@ export async function exploredStudy({ test = 200, calibration = 0, more = '' } =
     'spec.yaml': `prereg: 1
 id: explored
 title: Which one?
-dataset: { test: test.jsonl, ${calibration > 0 ? 'calibration: calibration.jsonl, ' : ''}id: id, state: text }
+dataset: { test: test.jsonl, ${calibration > 0 ? 'calibration: calibration.jsonl, ' : ''}${dataset}id: id, state: text }
 questions:
   keep: { type: noul, instructions: Keep it?, label: label }
 candidates:

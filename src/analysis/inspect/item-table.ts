@@ -1,5 +1,6 @@
 import { kindOf } from '../../candidates/kinds.js';
 import { stateText, type Item, type State } from '../../core/item.js';
+import { otherColumns } from '../../spec/entries.js';
 import { FAILED, type Columns } from '../columns.js';
 import { certainty } from '../metrics/certainty.js';
 import type { ScoredRun } from '../scored-run.js';
@@ -50,13 +51,21 @@ export function itemTable(study: ScoredRun, { withData }: { withData: boolean })
   });
   const table = { total, ids: items.map(({ id }) => id), candidates, questions };
   if (!withData) return table;
+  const named = namedColumns(spec);
   const columns = columnNames(items)
-    .filter((name) => name !== spec.dataset.id && name !== spec.dataset.state)
+    .filter((name) => named.has(name) && name !== spec.dataset.id && name !== spec.dataset.state)
     .map((name) => ({ name, ...columnValues(items, name) }))
     .filter(({ values }) => values.length > 1 && values.length <= Math.min(MOST_VALUES, length - 1))
     .filter(({ values }) => values.every((value) => value.length <= LONGEST_VALUE))
     .map(({ name, values, codes }) => ({ name, values, codes }));
   return { ...table, texts: items.map(({ state }) => excerpt(state)), columns };
+}
+
+/** A table's other columns may hold anything, such as addresses and tokens, so a report shows none. */
+export function namedColumns(spec: ScoredRun['spec']): Set<string> {
+  const { id = [], state = [], group = [], time = [], where = {} } = spec.dataset;
+  const labels = Object.values(spec.questions).map(({ label }) => label);
+  return new Set([id, state, group, time, labels, Object.keys(where), otherColumns(spec)].flat());
 }
 
 function thousandths(confidence: number): number {

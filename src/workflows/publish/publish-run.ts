@@ -1,11 +1,14 @@
 import { existsSync, renameSync } from 'node:fs';
 import { mkdir, rmdir } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
+import { columnNames } from '../../analysis/inspect/column-values.js';
+import { namedColumns } from '../../analysis/inspect/item-table.js';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { InputError, IntegrityError, type Problem } from '../../core/support/errors.js';
 import { withDraftFolder, withFolderLock } from '../../core/support/folder-lock.js';
 import { sha256 } from '../../core/support/hash.js';
 import type { Progress } from '../../core/support/progress.js';
+import { listSome } from '../../core/support/suggest.js';
 import { joinLedgers, LEDGER_SUFFIX, readLedger, type Entry } from '../../run/ledger/ledger.js';
 import { besideSpec } from '../../run/lock/lock-file.js';
 import type { Form } from '../../run/manifest.js';
@@ -58,6 +61,7 @@ export async function publishRun(source: string, options: PublishOptions): Promi
   progress({ task: 'searching the bundle for private text' });
   refuseLeaks(bundle, run);
   if (form === 'without-data') warnings.push(...labelsRevealedByProbes(run));
+  if (withData) warnings.push(...unusedColumns(run));
 
   const { summary } = bundle;
   await withDrafts(to, async (drafts) => {
@@ -165,4 +169,13 @@ export function swapIn(moves: readonly (readonly [draft: string, place: string])
     for (const [from, to] of done.reverse()) renameSync(to, from);
     throw error;
   }
+}
+
+/** A reader verifies the rows whole, so a column that the study never used is published too. */
+function unusedColumns({ study: { spec, items } }: IntactRun): Problem[] {
+  const named = namedColumns(spec);
+  const unused = columnNames(Object.values(items).flat()).filter((name) => !named.has(name));
+  if (unused.length === 0) return [];
+  const message = `data/ holds columns that the spec does not name: ${listSome(unused)}`;
+  return [{ message, hint: 'If they are private, publish again without --with-data.' }];
 }

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Summary } from '../../analysis/summary/summary.js';
@@ -102,8 +102,11 @@ async function checkOut(out: string, inPlace: boolean): Promise<void> {
   });
 }
 
-/** Refuses an output path that would overwrite a file of a run. */
+/** Refuses an output path that would overwrite a file of a run, a link or a device. */
 export function checkExport(file: string): void {
+  // The new file is renamed over the path, which would replace a device such as /dev/stdout.
+  if (lstatSync(file, { throwIfNoEntry: false })?.isFile() === false)
+    throw new InputError({ message: `${file} is not a plain file`, hint: 'Choose another name.' });
   const kept = [...Object.values(RUN_FILES), `${RUN_FILES.decisions}.gz`, MANIFEST_FILE];
   if (kept.includes(basename(file)) && existsSync(join(dirname(file), RUN_FILES.record)))
     throw new InputError({ message: `${file} is a file of a run`, hint: 'Choose another name.' });

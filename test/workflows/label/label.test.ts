@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { labellerScreen } from '../../../src/cli/labeller/ask-in-terminal.js';
@@ -203,6 +203,36 @@ test('without ids, appended rows keep the labels and moved rows are refused', as
   expect((await failure(open(study))).message).toMatch(
     /no longer the row that spec.labels.jsonl labelled/,
   );
+});
+
+test('a label is bound to its text, and a changed row is labelled again', async () => {
+  const study = unlabelledStudy();
+  const sheet = await take(study, { take: 6 });
+  const [first] = fillSheet(sheet);
+  await labelSpec(study.spec, { import: sheet });
+  for (const file of [sheet, join(study.folder, 'spec.labels.jsonl')])
+    expect(statSync(file).mode & 0o777).toBe(0o600);
+  const rewrite = (text) =>
+    study.write(
+      'rows.jsonl',
+      jsonl(logRows(120).map((row) => ({ ...row, more: 1, ...(row.id === first.id && { text }) }))),
+    );
+  const labelOfFirst = async () =>
+    Object.values((await open(study)).study.items)
+      .flat()
+      .find(({ id }) => id === first.id).labels.topic;
+  rewrite(` ${first.text}\n`);
+  expect(await labelOfFirst()).toBe(first.label);
+
+  rewrite('where is my parcel');
+  expect((await failure(open(study))).message).toContain(`"${first.id}" had another text`);
+  expect((await failure(labelSpec(study.spec, { import: sheet }))).message).toContain(
+    'not the text that this row has now',
+  );
+  const again = await take(study, {});
+  expect(fillSheet(again, () => ({ label: 'shipping' }))).toMatchObject([{ id: first.id }]);
+  await labelSpec(study.spec, { import: again });
+  expect(await labelOfFirst()).toBe('shipping');
 });
 
 /** Plays keys, and returns the rows and the screen before each key. A word in braces is a named key. */
