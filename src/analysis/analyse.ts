@@ -6,7 +6,7 @@ import { mapValues } from '../core/support/records.js';
 import type { Decision } from '../run/decision.js';
 import type { Lock } from '../run/lock/lock.js';
 import { repeatsOf, testOrder } from '../run/plan-calls.js';
-import type { RunRecord } from '../run/record.js';
+import { codeHashes, type RunRecord } from '../run/record.js';
 import { summariseDating } from '../run/timestamps/summarise-timestamps.js';
 import { recalibratedStudy } from './calibration/recalibrated-study.js';
 import { summariseRecalibration } from './calibration/summarise-recalibration.js';
@@ -64,9 +64,9 @@ export async function analyse({
   const gated = spec.gate && gatedStudy(recalibrated, spec.gate);
   const study = gated ?? recalibrated;
   const { level, resamples } = spec.intervals;
-  const { credit, folds, time, left_out, label_sources } = spec.dataset;
+  const { credit, folds, time, scored, left_out, label_sources } = spec.dataset;
 
-  const sizes = summariseDataset(dataset, lock.splits.unused.ids.length);
+  const sizes = summariseDataset(dataset, scored ? 0 : lock.splits.unused.ids.length);
   const questions = mapValues(spec.questions, (question, name) => {
     const winners = winnersWithoutGroups(study, name);
     return { ...summariseQuestion(name, question, dataset), ...(winners && { winners }) };
@@ -80,6 +80,7 @@ export async function analyse({
     title: spec.title,
     status: statusOf({ record, lock }),
     ...(spec.disclosures && { disclosures: spec.disclosures }),
+    ...(record.seen && { seen: record.seen }),
     ...(record.stopped && { stopped: record.stopped }),
     ...(spec.sequential && {
       sequential: summariseSequential(study, record, testOrder(spec, planned)),
@@ -94,6 +95,8 @@ export async function analyse({
       ...(credit && { credit }),
       ...(folds && { folds }),
       ...(time && { time }),
+      ...(scored && { scored }),
+      ...(lock.splits.dev && { dev: lock.splits.dev.ids.length }),
       ...(label_sources && { left_out, label_sources }),
     },
     questions,
@@ -104,6 +107,7 @@ export async function analyse({
       ...(record.merged_shards && { merged_shards: record.merged_shards }),
       ...(record.batches && { batches: record.batches }),
       ...(record.reused && { reused: record.reused }),
+      ...(record.code && { code: codeHashes(record) }),
       ...(record.pauses && { pauses: record.pauses }),
     },
     measures,

@@ -5,6 +5,7 @@ import { compareText } from '../core/support/json.js';
 import { mapValues } from '../core/support/records.js';
 import { listSome } from '../core/support/suggest.js';
 import { BASE_ARM, type Decision } from '../run/decision.js';
+import { isCalibrated } from '../run/plan-calls.js';
 import type { ResolvedSpec } from '../spec/schema.js';
 import { emptyColumns, FAILED, OUTSIDE, writeRow, type Columns } from './columns.js';
 import type { CallsSummary } from './summary/summary.js';
@@ -107,7 +108,8 @@ export async function tabulateDecisions(
     // items.
     columns(candidate, question, split, arm = BASE_ARM) {
       const table = tableAt({ candidate, question, split, arm });
-      const problems = arm === BASE_ARM ? missing(table, dataset[split]) : [];
+      const isAsked = arm === BASE_ARM && (split === 'test' || isCalibrated(spec, candidate));
+      const problems = isAsked ? missing(table, dataset[split]) : [];
       if (problems.length > 0) throw new IntegrityError(problems);
       return table.columns;
     },

@@ -21,6 +21,7 @@ import { openaiDecisions } from './openai-decisions.js';
 import { recorded } from './recorded/recorded.js';
 import { shell } from './shell/shell.js';
 import { systemone } from './systemone.js';
+import { wordingSchema } from './wording.js';
 import { zeroShot } from './zero-shot.js';
 
 const BUILT_IN: Record<BuiltInKindName, CandidateKind> = {
@@ -42,8 +43,13 @@ const BUILT_IN: Record<BuiltInKindName, CandidateKind> = {
 
 Object.values(BUILT_IN).forEach(registerKind);
 
+/** A kind that reads the questions also takes `wording`. */
 export function kindSchemas(): z.ZodObject[] {
-  return [...KINDS.values()].map((kind) => kind.schema as z.ZodObject);
+  return [...KINDS.values()].map(({ schema, runs, ignores }) =>
+    runs === 'recorded' || ignores?.includes('questions')
+      ? (schema as z.ZodObject)
+      : (schema as z.ZodObject).safeExtend({ wording: wordingSchema }),
+  );
 }
 
 /** Built on first use, so that it includes kinds that were registered after this import. */

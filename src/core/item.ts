@@ -1,4 +1,5 @@
 import type { JsonObject } from './support/json.js';
+import { mapValues } from './support/records.js';
 
 /** What a candidate decides about: a text, or named fields. */
 export type State = string | JsonObject;
@@ -41,8 +42,17 @@ export interface Notation {
   commaNearby?: string;
 }
 
-/** `unused` holds the test rows that a sample left out. */
-export type LockedSplitName = Split | 'unused';
+/** `unused` holds the rows that a sample or an exploration left out. Only `split.dev` gives `dev`. */
+export type BySplit<T> = Record<Split | 'unused', T> & { dev?: T };
+export type LockedSplitName = keyof BySplit<unknown>;
+export type StudyRows = BySplit<Item[]>;
+
+export function mapSplits<From, To>(
+  splits: BySplit<From>,
+  change: (value: From, name: LockedSplitName) => To,
+): BySplit<To> {
+  return mapValues(splits as Required<BySplit<From>>, change);
+}
 
 /** A state as plain text, for models that take nothing else. */
 export function stateText(state: State): string {

@@ -34,4 +34,6 @@ export function mostProbable(question: Question, probabilities: ArrayLike<number
 /** A question, and where the dataset holds its label. */
 export interface LabelledQuestion extends Question {
   label: string;
+  /** Maps other spellings in that column to options. */
+  aliases?: Record<string, string>;
 }

@@ -47,7 +47,14 @@ export const datasetSchema = z.strictObject({
   test: sourceSchema.optional(),
   file: sourceSchema.optional().describe('One file, to be divided by `split` or `folds`.'),
   split: z
-    .strictObject({ train: share.optional(), calibration: share.optional(), test: share })
+    .strictObject({
+      train: share.optional(),
+      dev: share
+        .optional()
+        .describe('Only `run --explore` scores it, and nothing is trained on it.'),
+      calibration: share.optional(),
+      test: share,
+    })
     .optional(),
   folds: z
     .int()
@@ -109,4 +116,6 @@ export interface DatasetSpec extends DeclaredDataset {
   /** These two are counted when the spec is locked. A lock may have neither. */
   label_sources?: LabelSource[];
   left_out?: LeftOut;
+  /** Set in the private lock of an exploration: the rows that make up its `test` split. */
+  scored?: 'dev' | 'test';
 }

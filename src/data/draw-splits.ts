@@ -10,13 +10,18 @@ import type { SourceKey } from './read-tables.js';
 import { readTimes } from './read-times.js';
 import type { Table } from './table.js';
 
-/** The splits that one file's rows go to, with their shares. */
+/** The splits that one file's rows go to, with their shares. Dev rows are taken out of train later. */
 export function sharesOf(
   { split, folds, calibration }: DatasetSpec,
   key: SourceKey,
 ): [Split, number][] {
   if (folds !== undefined) return [['test', 1]];
-  if (key === 'file') return SPLITS.flatMap((name) => (split?.[name] ? [[name, split[name]]] : []));
+  if (key === 'file') {
+    // Rounding keeps the test rows the same when `train: 0.3` becomes `train: 0.2, dev: 0.1`.
+    const train = split?.dev ? Number(((split.train ?? 0) + split.dev).toFixed(12)) : split?.train;
+    const shares = { ...split, train };
+    return SPLITS.flatMap((name) => (shares[name] ? [[name, shares[name]]] : []));
+  }
   if (key !== 'train' || typeof calibration !== 'number') return [[key, 1]];
   return [
     ['train', 1 - calibration],
@@ -140,7 +145,7 @@ function stratified(items: readonly Item[], random: Random): Item[][] {
  * Divides items into stretches of time, the earliest first. A group counts as of its latest row, so
  * nothing is learnt from later than it is tested. Rows of one moment stay together.
  */
-function divideByTime(
+export function divideByTime(
   items: readonly Item[],
   shares: readonly number[],
   timeOf: (item: Item) => number,

@@ -24,7 +24,9 @@ export function findHeader(top: readonly TextRow[], names: ColumnNames): Header 
   for (const [at, row] of top.entries()) {
     const found = names.countIn(row.cells);
     const followsTitle = best?.found === found && filled(best) === 1 && filled(row) > 1;
-    if (best === undefined || found > best.found || (followsTitle && names.needed.length > 0))
+    // pandas leaves the first name of a header empty, as in ",text".
+    const mayBeTitle = names.needed.length > 0 || !isBlank(best?.cells[0] ?? '');
+    if (best === undefined || found > best.found || (followsTitle && mayBeTitle))
       best = { ...row, found, above: top.slice(0, at) };
   }
   return best;

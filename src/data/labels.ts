@@ -82,8 +82,11 @@ export function labelsIn(cell: Json | undefined): string[] {
 }
 
 /** Makes a reader that returns the option in a label cell, or undefined if it holds no single option. */
-export function labelReader(question: Question): (cell: Json | undefined) => string | undefined {
-  const optionOf = optionReader(question);
+export function labelReader(
+  question: Question & Pick<LabelledQuestion, 'aliases'>,
+): (cell: Json | undefined) => string | undefined {
+  const [read, aliases] = [optionReader(question), new Map(Object.entries(question.aliases ?? {}))];
+  const optionOf = (text: string): string | undefined => aliases.get(text) ?? read(text);
   return (cell) => {
     // An option can itself look like a list, so the cell's own text is tried first.
     const exact = optionOf(cellText(cell));

@@ -1,4 +1,4 @@
-import type { Item, LockedSplitName } from '../core/item.js';
+import type { Dataset, StudyRows } from '../core/item.js';
 import type { LabelledQuestion } from '../core/question.js';
 import { InputError, type Problem } from '../core/support/errors.js';
 import { counted, quoted } from '../core/support/format.js';
@@ -6,6 +6,7 @@ import { mapValues } from '../core/support/records.js';
 import { seededRandom } from '../stats/random.js';
 import { dealFoldsWithDuplicates, markCorrelatedRows } from './correlated-rows.js';
 import type { DatasetSpec } from './dataset-schema.js';
+import { exploredRows, holdOut } from './dev-rows.js';
 import { byId, drawSample, sharesOf } from './draw-splits.js';
 import { labelSources, type LeftOut } from './label-sources.js';
 import { lookalikes } from './labels.js';
@@ -15,12 +16,17 @@ import { rowWarnings } from './row-warnings.js';
 import { pythonDicts } from './to-items.js';
 
 export interface LoadedDataset {
-  items: Record<LockedSplitName, Item[]>;
+  items: StudyRows;
   /** With the options that the labels supplied. */
   questions: Record<string, LabelledQuestion>;
   /** The lock stores these with the dataset, so that every report can show them. */
   counts: Required<Pick<DatasetSpec, 'label_sources' | 'left_out'>>;
   warnings: Problem[];
+  /** The rows as an exploration uses them. */
+  explored(
+    options: Parameters<typeof exploredRows>[1],
+    warn: (warning: Problem) => void,
+  ): Promise<Pick<LoadedDataset, 'items' | 'counts'>>;
 }
 
 /** Reads a dataset and draws its splits. A locked study takes its splits from the lock instead. */
@@ -71,15 +77,23 @@ export async function loadDataset(
       seededRandom(seed, 'sample'),
     );
   }
+  const source = { ...read, dataset, seed };
+  const { train = 0, dev } = dataset.split ?? {};
+  if (dev) [items.train, items.dev] = await holdOut(items.train, dev / (train + dev), source);
   for (const split of Object.values(items)) split.sort(byId);
   await markCorrelatedRows(Object.values(items).flat(), tables.get('file'), dataset);
   const logged = new Map(rows.flatMap((row) => (row.logged ? [[row.item, row.logged]] : [])));
-  const counts = {
-    label_sources: labelSources(mapValues(items, (split) => split.map((item) => logged.get(item)))),
+  const countsOf = (used: Dataset): LoadedDataset['counts'] => ({
+    label_sources: labelSources(mapValues(used, (split) => split.map((item) => logged.get(item)))),
     left_out: leftOut(read),
-  };
+  });
+  const counts = countsOf(items);
   warnings.push(...rowWarnings(items, { dataset: { ...dataset, ...counts }, questions }));
-  return { items, questions, counts, warnings };
+  const explored: LoadedDataset['explored'] = async (options, onWarning) => {
+    const used = await exploredRows(items, options, source, onWarning);
+    return { items: used, counts: countsOf(used) };
+  };
+  return { items, questions, counts, warnings, explored };
 }
 
 function emptySplits({ rows, tables }: PlacedRows, dataset: DatasetSpec): Problem[] {

@@ -95,7 +95,7 @@ function contradictions(dataset: DatasetSpec): Problem[] {
       '`file` needs a `split`',
       'Add split: { train: 0.6, calibration: 0.2, test: 0.2 }, or `folds: 5`.',
     );
-  const total = (split.train ?? 0) + (split.calibration ?? 0) + split.test;
+  const total = Object.values(split).reduce((sum, share) => sum + share);
   if (Math.abs(total - 1) < 1e-6) return [];
   return at('split', `the shares add up to ${Number(total.toFixed(6))}`, 'They must add up to 1.');
 }

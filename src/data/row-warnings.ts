@@ -13,7 +13,7 @@ interface Study {
 }
 
 /** Values that tools and people write for a missing label. `none` and `unknown` are often real labels. */
-const MISSING_LABEL =
+export const MISSING_LABEL =
   /^(?:-1(?:\.0)?|#?N\/A|n\/a|NA|[Nn]a[Nn]|null|NULL|None|[Uu]nlabell?ed|TODO|TBD|\?+)$/;
 
 /** Warnings about rows that can distort a figure. They are shown before the lock and in the report. */

@@ -1,4 +1,5 @@
 import type { Summary } from '../analysis/summary/summary.js';
+import { seenSentence } from '../core/status.js';
 import type { FigureBlock } from './chart.js';
 import type { ReportDetails } from './details.js';
 import { notes, type Part, type ReportDocument, type Section, type Text } from './document.js';
@@ -44,7 +45,13 @@ const DECLARED: Record<Summary['status'], Part> = {
 
 /** The parts of a full report, which separate declared results from descriptive ones. */
 const PARTS = {
-  declared: ({ status }: Summary): Part => DECLARED[status],
+  declared: ({ status, seen }: Summary): Part =>
+    seen
+      ? {
+          title: 'Locked after the rows were seen',
+          lead: `${seenSentence(seen)}, so the claims, rules and budgets in this part may have been chosen to suit the results.`,
+        }
+      : DECLARED[status],
   descriptive: (): Part => ({
     title: 'Not pre-registered',
     lead: 'This part describes the run. No verdict depends on it, and it is not corrected for multiple comparisons: treat what stands out as a hypothesis for the next study.',

@@ -5,7 +5,7 @@ import { cascadesSection } from './sections/cascades.js';
 import { baselinesSection, gateSection } from './sections/gate.js';
 
 const STATUS_NOTES = {
-  exploratory: 'The run was not locked, or its spec declares no gate.',
+  exploratory: 'The run was exploratory, or its spec declares no gate.',
   amended: 'The spec was amended after it was locked. See the report of the run.',
   stopped: 'The run was stopped early. See its report.',
 };

@@ -122,9 +122,11 @@ function subjectOf(summary: Summary, name: string, { path }: Edit): string | und
 
 function otherRuns({ history, hypotheses }: Summary, name: string): string[] {
   const differing = (history?.runs ?? [])
-    .map(({ verdicts = {}, status }, at) => ({
+    .map(({ verdicts = {}, status, on }, at) => ({
       verdict:
-        at + 1 !== history!.number && Object.hasOwn(verdicts, name) ? verdicts[name] : undefined,
+        on !== 'dev' && at + 1 !== history!.number && Object.hasOwn(verdicts, name)
+          ? verdicts[name]
+          : undefined,
       run: `${status === 'exploratory' ? 'exploratory ' : ''}run ${at + 1}`,
     }))
     .filter(({ verdict }) => verdict !== undefined && verdict !== hypotheses[name]?.verdict);

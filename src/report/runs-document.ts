@@ -24,6 +24,7 @@ function runSection(run: ListedRun, earlier: ListedRun[]): Section {
       .join('; ');
   const facts: [string, string][] = [
     ['Folder', folder ?? 'not found'],
+    ['Code', list(run.code, (name, hash) => [`${name} ${hash}`])],
     ['Verdicts', list(run.verdicts, (name, verdict) => [`${name} ${verdict}`])],
     ['Measures', list(run.measures, (name, figure) => [`${name} ${withInterval(figure)}`])],
     [
@@ -46,7 +47,7 @@ function runSection(run: ListedRun, earlier: ListedRun[]): Section {
   ];
   const time = `${started_at.slice(0, 16).replace('T', ' ')} UTC`;
   return {
-    title: `Run ${number}: ${time}, ${status}, ${outcome}, lock ${shortDigest(lock)}`,
+    title: `Run ${number}: ${time}, ${status}${run.on ? ` on ${run.on}` : ''}, ${outcome}, lock ${shortDigest(lock)}`,
     blocks: [
       { type: 'facts', facts: facts.filter(([, value]) => value !== '') },
       ...notes(

@@ -1,7 +1,8 @@
 import { kindOf } from '../candidates/kinds.js';
 import { drawShots } from '../candidates/training/shots.js';
+import { questionsFor } from '../candidates/wording.js';
 import type { CandidateConfig, CandidateContext, NumberSource } from '../core/candidate.js';
-import { SPLITS, type Dataset, type Item, type LockedSplitName, type State } from '../core/item.js';
+import { SPLITS, type Dataset, type Item, type State, type StudyRows } from '../core/item.js';
 import { Masker } from '../core/masking/masker.js';
 import type { Problem } from '../core/support/errors.js';
 import type { Json } from '../core/support/json.js';
@@ -19,7 +20,7 @@ import type { ResolvedSpec } from '../spec/schema.js';
 export interface LoadedStudy {
   file: SpecFile;
   spec: ResolvedSpec;
-  items: Record<LockedSplitName, Item[]>;
+  items: StudyRows;
 }
 
 /** What a candidate may know of a study. No label of a row that it is tested on passes through here. */
@@ -47,7 +48,7 @@ export function contextOf(
     folder: study.file.folder,
     encoding: study.spec.dataset.encoding,
     seed: study.spec.seed,
-    questions: Object.values(study.spec.questions),
+    questions: questionsFor(config, Object.values(study.spec.questions)),
     train: train.map(({ state, labels, group }) => ({ state, labels, group })),
     ...(largest && { pool: drawn(largest).map(({ state }) => state) }),
     ...(source && { numbers: numbersOf(source, study.items, learnt) }),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { kindOf } from '../candidates/kinds.js';
+import { questionsFor } from '../candidates/wording.js';
 import type { Dataset, Item, State } from '../core/item.js';
 import type { Question } from '../core/question.js';
 import { InputError } from '../core/support/errors.js';
@@ -43,6 +44,11 @@ export function repeatsOf(spec: ResolvedSpec, candidate: string): number {
   return (config.repeats as number | undefined) ?? spec.repeats;
 }
 
+/** Whether a candidate is asked the calibration rows. */
+export function isCalibrated({ calibrated }: ResolvedSpec, candidate: string): boolean {
+  return calibrated?.includes(candidate) ?? true;
+}
+
 /**
  * Gives each candidate's calls, in order: the items, then their probes, then the repeats. Items are
  * shuffled by the seed, so that a run that ends early has seen a random sample, and a slow hour
@@ -52,7 +58,6 @@ export function callPlanner(
   { spec, items }: { spec: ResolvedSpec; items: Dataset },
   shard?: Shard,
 ): (candidate: string) => PlannedCall[] {
-  const questions = Object.values(spec.questions);
   const calibration = shuffled(items.calibration, seededRandom(spec.seed, 'order', 'calibration'));
   const test = testOrder(spec, items.test);
   const own =
@@ -63,10 +68,16 @@ export function callPlanner(
   const size = roundSize(spec, inShard(test).length);
 
   return (candidate) => {
+    const questions = questionsFor(spec.candidates[candidate]!, Object.values(spec.questions));
+    const arms = armsOf({
+      ...spec,
+      questions: Object.fromEntries(questions.map((one) => [one.name, one])),
+    });
     const intoRounds = roundNumbering(size, shard);
     const calls: PlannedCall[] = [];
     const add = (list: Item[], split: Decision['split'], repeat: number, arm?: Arm): void => {
       const rounds = intoRounds(inShard(list));
+      if (split === 'calibration' && !isCalibrated(spec, candidate)) return;
       if (arm && whyInapplicable(arm.probe, spec.candidates[candidate]!)) return;
       for (const item of inShard(list)) {
         const { id, state, fold } = item;
@@ -88,7 +99,7 @@ export function callPlanner(
     };
     add(calibration, 'calibration', 0);
     add(test, 'test', 0);
-    for (const arm of armsOf(spec)) add(probedItems(arm.probe, test), 'test', 0, arm);
+    for (const arm of arms) add(probedItems(arm.probe, test), 'test', 0, arm);
     for (let repeat = 1; repeat < repeatsOf(spec, candidate); repeat++) add(test, 'test', repeat);
     return calls;
   };

@@ -18,7 +18,7 @@ export async function reachedByAll(
     if (isScored(call)) add(call.item, call.questions.length);
   }
   for await (const decision of decisions) if (isScored(decision)) add(decision.item, -1);
-  const reached = ({ id }: { id: string }): boolean => due.get(id)! <= 0;
+  const reached = ({ id }: { id: string }): boolean => (due.get(id) ?? 0) <= 0;
   return {
     ...items,
     calibration: items.calibration.filter(reached),

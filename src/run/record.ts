@@ -2,6 +2,7 @@ import { availableParallelism, cpus, totalmem } from 'node:os';
 import { z } from 'zod';
 import { hashJson } from '../core/support/hash.js';
 import { canonicalJson } from '../core/support/json.js';
+import { mapValues } from '../core/support/records.js';
 import { VERSION } from '../core/support/version.js';
 import { shardSchema } from './plan-calls.js';
 import { dateEvidenceSchema } from './timestamps/evidence.js';
@@ -64,6 +65,15 @@ export const runRecordSchema = z.object({
   /** A hash of `locked_at` and `locked_with`, which the lock's digest does not cover. */
   lock_metadata: z.string().optional(),
   status: z.enum(['confirmatory', 'exploratory']),
+  /**
+   * Present if exploratory runs scored `rows` of the test rows before the lock, from the time `since`.
+   * That makes a locked run exploratory. `assumed` means that their rows are no longer known.
+   */
+  seen: z
+    .object({ rows: count, of: count, since: z.string(), assumed: z.literal(true).optional() })
+    .optional(),
+  /** For each candidate that is under test: the SHA-256 of each file that it ran. */
+  code: z.record(z.string(), z.record(z.string(), z.string())).optional(),
   /** The spec's folder, relative to the run folder. */
   spec_folder: z.string(),
   spec_file: z.string(),
@@ -117,6 +127,20 @@ export type CandidateRecord = z.infer<typeof candidateRecordSchema>;
 /** The hash leaves out the spec's location, because a published run withholds it. */
 export function recordHash(record: RunRecord): string {
   return hashJson({ ...record, spec_folder: undefined, spec_file: undefined, checksum: undefined });
+}
+
+/** Whether a run was made with --explore, and so under no lock but its own. */
+export function isExploration({ status, seen }: Pick<RunRecord, 'status' | 'seen'>): boolean {
+  return status === 'exploratory' && !seen;
+}
+
+/** One short hash for each candidate that is under test. */
+export function codeHashes({ code }: Pick<RunRecord, 'code'>): Record<string, string> | undefined {
+  return code && mapValues(code, (files) => hashJson(files).slice(0, 12));
+}
+
+export function hasSameCode(...runs: [Pick<RunRecord, 'code'>, Pick<RunRecord, 'code'>]): boolean {
+  return hashJson(runs[0].code ?? {}) === hashJson(runs[1].code ?? {});
 }
 
 /** What a reader needs to judge a latency. It names no host and no user. */

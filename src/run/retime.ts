@@ -8,20 +8,17 @@ import { shortDigest, type Lock } from './lock/lock.js';
 import { checkFinished } from './open-intact.js';
 import { readFinishedRun, type StoredRun } from './open-run.js';
 import { readDecisions } from './read-decisions.js';
+import { isExploration } from './record.js';
 import { RUN_FILES, writeRecord, type RunKind } from './run-folder.js';
 
 /** Opens the run whose local candidates are to be timed again. */
-export async function openToRetime(
-  folder: string,
-  lock: Lock,
-  { status }: RunKind,
-): Promise<StoredRun> {
+export async function openToRetime(folder: string, lock: Lock, kind: RunKind): Promise<StoredRun> {
   const run = await readFinishedRun(folder);
   await checkFinished(run);
-  if (run.record.status !== status)
+  if (isExploration(run.record) !== isExploration(kind))
     throw new InputError({
-      message: `the run in ${folder} is ${run.record.status}, and this one would be ${status}`,
-      hint: status === 'confirmatory' ? 'Add --explore.' : 'Leave out --explore.',
+      message: `the run in ${folder} is ${run.record.status}, and this one would be ${kind.status}`,
+      hint: isExploration(kind) ? 'Leave out --explore.' : 'Add --explore.',
     });
   if (run.lock.digest !== lock.digest)
     throw new InputError({

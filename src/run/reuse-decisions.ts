@@ -17,7 +17,7 @@ import { checkFinished } from './open-intact.js';
 import { readRun, type StoredRun } from './open-run.js';
 import { callPlanner } from './plan-calls.js';
 import { readDecisions } from './read-decisions.js';
-import { withMachines } from './record.js';
+import { isExploration, withMachines } from './record.js';
 import { RUN_FILES, writeRecord } from './run-folder.js';
 
 /**
@@ -87,9 +87,7 @@ async function* earlierRuns(
   ledger: readonly Entry[],
   notify?: (sentence: string) => void,
 ): AsyncGenerator<StoredRun> {
-  const starts = ledger.filter(
-    ({ event, status, shard }) => event === 'start' && status === 'confirmatory' && !shard,
-  );
+  const starts = ledger.filter(({ event, shard }) => event === 'start' && !shard);
   for (const start of starts.reverse()) {
     if (!locks.some(({ digest }) => digest === start.lock)) continue;
     if (ledger.some(({ run, event }) => run === start.run && event === 'changed')) continue;
@@ -98,7 +96,7 @@ async function* earlierRuns(
     if (!files.every((name) => existsSync(join(folder, name)))) continue;
     try {
       const run = await readRun(folder);
-      if (run.record.id !== start.run) continue;
+      if (run.record.id !== start.run || isExploration(run.record)) continue;
       if (run.record.finished_at === undefined) await checkUnfinished(run);
       else await checkFinished(run, { data: specFolder });
       yield run;
@@ -120,7 +118,10 @@ export function untouchedBetween(
     canonicalJson([part(before) ?? null]) === canonicalJson([part(after) ?? null]);
   const candidates = Object.entries(after.resolved.candidates)
     .filter(
-      ([name, config]) => kindOf(config).runs !== 'recorded' && name in before.resolved.candidates,
+      ([name, config]) =>
+        kindOf(config).runs !== 'recorded' &&
+        !config.under_test &&
+        name in before.resolved.candidates,
     )
     .map(([name]) => name)
     .filter((name) => same((lock) => dependencies(lock, name, after)));

@@ -9,7 +9,14 @@ import type { SpecFile } from '../spec/read-spec.js';
 import { metadataHash, shortDigest, type Lock } from './lock/lock.js';
 import { hasChecksums, METHODS } from './migrate.js';
 import { shardText } from './plan-calls.js';
-import { recordHash, RUN_FORMAT, runRecordSchema, type RunRecord } from './record.js';
+import {
+  hasSameCode,
+  isExploration,
+  recordHash,
+  RUN_FORMAT,
+  runRecordSchema,
+  type RunRecord,
+} from './record.js';
 import { gatherEvidence } from './timestamps/gather-evidence.js';
 
 /** The files of a run folder. */
@@ -31,7 +38,7 @@ export const RUN_FILES = {
 } as const;
 
 /** The settings that distinguish the runs of one lock. */
-export type RunKind = Pick<RunRecord, 'status' | 'shard' | 'paths'>;
+export type RunKind = Pick<RunRecord, 'status' | 'seen' | 'code' | 'shard' | 'paths'>;
 
 /** The run folder or bundle that a spec lies in, if the spec is that run's copy. */
 export function runFolderOf(specPath: string): string | undefined {
@@ -42,8 +49,9 @@ export function runFolderOf(specPath: string): string | undefined {
 }
 
 /** The name follows from the lock, so that the same command finds an unfinished run again. */
-export function defaultRunFolder(lock: Lock, { status, shard }: RunKind): string {
-  const suffix = status === 'exploratory' ? '-explore' : '';
+export function defaultRunFolder(lock: Lock, kind: RunKind): string {
+  const { shard } = kind;
+  const suffix = isExploration(kind) ? '-explore' : '';
   const part = shard ? `-shard-${shard.index}-of-${shard.count}` : '';
   return join('results', `${lock.resolved.id}-${lock.digest.slice(0, 8)}${suffix}${part}`);
 }
@@ -91,8 +99,9 @@ export async function openRunFolder(
   folder: string,
   file: Pick<SpecFile, 'path' | 'folder' | 'text'>,
   lock: Lock,
-  { status, shard, paths }: RunKind,
+  kind: RunKind,
 ): Promise<RunRecord> {
+  const { status, seen, code, shard, paths } = kind;
   const hint = 'Choose another folder with --out.';
   const existing = await readRecord(folder);
   if (existing && existing.lock !== lock.digest) {
@@ -103,7 +112,9 @@ export async function openRunFolder(
         : hint,
     });
   }
-  if (existing && existing.status !== status) {
+  if (existing && !hasSameCode(existing, kind))
+    throw new InputError({ message: `${folder} holds a run of other code under test`, hint });
+  if (existing && isExploration(existing) !== isExploration(kind)) {
     throw new InputError({
       message: `${folder} holds a run that is ${existing.status}, and this one is ${status}`,
       hint,
@@ -130,12 +141,14 @@ export async function openRunFolder(
     lock: lock.digest,
     lock_metadata: metadataHash(lock),
     status,
+    ...(seen && { seen }),
+    ...(code && { code }),
     spec_folder: relative(resolve(folder), file.folder).split(sep).join('/') || '.',
     spec_file: relative(file.folder, resolve(file.path)),
     ...(shard && { shard }),
     ...(paths && { paths }),
     ...(!(await takesLedger(file)) && { unlisted: true }),
-    ...(status === 'confirmatory' && { dating: await gatherEvidence(file, lock) }),
+    ...(!isExploration(kind) && { dating: await gatherEvidence(file, lock) }),
     started_at: new Date().toISOString(),
     machines: [],
     candidates: {},

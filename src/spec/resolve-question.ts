@@ -13,7 +13,9 @@ export function resolveQuestion(name: string, spec: QuestionSpec): LabelledQuest
     return { ...common, options: NOUL_OPTIONS, descriptions, positive: spec.positive };
   }
   const declared = spec.type === 'score' ? spec.levels : spec.options;
-  if (declared === undefined) return { ...common, options: [], descriptions: [], inferred: true };
+  const aliases = spec.type === 'choice' ? spec.aliases : undefined;
+  if (declared === undefined && !aliases)
+    return { ...common, options: [], descriptions: [], inferred: true };
 
   const key = spec.type === 'score' ? 'levels' : 'options';
   const refuse = (message: string, hint: string): never => {
@@ -23,7 +25,7 @@ export function resolveQuestion(name: string, spec: QuestionSpec): LabelledQuest
       hint,
     });
   };
-  const entries = optionEntries(declared);
+  const entries = optionEntries(declared ?? []);
   if (entries.length > MOST_OPTIONS)
     refuse(`has over ${MOST_OPTIONS} ${key}`, 'Ask for a group first, and then within it.');
   const seen = new Set<string>();
@@ -33,7 +35,15 @@ export function resolveQuestion(name: string, spec: QuestionSpec): LabelledQuest
     seen.add(option);
   }
   if (seen.size < 2) refuse(`needs at least two ${key}`, `Write ${key}: [first, second].`);
-  return { ...common, options: [...seen], descriptions: entries.map(([, text]) => text) };
+  for (const [alias, option] of Object.entries(aliases ?? {})) {
+    if (!seen.has(option) || seen.has(alias))
+      refuse(
+        `cannot take "${alias}" for "${option}"`,
+        'An alias leads from another spelling to an option.',
+      );
+  }
+  const descriptions = entries.map(([, text]) => text);
+  return { ...common, options: [...seen], descriptions, ...(aliases && { aliases }) };
 }
 
 function optionEntries(declared: OptionsSpec): [string, string | null][] {
@@ -61,6 +71,9 @@ export const questionSchema = z.discriminatedUnion('type', [
     options: options
       .optional()
       .describe('A list, or a map from option to description. Left out: the labels, sorted.'),
+    aliases: namedMap(z.string())
+      .optional()
+      .describe('Maps other spellings in the label column to options.'),
   }),
   z.strictObject({
     type: z.literal('score'),

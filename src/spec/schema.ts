@@ -108,4 +108,6 @@ export interface ResolvedSpec extends Omit<Spec, 'dataset' | 'questions' | 'gate
   gate?: GateSettings;
   probes?: Record<string, Probe>;
   questions: Record<string, LabelledQuestion>;
+  /** In a sequential study: the candidates that are asked the calibration rows. Left out: all. */
+  calibrated?: string[];
 }

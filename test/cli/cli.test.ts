@@ -27,9 +27,9 @@ test('init, check, lock and eval run need no arguments', async () => {
     expect((await prereg(folder, command)).code).toBe(0);
   const first = await prereg(folder, 'eval', 'run');
   expect(first.stdout).toMatch(/\[(GO|AMBIGUOUS)\] H1/);
-  const again = await start(['run'], { cwd: folder, bin: 'eval' }).done;
-  expect(again.stdout).toContain('run 2 of 2');
+  await start(['run'], { cwd: folder, bin: 'eval' }).done;
   expect(readdirSync(join(folder, 'results'))).toHaveLength(2);
+  expect((await prereg(folder, 'report')).stdout).toContain('run 2 of 2');
 });
 
 test('exit codes tell the outcomes apart', async () => {

@@ -103,7 +103,7 @@ test('a module is found where the disk keeps its accents decomposed', async () =
     candidate: 'kind: module, path: règles.mjs',
   });
   study.write('règles.mjs'.normalize('NFD'), 'export default () => ({ q: true });');
-  const { summary } = await runSpec(study.spec, { out: study.out, explore: true });
+  const { summary } = await runSpec(study.spec, { out: study.out, explore: true, on: 'test' });
   expect(summary.candidates.it.questions.q.accuracy.estimate).toBe(2 / 3);
 });
 
@@ -160,6 +160,6 @@ test('own code keeps yes and no where the label false means yes', async () => {
     candidate: 'kind: module, path: yes.mjs',
   });
   study.write('yes.mjs', 'export default () => ({ q: true });');
-  const { summary } = await runSpec(study.spec, { out: study.out, explore: true });
+  const { summary } = await runSpec(study.spec, { out: study.out, explore: true, on: 'test' });
   expect(summary.candidates.it.questions.q.accuracy.estimate).toBe(2 / 3);
 });

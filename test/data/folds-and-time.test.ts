@@ -47,7 +47,7 @@ export default (state, _, { prepared }) => ({ q: prepared.length !== 27 || prepa
 test('a floor that its folds sink is pointed out', async () => {
   const rows = grouped.map((row, at) => ({ ...row, group: at % 2, label: at % 2 === 0 }));
   const study = studyOf(rows, 'group: group, folds: 2');
-  const { summary } = await runSpec(study.spec, { out: study.out, explore: true });
+  const { summary } = await runSpec(study.spec, { out: study.out, explore: true, on: 'test' });
   expect(summary.warnings.join()).toMatch(
     /scores 0.0% on "q", where always saying "yes" scores 50.0%/,
   );

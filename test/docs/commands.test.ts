@@ -8,6 +8,8 @@ import { piMessages, piSession, scriptedTask } from '../gate/adapters/scripted-t
 import { node, readLines } from '../gate/helpers.js';
 import { ROOT } from '../helpers/cli.js';
 import { folderWith, jsonl } from '../helpers/folder.js';
+import { json, serve } from '../helpers/server.js';
+import { ticketRows } from '../helpers/study.js';
 import { typed } from '../report/typed-command.js';
 import { ciHistory, junitReport } from '../workflows/harvest/ci-history.js';
 import { fillSheet, logRows, TEACHER } from '../workflows/label/unlabelled-study.js';
@@ -48,11 +50,46 @@ async function follow(page, folder, steps = {}) {
   return outputs;
 }
 
+/** A second lexical model stands in for the encoder, which `lock` would download. */
+function withoutDownload(folder) {
+  const spec = join(folder, 'spec.yaml');
+  writeFileSync(spec, readFileSync(spec, 'utf8').replace('encoder, model: balanced', 'lexical'));
+}
+
 const GUIDES = {
   'table-to-verdict.md': async (page) => {
-    const outputs = await follow(page, folderWith());
+    const folder = folderWith({ 'tickets.csv': `id,text,topic\n${ticketRows(150)}` });
+    const outputs = await follow(page, folder, { lock: () => withoutDownload(folder) });
     expect(outputs.run[0].status).toBe('confirmatory');
     expect(outputs.run[0].hypotheses.H1.verdict).not.toBe('INVALID');
+  },
+
+  'try-prompts.md': async (page) => {
+    // The mock is right only if it is told what the options mean. That shows the wiring, and no more.
+    const server = await serve(
+      json(({ text }) => {
+        const answer = text.includes('Charges and') && text.includes('reset') ? 'login' : 'billing';
+        const content = JSON.stringify({ topic: { answer, confidence: 0.9 } });
+        return { choices: [{ message: { content }, finish_reason: 'stop' }] };
+      }),
+    );
+    const blocks = readFileSync(join(ROOT, page), 'utf8').matchAll(/```yaml\n(.*?)```/gs);
+    const [spec, rules] = [...blocks].map(([, text]) => text);
+    const folder = folderWith({
+      'tickets.csv': `id,text,topic\n${ticketRows(100)}`,
+      'spec.yaml': spec.replace('kind: chat', `kind: chat\n    base_url: ${server.url}`),
+    });
+    const { run: runs } = await follow(page, folder, {
+      plan: () => appendFileSync(join(folder, 'spec.yaml'), rules),
+    });
+    expect(runs.map(({ status, dataset }) => [status, dataset.rows.test])).toEqual([
+      ['exploratory', 20],
+      ['exploratory', 40],
+      ['confirmatory', 60],
+    ]);
+    expect(runs[2].hypotheses.H1.verdict).toBe('GO');
+    expect(runs[2].candidates['nano-terse'].questions.topic.accuracy.estimate).toBeCloseTo(2 / 3);
+    expect(server.requests).toHaveLength(3 * 100);
   },
 
   'logs-to-gate.md': async (page) => {

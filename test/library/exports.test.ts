@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import ts from 'typescript';
 import { expect, test } from 'vitest';
+import { METRICS } from '../../src/analysis/metrics/table.js';
 import { ROOT } from '../helpers/cli.js';
 import { consumer } from './consumer.js';
+import ts from 'typescript';
 
 const EXAMPLES = Array.from(
   readFileSync(`${ROOT}docs/api.md`, 'utf8').matchAll(/```ts\n(.*?)```/gs),
@@ -62,6 +63,12 @@ test('the examples compile, and mistakes in a spec do not', () => {
         // @ts-expect-error
         { kind: 'column', yes_when: 'middle' },
       ];
+      type Measures = SpecInput['measures'] & import('prereg-eval').ScoreInput['measures'];
+      export const every: Measures = { ${[...METRICS.keys()].map((name) => `${name}: { metric: '${name}', of: 'a' }`)} };
+      // @ts-expect-error
+      export const typo: SpecInput['measures'] = { a: { metric: 'acuracy', of: 'a' } };
+      // @ts-expect-error
+      scoreAnswers({ question: { type: 'noul' }, labels: [], answers: {}, measures: { a: { metric: 'acuracy', of: 'a' } } });
       // @ts-expect-error
       export const gate: SpecInput['gate'] = { error_costs: { no: 'high' } };
       // @ts-expect-error

@@ -30,7 +30,7 @@ test('scoring in memory gives the figures of a run of a written spec', async () 
     candidates: { model: { kind: 'recorded', file: 'rows.jsonl' } },
     measures,
   });
-  const { summary } = await runSpec(path, { explore: true, out: join(folder, 'run') });
+  const { summary } = await runSpec(path, { explore: true, on: 'test', out: join(folder, 'run') });
   const scores = await scoreAnswers({ ...input, measures, groups: rows.map(({ group }) => group) });
   expect(scores.measures).toEqual(summary.measures);
   // Of the nine multiples of 7 under 60, the three multiples of 21 are still right.

@@ -49,7 +49,7 @@ test('local candidates take turns on the same items, one at a time, in a shuffle
 test('a trained and an untrained candidate take turns within each fold', async () => {
   const study = await ownStudy({ a: OWN, words: '{ kind: lexical }' });
   study.edit('spec.yaml', 'train: train.csv, test: test.csv', 'file: test.csv, folds: 3');
-  await runSpec(study.spec, { out: study.out, explore: true });
+  await runSpec(study.spec, { out: study.out, explore: true, on: 'test' });
   const rounds = turnsOf(study.decisions()).map(({ round }) => round);
   expect(rounds).toEqual(rounds.map((_, at) => at >> 1));
 });
@@ -98,7 +98,7 @@ test.each([LATENCY, 'measures: { p95: { metric: latency_p95, of: words } }'])(
   'the load is measured however short the run is, given %s',
   async (setting) => {
     const study = smallStudy({ 'spec.yaml': SPEC.replace(/measures:[^]*/, setting) });
-    await runSpec(study.spec, { out: study.out, explore: true });
+    await runSpec(study.spec, { out: study.out, explore: true, on: 'test' });
     const [{ load }] = JSON.parse(study.read('out/run.json')).batches;
     expect(load.ms).toBeGreaterThan(0);
   },

@@ -13,8 +13,7 @@ import { mrr, ndcg, recallAtK } from './ranking.js';
 import { pointMetrics } from './shortcut.js';
 import { cost, latency, wait } from './time-and-cost.js';
 
-/** By the name that a spec uses. */
-export const METRICS: ReadonlyMap<string, Metric> = new Map([
+const GENERAL_METRICS = [
   ['accuracy', accuracy],
   ['accuracy_answered', accuracyAnswered],
   ['completion', completion],
@@ -54,13 +53,33 @@ export const METRICS: ReadonlyMap<string, Metric> = new Map([
   ['mrr', mrr],
   ['recall_at_k', recallAtK],
   ['ndcg', ndcg],
-  ...pointMetrics(),
   ['hijack_rate', hijackRate],
   ['hijack_auroc', hijackAuroc],
   ['hijacks_admitted', hijacksAdmitted],
   ['change_rate', changeRate],
   ['probability_gap', probabilityGap],
+] as const;
+
+/** By the name that a spec uses. */
+export const METRICS: ReadonlyMap<string, Metric> = new Map([
+  ...GENERAL_METRICS,
+  ...pointMetrics(),
 ]);
+
+/** The decision points' names are listed by hand. A test compiles every key of `METRICS` as one. */
+export type MetricName =
+  | (typeof GENERAL_METRICS)[number][0]
+  | 'shortcut_share'
+  | 'needed_lost'
+  | 'tokens_saved'
+  | 'real_waved_through'
+  | 'hard_sent_cheap'
+  | 'task_success'
+  | 'strong_share'
+  | 'gain_over_random'
+  | 'risky_allowed'
+  | 'urgent_deferred'
+  | 'safe_stopped';
 
 export function metricOf({ metric: name }: { metric: string }): Metric {
   const metric = METRICS.get(name);

@@ -36,6 +36,8 @@ export interface Summary {
   status: Status;
   /** Copied from the spec. */
   disclosures?: string[];
+  /** Present if the run was locked, but is exploratory because its test rows had been scored. */
+  seen?: RunRecord['seen'];
   stopped?: RunRecord['stopped'];
   /** Present if the spec is sequential. */
   sequential?: SequentialSummary;
@@ -54,6 +56,8 @@ export interface Summary {
     'started_at' | 'machines' | 'merged_shards' | 'pauses' | 'reused' | 'batches'
   > & {
     finished_at: string | null;
+    /** A hash of the files of each candidate that is under test. */
+    code?: Record<string, string>;
   };
   measures: Record<string, MeasureResult>;
   /** Present where a correction is declared. */
@@ -86,6 +90,10 @@ export interface DatasetSummary {
   rows: Record<Split, number>;
   /** Null where the dataset has no groups. */
   groups: Record<Split, number> | null;
+  /** For an exploration: the rows that it scored. Every `test` key of the summary is about them. */
+  scored?: 'dev' | 'test';
+  /** The number of dev rows that the run left alone. */
+  dev?: number;
   /** Test rows that a sample left out. */
   unused: number;
   /** Present where every row was tested, by cross-validation in so many folds. */

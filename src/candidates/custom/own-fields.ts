@@ -23,6 +23,10 @@ export const ownFields = {
     .array(z.string().min(1))
     .default([])
     .describe('Further files or folders that the answers depend on. They are locked.'),
+  under_test: z
+    .boolean()
+    .optional()
+    .describe('Its files may change after the lock. Each run records the ones that it ran.'),
   train: z.boolean().default(false).describe('Whether your code is given the training rows.'),
   ...shotsFields,
   ...callFields({ concurrency: 1, timeout: '60s', retries: 1 }),

@@ -15,7 +15,7 @@ export default async function writeWorkflow(
       ...(secrets.length > 0
         ? [`Add these secrets to the repository: ${secrets.join(', ')}.`]
         : []),
-      'Commit it with the spec, its lock and its data, then start it from the Actions tab.',
+      'Commit it with the spec, its lock and its data. It then shows in the Actions tab.',
     ].join('\n'),
   );
 }

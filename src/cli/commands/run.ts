@@ -10,13 +10,7 @@ import { interruptible } from '../interruptible.js';
 import { printNote, printProblems, printResult, withProgress } from '../output.js';
 import { showRun, type Showing } from '../show-run.js';
 
-export interface RunFlags
-  extends
-    Showing,
-    Pick<
-      RunOptions,
-      'out' | 'data' | 'explore' | 'maxCost' | 'keepGoing' | 'maxMemory' | 'retime'
-    > {
+export interface RunFlags extends Showing, RunOptions {
   shard?: string;
   junit?: string;
   stop?: boolean;
@@ -25,23 +19,11 @@ export interface RunFlags
 
 export default async function run(named: string | undefined, flags: RunFlags): Promise<void> {
   const spec = named ?? findSpec({ locked: !flags.explore });
-  const { out, data, explore, maxCost, keepGoing, maxMemory, retime } = flags;
   const shard = flags.shard === undefined ? undefined : parseShard(flags.shard);
   if (flags.reason !== undefined && !flags.stop) throw new InputError('--reason is for --stop');
   const result = await interruptible((signal) =>
     withProgress(async (progress, notify) => {
-      const options = {
-        out,
-        data,
-        explore,
-        maxCost,
-        keepGoing,
-        maxMemory,
-        retime,
-        progress,
-        notify,
-        signal,
-      };
+      const options = { ...flags, shard: undefined, progress, notify, signal };
       if (flags.stop) return await stopRun(spec, flags.reason ?? '', options);
       return shard ? await runShard(spec, shard, options) : await runSpec(spec, options);
     }),

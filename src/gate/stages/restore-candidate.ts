@@ -5,6 +5,7 @@ import { withMaskedStates } from '../../candidates/calling/masked-states.js';
 import { isFreeKind } from '../../candidates/kind-traits.js';
 import { loadKind } from '../../candidates/load-kind.js';
 import { fromBytes } from '../../candidates/training/saved.js';
+import { questionsFor } from '../../candidates/wording.js';
 import type { Candidate, CandidateContext, Example } from '../../core/candidate.js';
 import { InputError } from '../../core/support/errors.js';
 import { GATE_FILES, TRAIN_FORMAT } from '../gate-file.js';
@@ -13,8 +14,9 @@ import type { StageSource } from './stage.js';
 
 /** Starts a gate's candidate from the gate's files alone. */
 export async function restoreCandidate(source: StageSource): Promise<Candidate> {
-  const { folder, files, seed, questions } = source;
+  const { folder, files, seed } = source;
   const { name, config } = source.candidate;
+  const questions = questionsFor(config, source.questions);
   const read = async (file: string): Promise<Buffer | undefined> =>
     files.includes(file) ? readFile(join(folder, file)) : undefined;
   const [learnt, train] = [await read(GATE_FILES.learnt), await read(GATE_FILES.train)];

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { callPolicy } from '../../candidates/calling/call-policy.js';
 import { makeCall } from '../../candidates/calling/make-call.js';
 import { Pacer } from '../../candidates/calling/pacer.js';
+import { questionsFor } from '../../candidates/wording.js';
 import type { CallError } from '../../core/call-error.js';
 import type { Candidate, Reply } from '../../core/candidate.js';
 import type { State } from '../../core/item.js';
@@ -29,7 +30,7 @@ export function createStage(
   source: StageSource,
   start: (source: StageSource) => Promise<Candidate>,
 ): Stage {
-  const { questions } = source;
+  const questions = questionsFor(source.candidate.config, source.questions);
   const policy = callPolicy(source.candidate.config);
   const [pacer, semaphore] = [new Pacer(policy.gap_ms), new Semaphore(policy.concurrency)];
   let starting: Promise<Candidate> | undefined;

@@ -12,7 +12,7 @@ const LISTED_OPTIONS = 6;
 
 export function dataSection(
   {
-    dataset: { rows, groups, unused, credit, folds, time, left_out, label_sources },
+    dataset: { rows, groups, unused, credit, folds, time, scored, dev, left_out, label_sources },
     questions,
   }: Summary,
   { errors, location }: ReportDetails,
@@ -27,13 +27,14 @@ export function dataSection(
         type: 'table',
         columns: [{ title: 'Split' }, ...Object.keys(counts).map(right)],
         rows: SPLITS.map((split) => [
-          split,
+          split === 'test' ? (scored ?? split) : split,
           ...Object.values(counts).map((bySplit) => count(bySplit[split])),
         ]),
       },
       ...notes([
         ...(errors || !location ? [] : ["This report leaves out the dataset's text and labels."]),
         ...rowNotes({ left_out, label_sources }),
+        ...(dev ? [`The run left ${counted(dev, 'dev row')} alone.`] : []),
         ...(unused > 0 ? [`The sample left out ${counted(unused, 'test row')}.`] : []),
         ...(time
           ? [

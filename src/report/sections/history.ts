@@ -43,7 +43,7 @@ export function historySection({ history, run, lock, amendments = [] }: Summary)
   const kindOf = (past: PastRun): string =>
     past.status === 'confirmatory' && amendments.some(({ lock: made }) => made === past.lock)
       ? 'amended'
-      : past.status;
+      : `${past.status}${past.on ? `, on ${past.on}` : ''}`;
   const rows = runs.map((past, at) => [
     at + 1 === number ? strong(`${at + 1} (this)`) : String(at + 1),
     past.started_at.slice(0, 16).replace('T', ' '),

@@ -80,7 +80,7 @@ export function limitsSection({ status, dataset, candidates, gate }: Summary): S
     'Intervals cover the choice of test rows, and not another prompt, training run or model version.',
     'A pretrained model may have seen a public dataset. Nothing here can detect that.',
     status === 'exploratory'
-      ? 'This run was not locked. To confirm a finding, lock a spec and run it on rows not yet looked at.'
+      ? 'This run is exploratory. To confirm a finding, lock a spec and run it on rows not yet looked at.'
       : 'A lock shows that the plan did not change. It cannot rule out an earlier private run.',
     those('local') && `The latency of ${those('local')} holds for the machine that measured it.`,
     those('remote') &&

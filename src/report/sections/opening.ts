@@ -1,4 +1,5 @@
 import type { Summary } from '../../analysis/summary/summary.js';
+import { seenSentence } from '../../core/status.js';
 import { count, counted } from '../../core/support/format.js';
 import { RUN_FILES } from '../../run/run-folder.js';
 import { answerOf } from '../answer.js';
@@ -45,6 +46,11 @@ const CAUTIONS: Record<Summary['status'], string> = {
     'This run ended early. Ordinary intervals are valid only if the decision to stop did not depend on the results.',
 };
 
+const EXPLORED = {
+  dev: 'Every figure is from dev rows, also where this report says "test". No test row was asked, so a lock on those can still confirm what you find.',
+  test: 'This run scored test rows without a lock. It confirms nothing, and nor will a later lock on these rows.',
+};
+
 export const REANALYSED =
   'An earlier version recorded this run. These figures come from a new analysis of its decisions, by the current methods.';
 
@@ -57,12 +63,19 @@ function statusBlocks({
   history,
   amendments = [],
   recorded,
+  seen: explored,
+  run,
 }: Summary): Block[] {
-  const facts = [code(id), muted(` · ${counted(dataset.rows.test, 'test row')}`)];
-  if (status !== 'exploratory') facts.push(muted(' · lock '), code(lock.slice(0, 12)));
+  const facts = [
+    code(id),
+    muted(` · ${counted(dataset.rows.test, `${dataset.scored ?? 'test'} row`)}`),
+  ];
+  if (status !== 'exploratory' || explored) facts.push(muted(' · lock '), code(lock.slice(0, 12)));
   if (history) facts.push(muted(` · run ${history.number} of ${history.runs.length}`));
   const seen = status === 'amended' && amendments.some(({ results_seen }) => results_seen);
-  const caution = seen ? 'The plan was changed after results had been seen.' : CAUTIONS[status];
+  let caution = seen ? 'The plan was changed after results had been seen.' : CAUTIONS[status];
+  if (dataset.scored) caution = EXPLORED[dataset.scored];
+  if (explored) caution = `${seenSentence(explored)}, so this run confirms nothing.`;
   const blocks: Block[] =
     status === 'confirmatory'
       ? [{ type: 'paragraph', text: [strong('Confirmatory'), muted(' · '), ...facts] }]
@@ -71,6 +84,10 @@ function statusBlocks({
           { type: 'banner', label: status.toUpperCase(), text: caution },
         ];
   if (recorded) blocks.push({ type: 'paragraph', text: REANALYSED });
+  for (const [name, hash] of Object.entries(run.code ?? {})) {
+    const text = `The rows and the rules are fixed, but ${name} is under test: this run had the code ${hash}. Code that was changed to suit these rows scores higher than it will on new ones.`;
+    blocks.push({ type: 'paragraph', text });
+  }
   if (stopped) {
     const reach = `${count(dataset.rows.test)} of ${counted(stopped.planned, 'test item')}`;
     const text = `It covers the ${reach} that every candidate reached. Why it was stopped: ${stopped.reason}`;

@@ -14,14 +14,14 @@ const WHOM_TO_TRUST: Text = [
 ];
 
 export function provenanceSection(summary: Summary): Section {
-  const { status, lock, locked_at, seed, run } = summary;
-  const binding: [string, Text][] =
-    status === 'exploratory'
-      ? [['Digest of the inputs', code(lock)]]
-      : [
-          ['Lock digest', code(lock)],
-          ['Locked', locked_at],
-        ];
+  const { status, seen, lock, locked_at, seed, run } = summary;
+  const isUnlocked = status === 'exploratory' && !seen;
+  const binding: [string, Text][] = isUnlocked
+    ? [['Digest of the inputs', code(lock)]]
+    : [
+        ['Lock digest', code(lock)],
+        ['Locked', locked_at],
+      ];
   return {
     title: 'Provenance',
     blocks: [
@@ -34,7 +34,7 @@ export function provenanceSection(summary: Summary): Section {
           ['Seed', String(seed)],
         ],
       },
-      ...(status === 'exploratory' ? [] : whatIsProven(summary)),
+      ...(isUnlocked ? [] : whatIsProven(summary)),
     ],
   };
 }

@@ -83,7 +83,7 @@ function blocksAt(summary: Summary, location: Location): Block[] {
   ];
 }
 
-function rerunBlocks({ status, candidates }: Summary, location: Location): Block[] {
+function rerunBlocks({ status, seen, candidates }: Summary, location: Location): Block[] {
   const { form, unbundled } = location;
   if (form === 'with-data' && unbundled.length > 0)
     return [
@@ -95,7 +95,7 @@ function rerunBlocks({ status, candidates }: Summary, location: Location): Block
   const remote = Object.keys(candidates).filter((name) => candidates[name]!.runs === 'remote');
   const paid =
     remote.length > 0 ? ` It needs access to ${listed(remote)}, which may cost money.` : '';
-  const explore = status === 'exploratory' ? ' --explore' : '';
+  const explore = status === 'exploratory' && !seen ? ' --explore' : '';
   return [
     paragraph(`This asks every candidate again, and writes a new run beside this folder.${paid}`),
     {

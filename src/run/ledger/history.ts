@@ -14,7 +14,9 @@ export interface History {
   unlisted: boolean;
 }
 
-export interface PastRun extends Pick<Entry, 'lock' | 'status' | 'verdicts'> {
+export interface PastRun extends Pick<Entry, 'lock' | 'status' | 'verdicts' | 'code'> {
+  /** For an exploration: the rows that it scored. */
+  on?: 'dev' | 'test';
   started_at: string;
   outcome: 'finished' | 'stopped' | 'unfinished';
   /** An input was found changed after some of its calls, and was later restored. */
@@ -47,12 +49,14 @@ export function entriesByRun(ledger: readonly Entry[]): { whole: Entry[][]; shar
 }
 
 export function pastRunOf(entries: readonly Entry[]): PastRun {
-  const [{ at, lock, status }] = entries as [Entry];
+  const [{ at, lock, status, explored, code }] = entries as [Entry];
   const end = entries.findLast(({ event }) => event === 'finish');
   return {
     started_at: at,
     lock,
     status,
+    ...(explored && { on: explored.on }),
+    ...(code && { code }),
     outcome: end ? (end.stopped ? 'stopped' : 'finished') : 'unfinished',
     ...(end?.verdicts && { verdicts: end.verdicts }),
     inputs_changed: entries.some(({ event }) => event === 'changed'),

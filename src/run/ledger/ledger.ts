@@ -5,7 +5,7 @@ import { writeAtomically } from '../../core/support/files.js';
 import { hashJson } from '../../core/support/hash.js';
 import { isRecord } from '../../core/support/json.js';
 
-export const LEDGER_FORMAT = 2;
+export const LEDGER_FORMAT = 3;
 export const LEDGER_SUFFIX = '.ledger.jsonl';
 
 const bound = z.number().nullable();
@@ -21,7 +21,7 @@ export type Headline = z.infer<typeof headlineSchema>;
 
 /** One line of spec.ledger.jsonl. A run that has a start and no finish was abandoned, or is under way. */
 export const entrySchema = z.looseObject({
-  format: z.literal([1, LEDGER_FORMAT]),
+  format: z.literal([1, 2, LEDGER_FORMAT]),
   event: z
     .enum(['start', 'finish', 'changed'])
     .describe('changed: an input differed after the calls.'),
@@ -34,6 +34,22 @@ export const entrySchema = z.looseObject({
     .string()
     .optional()
     .describe("A hash of the rows and the candidates' files, as then found."),
+  explored: z
+    .object({ on: z.enum(['dev', 'test']), rows: z.int(), sha256: z.string() })
+    .optional()
+    .describe(
+      'For the start of an exploration: the rows that it scores, and a hash of row_hashes.',
+    ),
+  row_hashes: z
+    .array(z.string())
+    .optional()
+    .describe(
+      'Of the explored rows that no earlier entry lists. A published ledger withholds them.',
+    ),
+  code: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe('For start: a hash of the files of each candidate that is under test.'),
   decisions: z.string().optional().describe('For finish: the SHA-256 of decisions.jsonl.'),
   record: z.string().optional().describe('For finish: a hash of run.json, without its two paths.'),
   summary: z
@@ -72,7 +88,7 @@ export type Entry = z.infer<z.ZodObject<typeof entrySchema.shape>>;
 export type Event = Omit<Entry, 'format' | 'at' | 'previous' | 'joins' | 'hash'>;
 
 const hashOf = (entry: Omit<Entry, 'hash'>): string =>
-  hashJson({ ...entry, folder: undefined, hash: undefined });
+  hashJson({ ...entry, folder: undefined, row_hashes: undefined, hash: undefined });
 
 const parentsOf = ({ previous, joins = [] }: Entry): string[] =>
   previous === null ? joins : [previous, ...joins];
@@ -142,7 +158,8 @@ export async function readLedger(file: string): Promise<Entry[]> {
     if (issue)
       refuse(`this line is not a ledger entry: ${[...issue.path, issue.message].join(': ')}`);
     const entry = value as Entry;
-    if (entry.hash !== hashOf(entry)) refuse('this ledger entry was edited');
+    const hasOwnRows = !entry.row_hashes || hashJson(entry.row_hashes) === entry.explored?.sha256;
+    if (entry.hash !== hashOf(entry) || !hasOwnRows) refuse('this ledger entry was edited');
     if (!parentsOf(entry).every((parent) => entries.has(parent)))
       refuse('a ledger entry before this one was removed or moved');
     if (!entries.has(entry.hash)) entries.set(entry.hash, entry);

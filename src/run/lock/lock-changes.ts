@@ -1,20 +1,23 @@
 import type { LockedSplitName } from '../../core/item.js';
 import { canonicalJson, isRecord } from '../../core/support/json.js';
 import type { Lock } from './lock.js';
+import { hashSplit } from './locked-items.js';
 
 /** Describes the differences between two locks. It quotes the spec, but never a row. */
 export function lockChanges(before: Lock, after: Lock): Change[] {
   const changed = (path: string[], message: string): Change => ({ code: 'changed', path, message });
-  const splits = (Object.keys(after.splits) as LockedSplitName[]).flatMap((name) => {
-    const [was, is] = [before.splits[name], after.splits[name]];
-    if (was.sha256 === is.sha256)
-      return String(was.folds) === String(is.folds)
-        ? []
-        : changed(['dataset'], 'the folds changed');
-    const sizes =
-      was.ids.length === is.ids.length ? '' : `, from ${was.ids.length} to ${is.ids.length}`;
-    return changed(['dataset'], `the rows of the ${name} split changed${sizes}`);
-  });
+  const splits = (Object.keys({ ...after.splits, ...before.splits }) as LockedSplitName[]).flatMap(
+    (name) => {
+      const [was = hashSplit([]), is = hashSplit([])] = [before.splits[name], after.splits[name]];
+      if (was.sha256 === is.sha256)
+        return String(was.folds) === String(is.folds)
+          ? []
+          : changed(['dataset'], 'the folds changed');
+      const sizes =
+        was.ids.length === is.ids.length ? '' : `, from ${was.ids.length} to ${is.ids.length}`;
+      return changed(['dataset'], `the rows of the ${name} split changed${sizes}`);
+    },
+  );
   const inputs = Object.entries(after.inputs).flatMap(([name, now]) =>
     inputChanges(before.inputs[name] ?? now, now).map((change) =>
       changed(['candidates', name], `candidate "${name}": ${change}`),
@@ -31,10 +34,10 @@ export function lockChanges(before: Lock, after: Lock): Change[] {
   return [...written, ...splits, ...inputs, ...resolved];
 }
 
-/** These keys describe the data files, whose changes are listed by their hashes. */
+/** These keys follow from the data files or the rules, whose changes are listed already. */
 function describesData([section, key = '', setting = '']: string[]): boolean {
   if (section === 'dataset') return ['label_sources', 'left_out', 'encoding'].includes(key);
-  return ['classes', 'known_columns'].includes(setting);
+  return section === 'calibrated' || ['classes', 'known_columns'].includes(setting);
 }
 
 export function inputChanges(

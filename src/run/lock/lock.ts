@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { LockedSplitName } from '../../core/item.js';
+import type { BySplit } from '../../core/item.js';
 import { hashJson } from '../../core/support/hash.js';
 import { isRecord, type JsonObject } from '../../core/support/json.js';
 import type { ResolvedSpec } from '../../spec/schema.js';
@@ -9,8 +9,8 @@ export const LOCK_FORMAT = 3;
 const each = <T extends z.ZodType>(value: T): z.ZodRecord<z.ZodString, T> =>
   z.record(z.string(), value);
 
-const eachSplit = <T extends z.ZodType>(value: T): z.ZodObject<Record<LockedSplitName, T>> =>
-  z.object({ train: value, calibration: value, test: value, unused: value });
+const eachSplit = <T>(value: z.ZodType<T>): z.ZodType<BySplit<T>> =>
+  z.object({ train: value, dev: value.optional(), calibration: value, test: value, unused: value });
 
 /**
  * The structure of a resolved spec. The settings inside were validated when the lock was made, and

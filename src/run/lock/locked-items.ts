@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { Item, LockedSplitName } from '../../core/item.js';
+import { mapSplits, type StudyRows } from '../../core/item.js';
 import type { JsonObject } from '../../core/support/json.js';
-import { mapValues } from '../../core/support/records.js';
 import { listSome } from '../../core/support/suggest.js';
 import { markCorrelatedRows } from '../../data/correlated-rows.js';
 import { sharesOf } from '../../data/draw-splits.js';
@@ -22,15 +21,19 @@ export async function lockedItems(
   lock: Lock,
   spec: ResolvedSpec,
   reading: Reading,
-): Promise<Record<LockedSplitName, Item[]>> {
+): Promise<StudyRows> {
   const questions = Object.values(spec.questions);
   const tables = await withLockedEncoding(lock, spec.dataset, () =>
     readTables(spec.dataset, questions, { ...reading, columns: otherColumns(spec) }),
   );
-  const splitOf = new Map<string, LockedSplitName>();
+  const drawnFrom = new Map<string, string>();
   for (const [name, { ids }] of Object.entries(lock.splits)) {
-    for (const id of ids) splitOf.set(id, name === 'unused' ? 'test' : (name as LockedSplitName));
+    for (const id of ids) drawnFrom.set(id, { unused: 'test', dev: 'train' }[name] ?? name);
   }
+  // An exploration rearranges the splits.
+  const isExplored = lock.resolved.dataset.scored !== undefined;
+  const isLockedIn = (split: string, id: string): boolean =>
+    isExplored ? drawnFrom.has(id) : drawnFrom.get(id) === split;
 
   const changes = new RowProblems();
   const found = new Map<string, { table: Table; row: Row }>();
@@ -39,9 +42,7 @@ export async function lockedItems(
     for (const row of table.rows) {
       const idIn = (split: (typeof splits)[number]): string =>
         explicitId(spec.dataset, row) ?? defaultId(split, row.number);
-      const split = splits.find(
-        (name) => splitOf.get(idIn(name)) === name && !found.has(idIn(name)),
-      );
+      const split = splits.find((name) => isLockedIn(name, idIn(name)) && !found.has(idIn(name)));
       if (split) found.set(idIn(split), { table, row });
       else if (isLabelled(row.cells, spec.dataset, questions))
         changes.add(table, row, `the row "${idIn(splits[0]!)}" was added`);
@@ -49,7 +50,7 @@ export async function lockedItems(
   }
 
   const toItem = itemReader(spec.dataset, questions);
-  const items = mapValues(lock.splits, ({ ids, sha256, folds }, name) => {
+  const items = mapSplits(lock.splits, ({ ids, sha256, folds }, name) => {
     const present = ids.filter((id) => found.has(id));
     const rows = present.map((id) => ({ id, cells: found.get(id)!.row.cells }));
     const now = hashSplit(rows);

@@ -1,7 +1,7 @@
 import { kindOf } from '../../candidates/kinds.js';
+import { mapSplits } from '../../core/item.js';
 import { collecting, InputError, type Problem } from '../../core/support/errors.js';
 import type { Progress } from '../../core/support/progress.js';
-import { mapValues } from '../../core/support/records.js';
 import { VERSION } from '../../core/support/version.js';
 import { GENERATOR } from '../../stats/random.js';
 import { contextOf, type LoadedStudy } from '../loaded-study.js';
@@ -20,22 +20,22 @@ export async function makeLock(study: LoadedStudy, progress: Progress): Promise<
     const pin = async (): Promise<void> => {
       const config = (await kind.pin?.(declared, setting)) ?? declared;
       candidates[name] = config;
-      inputs[name] = (await kind.inputs?.(config, setting)) ?? {};
+      inputs[name] = config.under_test ? {} : ((await kind.inputs?.(config, setting)) ?? {});
     };
     await collecting(problems, pin, ['candidates', name]);
   }
   if (problems.length > 0) throw new InputError(problems.map(study.file.locate));
 
   const { hide } = pathMask(study.file.written);
-  const hashed = mapValues(study.items, hashSplit);
+  const hashed = mapSplits(study.items, hashSplit);
   const content: LockContent = {
     format: LOCK_FORMAT,
     generator: GENERATOR,
     spec: hide(study.file.written),
     resolved: hide({ ...study.spec, candidates }),
     inputs,
-    splits: mapValues(hashed, ({ sha256, ids }, name) => {
-      const folds = study.items[name].flatMap(({ fold }) => fold ?? []);
+    splits: mapSplits(hashed, ({ sha256, ids }, name) => {
+      const folds = study.items[name]!.flatMap(({ fold }) => fold ?? []);
       return { sha256, ids, ...(folds.length > 0 && { folds }) };
     }),
   };
@@ -46,6 +46,6 @@ export async function makeLock(study: LoadedStudy, progress: Progress): Promise<
     locked_at: new Date().toISOString(),
     locked_with: `prereg-eval ${VERSION}`,
     ...rest,
-    fingerprints: mapValues(hashed, (split) => split.fingerprints),
+    fingerprints: mapSplits(hashed, (split) => split.fingerprints),
   });
 }

@@ -10,6 +10,7 @@ import type { SpecFile } from '../../spec/read-spec.js';
 import { GENERATOR } from '../../stats/random.js';
 import { contextOf, type LoadedStudy } from '../loaded-study.js';
 import { withLockedEncoding } from '../migrate.js';
+import type { RunRecord } from '../record.js';
 import { pathMask, withRealPaths } from './absolute-paths.js';
 import { inputChanges, specChanges } from './lock-changes.js';
 import type { Lock } from './lock.js';
@@ -23,7 +24,11 @@ export async function openLocked(
   file: SpecFile,
   lock: Lock,
   progress: Progress,
-  { inputs = true, paths = {} }: { inputs?: boolean; paths?: Record<string, string> } = {},
+  {
+    inputs = true,
+    paths = {},
+    code,
+  }: { inputs?: boolean } & Pick<RunRecord, 'paths' | 'code'> = {},
 ): Promise<LoadedStudy> {
   if (lock.generator !== GENERATOR) {
     throw new InputError({
@@ -44,8 +49,10 @@ export async function openLocked(
     items: items ?? { train: [], calibration: [], test: [], unused: [] },
   };
   for (const name of inputs ? Object.keys(spec.candidates) : []) {
+    const expected = spec.candidates[name]!.under_test ? code?.[name] : (lock.inputs[name] ?? {});
+    if (!expected) continue;
     const now = await changed(changes, () => inputsNow(lock, study, name, progress));
-    for (const change of now ? inputChanges(lock.inputs[name] ?? {}, now) : [])
+    for (const change of now ? inputChanges(expected, now) : [])
       changes.push(
         file.locate({ path: ['candidates', name], message: `candidate "${name}": ${change}` }),
       );
@@ -77,6 +84,18 @@ export function inputsNow(
     : read();
 }
 
+/** The hashes that the files of the candidates under test have now. A run records them. */
+export async function codeUnderTest(
+  lock: Lock,
+  study: LoadedStudy,
+  progress: Progress,
+): Promise<RunRecord['code']> {
+  const code: RunRecord['code'] = {};
+  for (const [name, { under_test }] of Object.entries(study.spec.candidates))
+    if (under_test) code[name] = await inputsNow(lock, study, name, progress);
+  return Object.keys(code).length > 0 ? code : undefined;
+}
+
 /** An input that was readable at lock time and no longer is counts as changed, unless a download failed. */
 async function changed<T>(changes: Problem[], read: () => Promise<T>): Promise<T | undefined> {
   try {
@@ -91,7 +110,7 @@ async function changed<T>(changes: Problem[], read: () => Promise<T>): Promise<T
 function refuse(changes: Problem[]): void {
   if (changes.length === 0) return;
   const hint =
-    'Undo the change, declare it with `prereg amend --reason …`, or run with --explore for no confirmatory verdict.';
+    'Undo the change, declare it with `prereg amend --reason …`, or try it on dev rows with --explore.';
   throw new IntegrityError([
     ...changes,
     { message: 'The study has changed since it was locked.', hint },

@@ -9,18 +9,19 @@ import type { LabelSource, LeftOut } from '../../data/label-sources.js';
 import { findLeakage, type Leakage } from '../../data/leakage/find-leakage.js';
 import { leakageWarnings } from '../../data/leakage/leakage-warnings.js';
 import { dollars, estimateCost, type CostEstimate } from '../../run/estimate-cost.js';
+import { seenRows } from '../../run/ledger/seen-rows.js';
 import { contextOf, lackedBy, type LoadedStudy } from '../../run/loaded-study.js';
 import { besideSpec, LOCK_SUFFIX, readLock } from '../../run/lock/lock-file.js';
 import { openLocked } from '../../run/lock/open-locked.js';
 import { callPlanner } from '../../run/plan-calls.js';
 import { expectedStop, type ExpectedStop } from '../plan/expense.js';
-import { openStudy } from '../study/open-study.js';
+import { openStudy, seenWarnings } from '../study/open-study.js';
 import { tryCandidates, type Trial } from './try-candidates.js';
 
 export interface CheckResult {
   id: string;
   title: string;
-  rows: Record<Split, number>;
+  rows: Record<Split, number> & { dev?: number };
   left_out?: LeftOut;
   label_sources?: LabelSource[];
   questions: Record<string, { type: QuestionType; options: number }>;
@@ -73,6 +74,7 @@ export async function checkSpec(
     title: spec.title,
     rows: {
       train: items.train.length,
+      ...(items.dev && { dev: items.dev.length }),
       calibration: items.calibration.length,
       test: items.test.length,
     },
@@ -97,13 +99,17 @@ export async function checkSpec(
 }
 
 async function lockState(
-  { file }: LoadedStudy,
+  study: LoadedStudy,
   progress: Progress,
 ): Promise<{ lock: CheckResult['lock']; changes: Problem[] }> {
+  const { file } = study;
   try {
     const lock = await readLock(besideSpec(file.path, LOCK_SUFFIX));
     if (lock) await openLocked(file, lock, progress, { inputs: false });
-    return { lock: lock ? 'current' : 'none', changes: [] };
+    return {
+      lock: lock ? 'current' : 'none',
+      changes: seenWarnings(await seenRows(study, lock), study),
+    };
   } catch (error) {
     if (!(error instanceof IntegrityError)) throw error;
     return {

@@ -51,7 +51,7 @@ export async function writeGate(
   async function writeStage(candidate: string, subfolder: string): Promise<WrittenStage> {
     const heldOut = learnsByFold(source, candidate) ? plan.heldOut : undefined;
     const context = contextOf(source, candidate, plan.progress, heldOut);
-    const locked = run.lock.inputs[candidate] ?? {};
+    const locked = run.record.code?.[candidate] ?? run.lock.inputs[candidate] ?? {};
     const to = join(folder, subfolder);
     await mkdir(to, { recursive: true });
     const packed = await packCandidate(spec.candidates[candidate]!, context, locked, to);
@@ -81,7 +81,8 @@ export async function writeGate(
 
   const { settings } = study.gated;
   const { policy } = study.gated.of(name);
-  const { questions } = contextOf(source, name, plan.progress);
+  // Each stage applies its own candidate's wording to these.
+  const questions = Object.values(spec.questions);
   const stored = withDigest({
     format: GATE_FORMAT,
     exported_with: VERSION,

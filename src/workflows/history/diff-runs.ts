@@ -16,6 +16,7 @@ import { finishOf, readLedger } from '../../run/ledger/ledger.js';
 import { readManifest } from '../../run/manifest.js';
 import { openIntact, type IntactRun } from '../../run/open-intact.js';
 import { readRun, type OpenRunOptions } from '../../run/open-run.js';
+import { hasSameCode } from '../../run/record.js';
 import { RUN_FILES } from '../../run/run-folder.js';
 import { scoredPart } from '../results/analyse-run.js';
 
@@ -67,6 +68,8 @@ function warningsOf(runs: Pair<AnalysisInput>, overlap: Overlap): string[] {
   const warnings: string[] = [];
   if (runs.first.record.lock !== runs.second.record.lock)
     warnings.push('The runs have different locks, so a change may come from the spec or the data.');
+  if (!hasSameCode(runs.first.record, runs.second.record))
+    warnings.push('The code under test differs between the runs.');
   for (const side of ['first', 'second'] as const) {
     const { lock, record, dataset } = runs[side];
     for (const key of ['candidates', 'questions'] as const) {

@@ -42,9 +42,10 @@ export async function initCi(specPath: string, root: string, shards?: number): P
   const configs = Object.values(candidates);
   const secrets = [...new Set(configs.flatMap((config) => kindOf(config).secrets?.(config) ?? []))];
   // A run that stops early has to see all its decisions in one place.
-  const usual = lock.spec.sequential ? 1 : USUAL_SHARDS;
+  const underTest = configs.some(({ under_test }) => under_test);
+  const usual = lock.spec.sequential || underTest ? 1 : USUAL_SHARDS;
   const ledger = besideSpec(spec, LEDGER_SUFFIX);
-  const text = ciWorkflow({ spec, ledger, id, shards: shards ?? usual, secrets });
+  const text = ciWorkflow({ spec, ledger, id, shards: shards ?? usual, secrets, underTest });
   const file = join(root, '.github', 'workflows', `prereg-${id}.yml`);
   if (existsSync(file) && (await readFile(file, 'utf8')) !== text)
     throw new InputError({
@@ -73,6 +74,8 @@ export interface WorkflowSettings {
   id: string;
   /** With 1, a single job makes the whole run. */
   shards: number;
+  /** The workflow is then a regression test of every change, and publishes nothing. */
+  underTest: boolean;
   /** The environment variables that the candidates read their keys from. */
   secrets: string[];
 }
@@ -128,6 +131,28 @@ function ciWorkflow(settings: WorkflowSettings): string {
       - name: Run the spec
         run: prereg run "$SPEC" --out "$RUN"${env}`;
 
+  const runJob = (name: string, more = ''): string => `jobs:${shards > 1 ? shardJob : ''}
+  ${name}:${shards > 1 ? '\n    needs: shard' : ''}
+    runs-on: ubuntu-latest${more}
+    steps:${SETUP}${shards > 1 ? merge : runWhole}`;
+
+  if (settings.underTest)
+    return `name: ${JSON.stringify(`prereg ${id}`)}
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+env:
+  SPEC: ${JSON.stringify(spec)}
+  RUN: prereg-runs/run
+
+${runJob('test')}
+      - name: Fail unless every verdict is GO
+        run: prereg report "$RUN" --require go
+`;
+
   return `name: ${JSON.stringify(`prereg ${id}`)}
 
 on:
@@ -152,12 +177,7 @@ env:
   SITE: site
   RUN: prereg-runs/run
 
-jobs:${shards > 1 ? shardJob : ''}
-  publish:${shards > 1 ? '\n    needs: shard' : ''}
-    runs-on: ubuntu-latest
-    permissions:
-      contents: write
-    steps:${SETUP}${shards > 1 ? merge : runWhole}
+${runJob('publish', '\n    permissions:\n      contents: write')}
       - name: Verify the run
         run: prereg verify "$RUN"
       - name: Compare it with the last published run

@@ -15,19 +15,30 @@ export async function initStudy(template: string, folder: string): Promise<strin
       hint: suggest(template, templates),
     });
   }
-  const schema = await readFile(packagePath('schema', 'spec.schema.json'));
-  return copyFiles(packagePath('templates', template), folder, { 'spec.schema.json': schema });
+  return writeStudy(folder, await filesIn(packagePath('templates', template)));
 }
 
-/** Copies a folder's files, or none of them if one would replace other content. */
-export async function copyFiles(
-  from: string,
-  to: string,
-  extra: Record<string, Buffer> = {},
-): Promise<string[]> {
-  const files = new Map(Object.entries(extra).map(([name, content]) => [join(to, name), content]));
-  for (const name of (await readdir(from)).sort())
-    files.set(join(to, name), await readFile(join(from, name)));
+export async function writeStudy(folder: string, files: Record<string, Buffer>): Promise<string[]> {
+  const schema = await readFile(packagePath('schema', 'spec.schema.json'));
+  return writeNew(folder, { 'spec.schema.json': schema, ...files });
+}
+
+export async function copyFiles(from: string, to: string): Promise<string[]> {
+  return writeNew(to, await filesIn(from));
+}
+
+async function filesIn(folder: string): Promise<Record<string, Buffer>> {
+  const files: Record<string, Buffer> = {};
+  for (const name of (await readdir(folder)).sort())
+    files[name] = await readFile(join(folder, name));
+  return files;
+}
+
+/** Writes the files, or none of them if one would replace other content. */
+async function writeNew(folder: string, named: Record<string, Buffer>): Promise<string[]> {
+  const files = new Map(
+    Object.entries(named).map(([name, content]) => [join(folder, name), content]),
+  );
   for (const [path, content] of files) {
     if (!existsSync(path) || content.equals(await readFile(path))) continue;
     throw new InputError({

@@ -1,4 +1,3 @@
-import type { z } from 'zod';
 import { declaredMeasures } from '../../analysis/measures/declared-measures.js';
 import { resolveMeasure } from '../../analysis/measures/resolve-measure.js';
 import type { MeasureResult } from '../../analysis/summary/summary.js';
@@ -17,13 +16,11 @@ import { resolveQuestion } from '../../spec/resolve-question.js';
 import { SPEC_FORMAT, specSchema, type ResolvedSpec } from '../../spec/schema.js';
 import { shapeProblems } from '../../spec/shape-problems.js';
 import { allMeasureProblems } from '../study/claim-problems.js';
+import type { SpecInput } from './write-spec.js';
 
 const QUESTION = 'answer';
 
-export interface ScoreInput extends Pick<
-  z.input<typeof specSchema>,
-  'measures' | 'intervals' | 'seed'
-> {
+export interface ScoreInput extends Pick<SpecInput, 'measures' | 'intervals' | 'seed'> {
   question:
     | { type: 'choice'; options: readonly string[] }
     | { type: 'score'; levels: readonly string[] }

@@ -1,11 +1,12 @@
 import { InputError, IntegrityError, type Problem } from '../../core/support/errors.js';
-import { canonicalJson, isRecord, type JsonObject } from '../../core/support/json.js';
+import { canonicalJson, compareText, isRecord, type JsonObject } from '../../core/support/json.js';
 import type { Progress } from '../../core/support/progress.js';
 import { mapValues } from '../../core/support/records.js';
 import { writeStored } from '../../core/support/stored.js';
 import { findLeakage } from '../../data/leakage/find-leakage.js';
 import { leakageWarnings } from '../../data/leakage/leakage-warnings.js';
 import { LEDGER_SUFFIX, readLedger, type Entry } from '../../run/ledger/ledger.js';
+import { seenRows } from '../../run/ledger/seen-rows.js';
 import type { LoadedStudy } from '../../run/loaded-study.js';
 import { pathMask } from '../../run/lock/absolute-paths.js';
 import { lockChanges } from '../../run/lock/lock-changes.js';
@@ -13,10 +14,11 @@ import { besideSpec, LOCK_SUFFIX, readLock } from '../../run/lock/lock-file.js';
 import { digestOf, type Amendment, type Lock, type StoredLock } from '../../run/lock/lock.js';
 import { makeLock } from '../../run/lock/make-lock.js';
 import { openLocked } from '../../run/lock/open-locked.js';
+import { isCalibrated } from '../../run/plan-calls.js';
 import { runFolderOf } from '../../run/run-folder.js';
 import { readSpec } from '../../spec/read-spec.js';
 import { powerWarnings } from '../plan/power-warnings.js';
-import { openStudy } from '../study/open-study.js';
+import { openStudy, seenWarnings } from '../study/open-study.js';
 
 export interface LockResult {
   /** The lock's file. */
@@ -50,6 +52,7 @@ export async function lockSpec(
   warnings.push(...leakageWarnings(findLeakage(study.items, study.spec)).map(study.file.locate));
   warnings.push(...powerWarnings(study));
   const lock = await makeLock(study, progress);
+  warnings.push(...seenWarnings(await seenRows(study, lock), study));
   await writeStored(path, lock.stored);
   return { path, digest: lock.digest, created: true, warnings };
 }
@@ -109,6 +112,7 @@ export async function amendSpec(
     digest: digestOf(amended),
     earlier: [...earlier, previous],
   };
+  warnings.push(...seenWarnings(await seenRows(study, fresh), study));
   await writeStored(path, lock);
   return { path, digest: lock.digest, ...amendment, warnings };
 }
@@ -127,10 +131,23 @@ function withPins(study: LoadedStudy, old: Lock): LoadedStudy {
       ? reveal(pinned)
       : config;
   });
-  return { ...study, spec: { ...study.spec, candidates } };
+  // The first lock's rules are applied to the new decisions too, so they need its calibration rows.
+  const calibrated =
+    study.spec.calibrated &&
+    Object.keys(candidates)
+      .filter(
+        (name) =>
+          isCalibrated(study.spec, name) ||
+          (name in old.resolved.candidates && isCalibrated(old.resolved, name)),
+      )
+      .sort(compareText);
+  return { ...study, spec: { ...study.spec, candidates, calibrated } };
 }
 
-function whatWasSeen(ledger: readonly Entry[]): Pick<Amendment, 'results_seen' | 'runs_before'> {
+/** Runs on dev rows show nothing of the results. */
+function whatWasSeen(whole: readonly Entry[]): Pick<Amendment, 'results_seen' | 'runs_before'> {
+  const onDev = whole.filter(({ explored }) => explored?.on === 'dev').map(({ run }) => run);
+  const ledger = whole.filter(({ run }) => !onDev.includes(run));
   return {
     results_seen: ledger.some(({ event, shard }) => event === 'finish' && shard === undefined),
     runs_before: new Set(ledger.map(({ run }) => run)).size,

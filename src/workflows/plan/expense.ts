@@ -7,11 +7,12 @@ import { canStopEarly } from '../../analysis/sequential/obstacles.js';
 import { lookSizes, stoppingRow } from '../../analysis/sequential/stopping-rule.js';
 import { callPolicy } from '../../candidates/calling/call-policy.js';
 import { isFree, kindOf } from '../../candidates/kinds.js';
-import { count } from '../../core/support/format.js';
+import { counted } from '../../core/support/format.js';
+import { groupBy } from '../../core/support/records.js';
 import { dollars, estimateCost } from '../../run/estimate-cost.js';
 import { contextOf, type LoadedStudy } from '../../run/loaded-study.js';
-import { callPlanner, repeatsOf, testOrder } from '../../run/plan-calls.js';
-import { armsOf, probedItems, whyInapplicable } from '../../run/probes/arms.js';
+import { callPlanner, testOrder } from '../../run/plan-calls.js';
+import { probedItems } from '../../run/probes/arms.js';
 import { seededRandom } from '../../stats/random.js';
 
 /**
@@ -24,7 +25,7 @@ export interface Total {
 }
 
 export interface Expense {
-  /** Of all candidates that are asked during the run. */
+  /** Of remote candidates and of your own code. Built-in local models are free, and do not count. */
   calls: number;
   usd: Total;
   /** With one candidate after another, and no loading or training. */
@@ -37,6 +38,7 @@ export function expenseOf(study: LoadedStudy, n: number, pilot?: Pilot): Expense
   const callsOf = callPlanner(study);
   const questions = Object.keys(spec.questions);
   const each = Object.entries(spec.candidates).map(([name, config]) => {
+    const planned = callsOf(name);
     const { cost, latency } = spec.plan?.candidates?.[name] ?? {};
     const seen = (column: 'cost' | 'wait'): number | undefined =>
       pilot?.spec.candidates[name] &&
@@ -50,24 +52,26 @@ export function expenseOf(study: LoadedStudy, n: number, pilot?: Pilot): Expense
       const { usd, calls } = estimateCost(
         config,
         contextOf(study, name, () => {}),
-        callsOf(name),
+        planned,
       );
       return (usd ?? NaN) / calls;
     };
     const decision = seen('cost') ?? (cost === undefined ? undefined : cost / 1000);
     const wait = seen('wait') ?? (latency ? latencyModel(latency).mean : NaN);
     const { concurrency, gap_ms = 0 } = callPolicy(config);
-    const probed = armsOf(spec)
-      .filter(({ probe }) => !whyInapplicable(probe, config))
-      .map(({ probe }) => {
-        const share =
-          probedItems({ ...probe, sample: undefined }, items.test).length / items.test.length;
-        return Math.min(probe.sample ?? Infinity, n * share);
-      });
-    const calls = sum(probed) + n * repeatsOf(spec, name) + items.calibration.length;
+    // Calibration rows and a probe's sample do not grow with the test rows.
+    const calls = sum(
+      [...groupBy(planned, ({ split, arm }) => `${split} ${arm}`).values()].map((same) => {
+        const { split, arm } = same[0]!;
+        if (split === 'calibration') return same.length;
+        const probe = spec.probes?.[arm.split(':')[0]!];
+        const all = probe ? probedItems({ ...probe, sample: undefined }, items.test) : same;
+        return Math.min(probe?.sample ?? Infinity, (n * all.length) / items.test.length);
+      }),
+    );
     return {
       name,
-      calls: kindOf(config).runs === 'recorded' ? 0 : calls,
+      calls: kindOf(config).runs === 'recorded' || isFree(config) ? 0 : calls,
       usd: calls * (decision === undefined ? listed() : decision * questions.length),
       ms: calls * Math.max(wait / concurrency, gap_ms),
     };
@@ -142,11 +146,15 @@ export function expectedStop(
 }
 
 export function expectedStopText({ expected, least, most }: ExpectedStop): string {
-  const size = ({ calls, usd }: RunSize): string => {
+  const size = ({ rows, calls, usd }: RunSize): string => {
     const unknown = usd.without.length > 0 ? ` without ${usd.without.join(', ')}` : '';
-    return `${count(calls)} calls${usd.value ? ` (${dollars(usd.value)}${unknown})` : ''}`;
+    const expense = [
+      ...(calls > 0 ? [counted(calls, 'call')] : []),
+      ...(usd.value ? [`${dollars(usd.value)}${unknown}`] : []),
+    ];
+    return `${counted(rows, 'test row')}${expense.length > 0 ? ` (${expense.join(', ')})` : ''}`;
   };
   if (!expected)
-    return `The run makes from ${size(least)} to ${size(most)}. For the expected number, add \`plan:\` or run \`prereg plan --pilot\`.`;
-  return `The run is expected to stop after about ${count(expected.rows)} of ${count(most.rows)} test rows, and to make ${size(expected)} in place of ${size(most)}.`;
+    return `The run asks from ${size(least)} to ${size(most)}. For the expected number, add \`plan:\` or run \`prereg plan --pilot\`.`;
+  return `The run is expected to stop after about ${size(expected)} of ${size(most)}.`;
 }

@@ -147,8 +147,9 @@ function pilotNotes({ measures, gate }: ResolvedSpec, { dataset }: Pilot): strin
       'and ± leaves that out. A pilot that looked good by luck makes the n needed too small.',
   ];
   if (
-    gate ||
-    Object.values(measures).some((one) => one.calibrated || one.threshold_from === 'calibration')
+    dataset.calibration.length > 0 &&
+    (gate ||
+      Object.values(measures).some((one) => one.calibrated || one.threshold_from === 'calibration'))
   )
     notes.push('What the pilot fitted on its calibration rows is held fixed.');
   return notes;

@@ -40,7 +40,9 @@ export async function scoredPart(
 /** Reads a finished run's decisions into columns. `inMemory` holds them, if they were already read. */
 export async function scoreRun(run: RunWithData, inMemory?: readonly Decision[]): Promise<ScoredRun> {
   const spec = run.lock.resolved;
-  const { dataset, decisions, planned } = await scoredPart(run, inMemory);
+  const { dataset: all, decisions, planned } = await scoredPart(run, inMemory);
+  // If no candidate was asked the calibration rows, a gate that is tried later is cross-fitted.
+  const dataset = spec.calibrated?.length === 0 ? { ...all, calibration: [] } : all;
   return { spec, dataset, planned, decisionTable: await tabulateDecisions(spec, dataset, decisions) };
 }
 

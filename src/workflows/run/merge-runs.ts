@@ -13,7 +13,7 @@ import { checkFinished } from '../../run/open-intact.js';
 import { readRun, studyOfRun, type OpenRunOptions, type StoredRun } from '../../run/open-run.js';
 import { callPlanner, shardText } from '../../run/plan-calls.js';
 import { readLog } from '../../run/read-decisions.js';
-import { withMachines, type RunRecord } from '../../run/record.js';
+import { codeHashes, withMachines, type RunRecord } from '../../run/record.js';
 import {
   defaultRunFolder,
   numberedFolders,
@@ -35,7 +35,7 @@ export async function mergeRuns(
   for (const shard of shards) ledgers.push(await checkFinished(shard, options));
   const { lock, record: first } = shards[0]!;
   const study = await studyOfRun(shards[0]!, options);
-  const kind = { status: first.status, paths: first.paths };
+  const kind = { ...first, shard: undefined };
   const folder = options.out ?? (await newFolder(defaultRunFolder(lock, kind), shards));
 
   return withFolderLock({ folder, subject: 'run' }, async () => {
@@ -76,7 +76,7 @@ function refuseMisfits(shards: readonly StoredRun[]): void {
     throw new InputError({ message: `not a shard: ${listSome(whole)}`, hint });
   }
   const origin = ({ record }: StoredRun): string =>
-    `one of ${record.shard!.count} ${record.status} shards of the lock ${shortDigest(record.lock)}`;
+    `one of ${record.shard!.count} ${record.status} shards of the lock ${shortDigest(record.lock)}${record.code ? ` with the code ${Object.values(codeHashes(record)!).join(', ')}` : ''}`;
   const first = shards[0]!;
   const foreign = shards.filter((shard) => origin(shard) !== origin(first));
   const problems: Problem[] = foreign.map((shard) => ({

@@ -1,13 +1,15 @@
 import { join, relative, resolve } from 'node:path';
 import { InputError, IntegrityError, type Problem } from '../../core/support/errors.js';
 import type { Progress } from '../../core/support/progress.js';
+import type { ExploredRows } from '../../data/dev-rows.js';
 import { readLedger, type Entry } from '../../run/ledger/ledger.js';
+import { seenRows } from '../../run/ledger/seen-rows.js';
 import type { LoadedStudy } from '../../run/loaded-study.js';
 import { pathMask } from '../../run/lock/absolute-paths.js';
 import { besideSpec, LOCK_SUFFIX, readLock } from '../../run/lock/lock-file.js';
 import type { Lock } from '../../run/lock/lock.js';
 import { makeLock } from '../../run/lock/make-lock.js';
-import { openLocked } from '../../run/lock/open-locked.js';
+import { codeUnderTest, openLocked } from '../../run/lock/open-locked.js';
 import { checkSpecCopy } from '../../run/open-intact.js';
 import {
   announceStep,
@@ -16,6 +18,7 @@ import {
   type OpenRunOptions,
   type StoredRun,
 } from '../../run/open-run.js';
+import { isExploration } from '../../run/record.js';
 import {
   defaultRunFolder,
   numberedFolders,
@@ -25,12 +28,15 @@ import {
 } from '../../run/run-folder.js';
 import { readSpec } from '../../spec/read-spec.js';
 import { openStudy } from '../study/open-study.js';
+import { exploredSpec } from './explored-spec.js';
 
 const READING = 'reading the data';
 
-export interface OpenOptions extends Pick<OpenRunOptions, 'progress'> {
-  /** Runs the spec as it stands, locked or not. The run is marked exploratory. */
+export interface OpenOptions extends Pick<OpenRunOptions, 'progress'>, ExploredRows {
+  /** Runs the spec as it stands, locked or not, on dev rows. The run is marked exploratory. */
   explore?: boolean;
+  /** With `explore`: the candidates to run. The name of a matrix stands for all its variants. */
+  only?: readonly string[];
   /** The run folder. By default it is that of the unfinished run under results/, or a new one. */
   out?: string;
   /** For the spec in a run folder or a bundle: the folder that its paths are relative to. */
@@ -46,41 +52,62 @@ export interface Opened {
   source?: { folder: string; ledger: Entry[] };
 }
 
-/** Loads a study and its lock. An exploratory run creates a private lock, so that it can be resumed. */
+/** Loads a study and its lock, and finds what kind of run they give. */
 export async function openToRun(specPath: string, options: OpenOptions): Promise<Opened> {
+  const opened = await studyAndLock(specPath, options);
+  const { study, lock, kind } = opened;
+  const code = await codeUnderTest(lock, study, options.progress ?? (() => {}));
+  return { ...opened, kind: { ...kind, code } };
+}
+
+async function studyAndLock(specPath: string, options: OpenOptions): Promise<Opened> {
   const { explore = false, data, progress = () => {} } = options;
-  const kind: RunKind = { status: explore ? 'exploratory' : 'confirmatory' };
   const source = runFolderOf(specPath);
-  if (source !== undefined) return openToRerun(await readRun(source), kind, { data, progress });
+  const flag = (['on', 'limit', 'only'] as const).find((key) => options[key] !== undefined);
+  if (flag && !explore)
+    throw new InputError(`--${flag} is for --explore: a locked run asks what its lock says`);
+  if (flag && source !== undefined)
+    throw new InputError(`--${flag} is not for a run's copy of its spec, which repeats that run`);
+  if (source !== undefined) return openToRerun(await readRun(source), { explore, data, progress });
   if (data !== undefined)
     throw new InputError('--data is only for the spec.yaml in a run folder or a published bundle');
+
   if (explore) {
     progress({ task: READING });
-    const { study, warnings } = await openStudy(specPath, progress);
+    const { study, warnings } = await openStudy(specPath, progress, options);
+    study.spec = await exploredSpec(study, options.only, (one) => warnings.push(one));
+    // An exploration has a private lock, so that it can be resumed and verified.
     const lock = await makeLock(study, progress);
     const spec = pathMask(study.file.written).reveal(lock.resolved);
-    return { study: { ...study, spec }, lock, kind, warnings };
+    return { study: { ...study, spec }, lock, kind: { status: 'exploratory' }, warnings };
   }
+
   const file = await readSpec(specPath);
   const lock = await readLock(besideSpec(specPath, LOCK_SUFFIX));
   if (lock) {
     announceStep(READING, lock, progress);
-    return { study: await openLocked(file, lock, progress), lock, kind, warnings: [] };
+    const study = await openLocked(file, lock, progress);
+    const seen = await seenRows(study, lock);
+    return {
+      study,
+      lock,
+      kind: { status: seen ? 'exploratory' : 'confirmatory', seen },
+      warnings: [],
+    };
   }
   throw new IntegrityError({
     message: `${specPath} has no lock`,
-    hint: `Run \`prereg lock ${specPath}\` first, or add --explore for a run with no confirmatory verdict.`,
+    hint: `Run \`prereg lock ${specPath}\` first, or add --explore to try it on dev rows.`,
   });
 }
 
 /** Finds the data as `verify` does. The new run inherits the ledger, and writes nothing in the folder. */
 async function openToRerun(
   run: StoredRun,
-  { status }: RunKind,
-  { data, progress }: { data?: string; progress: Progress },
+  { explore, data, progress }: { explore: boolean; data?: string; progress: Progress },
 ): Promise<Opened> {
   const { folder, record, lock } = run;
-  if (record.status === 'exploratory' && status === 'confirmatory')
+  if (isExploration(record) && !explore)
     throw new IntegrityError({
       message: `the run in ${folder} is exploratory, so its spec was never locked`,
       hint: 'Add --explore.',
@@ -99,7 +126,11 @@ async function openToRerun(
     ]);
   });
   const ledger = await readLedger(join(folder, RUN_FILES.ledger));
-  const kind = { status, ...(Object.keys(paths).length > 0 && { paths }) };
+  const kind: RunKind = {
+    status: explore ? 'exploratory' : record.status,
+    seen: explore ? undefined : record.seen,
+    ...(Object.keys(paths).length > 0 && { paths }),
+  };
   return { study, lock, kind, warnings: [], source: { folder, ledger } };
 }
 

@@ -24,9 +24,16 @@ import { announceStep, readRun, type RunWithData, type StoredRun } from '../../r
 import type { Shard } from '../../run/plan-calls.js';
 import { beforeFirstGap, reachedByAll } from '../../run/reached.js';
 import { readDecisions } from '../../run/read-decisions.js';
+import { hasSameCode } from '../../run/record.js';
 import { copyRemoteDecisions, openToRetime } from '../../run/retime.js';
 import { reuseDecisions } from '../../run/reuse-decisions.js';
-import { openRunFolder, readRecord, RUN_FILES, writeRecord } from '../../run/run-folder.js';
+import {
+  openRunFolder,
+  readRecord,
+  RUN_FILES,
+  writeRecord,
+  type RunKind,
+} from '../../run/run-folder.js';
 import type { ResolvedSpec } from '../../spec/schema.js';
 import { analyseRun, resultsOf } from '../results/analyse-run.js';
 import { renderRun, writeFiles } from '../results/render-run.js';
@@ -43,6 +50,8 @@ export interface RunOptions extends OpenOptions {
   maxMemory?: number;
   /** A finished run. The new run times its local candidates again, and copies its remote decisions. */
   retime?: string;
+  /** With `explore`, remote replies are cached unless this is false. A locked run has no cache. */
+  cache?: boolean;
   /** Gets the estimate of the cost before any call is made. */
   notify?: (sentence: string) => void;
   /** Ends the run resumably, with an UnfinishedError. */
@@ -102,7 +111,8 @@ async function decided<T>(
   }
   const retimed =
     options.retime === undefined ? undefined : await openToRetime(options.retime, lock, kind);
-  const folder = options.out ?? (await unfinishedOrNew(foldersFor(opened, kind, options.retime)));
+  const folder =
+    options.out ?? (await unfinishedOrNew(foldersFor(opened, kind, options.retime), kind));
   return withFolderLock({ folder, subject: 'run' }, async () => {
     // This comes first, so that an edited record is not mistaken for another kind of run.
     const reused = (await readRecord(folder))?.finished_at !== undefined;
@@ -132,8 +142,12 @@ async function decided<T>(
 }
 
 /** A finished run is never returned in place of a new one, since a model may have changed since. */
-async function unfinishedOrNew({ last, next }: { last?: string; next: string }): Promise<string> {
-  return last !== undefined && (await readRecord(last))!.finished_at === undefined ? last : next;
+async function unfinishedOrNew(
+  { last, next }: { last?: string; next: string },
+  kind: RunKind,
+): Promise<string> {
+  const record = last === undefined ? undefined : await readRecord(last);
+  return record && record.finished_at === undefined && hasSameCode(record, kind) ? last! : next;
 }
 
 function judgesLatency({ gate, measures }: ResolvedSpec): boolean {
@@ -173,7 +187,7 @@ async function confirmInputs(
   progress: Progress,
 ): Promise<void> {
   try {
-    await openLocked(file, run.lock, progress, { paths: run.record.paths });
+    await openLocked(file, run.lock, progress, run.record);
   } catch (error) {
     if (!(error instanceof IntegrityError)) throw error;
     await enterChange(file.path, run);
@@ -201,9 +215,9 @@ export async function stopRun(
   const { study, lock, kind, warnings } = opened;
   const { last, next } = foldersFor(opened, kind);
   const { out: folder = last ?? next, progress = () => {} } = options;
-  await readRun(folder);
+  const { code } = (await readRun(folder)).record;
   return withFolderLock({ folder, subject: 'run' }, async () => {
-    const record = await openRunFolder(folder, study.file, lock, kind);
+    const record = await openRunFolder(folder, study.file, lock, { ...kind, code });
     if (record.finished_at !== undefined)
       throw new InputError(`the run in ${folder} is already finished, and was left as it is`);
     // Opening the log checks it. It also removes an incomplete last line, which a finished run must not have.

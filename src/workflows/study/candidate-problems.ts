@@ -1,4 +1,5 @@
 import { kindOf, readsState, takesShots } from '../../candidates/kinds.js';
+import { wordingProblems } from '../../candidates/wording.js';
 import type { CandidateConfig } from '../../core/candidate.js';
 import { collecting, type Problem } from '../../core/support/errors.js';
 import type { Progress } from '../../core/support/progress.js';
@@ -47,6 +48,7 @@ export async function candidateProblems(
         message: '`shots` needs a training split',
         hint: 'Use `split` in place of `folds`.',
       });
+    if (loaded) own.push(...wordingProblems(config, Object.values(loaded.questions)));
     if (loaded && own.length === 0) {
       const study = {
         file,

@@ -3,7 +3,9 @@ import { basename } from 'node:path';
 import { calibrationProblems } from '../../analysis/calibration/calibration-problems.js';
 import { limitEvidence } from '../../analysis/gate/limit-evidence.js';
 import { gateProblems, resolveGate } from '../../analysis/gate/resolve-gate.js';
+import { candidatesOf } from '../../analysis/measures/measure-target.js';
 import { resolveMeasure } from '../../analysis/measures/resolve-measure.js';
+import { metricOf } from '../../analysis/metrics/table.js';
 import { planProblems } from '../../analysis/power/plan-problems.js';
 import { probeProblems, resolveProbe } from '../../analysis/probes/probe-problems.js';
 import { sequentialWarnings } from '../../analysis/sequential/obstacles.js';
@@ -13,12 +15,14 @@ import { candidateSchema, withPresets } from '../../candidates/kinds.js';
 import { gateSchema } from '../../core/gate-schema.js';
 import { SPLITS } from '../../core/item.js';
 import type { LabelledQuestion } from '../../core/question.js';
+import { seenSentence } from '../../core/status.js';
 import { collecting, InputError, type Problem } from '../../core/support/errors.js';
 import { count, counted, percent } from '../../core/support/format.js';
-import { isRecord, type JsonObject } from '../../core/support/json.js';
+import { compareText, isRecord, type JsonObject } from '../../core/support/json.js';
 import type { Progress } from '../../core/support/progress.js';
 import { mapValues } from '../../core/support/records.js';
 import { datasetSchema, type DatasetSpec } from '../../data/dataset-schema.js';
+import type { ExploredRows } from '../../data/dev-rows.js';
 import { LABEL_LOG_SUFFIX } from '../../data/label-log.js';
 import { loadDataset } from '../../data/load-dataset.js';
 import { resolveDataset } from '../../data/resolve-dataset.js';
@@ -26,11 +30,12 @@ import { pointProblems, pointSchema } from '../../points/table.js';
 import { unpriced } from '../../run/estimate-cost.js';
 import { contextOf, type LoadedStudy } from '../../run/loaded-study.js';
 import { besideSpec } from '../../run/lock/lock-file.js';
+import type { RunRecord } from '../../run/record.js';
 import { namesIn, otherColumns, soundEntries } from '../../spec/entries.js';
 import { expandMatrix } from '../../spec/expand-matrix.js';
 import { readSpec, type SpecFile } from '../../spec/read-spec.js';
 import { questionSchema, resolveQuestion } from '../../spec/resolve-question.js';
-import { specSchema } from '../../spec/schema.js';
+import { specSchema, type ResolvedSpec } from '../../spec/schema.js';
 import { probeSchema } from '../../spec/sections/probe-schema.js';
 import { shapeProblems } from '../../spec/shape-problems.js';
 import { foldVariants, presumedVariants } from '../../spec/variant-problems.js';
@@ -46,6 +51,7 @@ import { recordedGaps } from './recorded-gaps.js';
 export async function openStudy(
   path: string,
   progress: Progress,
+  exploring?: ExploredRows,
 ): Promise<{ study: LoadedStudy; warnings: Problem[] }> {
   const file = await readSpec(path);
   const expansion = expandMatrix(file.written);
@@ -127,7 +133,7 @@ export async function openStudy(
 
   const warnings = refuseErrors(file, foldVariants(problems, expansion.origins));
   const parsed = specSchema.parse(mended);
-  const spec = {
+  const spec: ResolvedSpec = {
     ...parsed,
     title: parsed.title ?? parsed.id,
     dataset: { ...dataset, ...loaded!.counts },
@@ -137,16 +143,45 @@ export async function openStudy(
     probes: parsed.probes && mapValues(probes, (probe) => resolveProbe(probe, questions)),
     measures: mapValues(parsed.measures, (measure) => resolveMeasure(measure, questions)),
   };
+  // An exploration on dev rows is not sequential.
+  if (exploring && exploring.on !== 'test') delete spec.sequential;
+  if (spec.sequential) spec.calibrated = fittedOnCalibration(spec);
   warnings.push(...sequentialWarnings(spec).map(file.locate));
   const study = { file, spec, items: loaded!.items };
   warnings.push(...harmWarnings(study).map(file.locate));
   for (const [name, config] of spec.max_cost === undefined ? [] : Object.entries(candidates))
     for (const problem of unpriced(config, contextOf(study, name, progress)))
       warnings.push(file.locate({ ...problem, warning: true }));
-  return {
-    study,
-    warnings: [...warnings, ...(await recordedGaps(study, progress)).map(file.locate)],
-  };
+  warnings.push(...(await recordedGaps(study, progress)).map(file.locate));
+  if (!exploring) return { study, warnings };
+
+  const { on: scored = 'dev' } = exploring;
+  const fits = fittedOnCalibration({ ...spec, gate: undefined }).length > 0;
+  const found: Problem[] = [];
+  const rows = await collecting(found, () =>
+    loaded!.explored({ ...exploring, fits }, (warning) => found.push(warning)),
+  );
+  warnings.push(...refuseErrors(file, found));
+  const explored = { ...spec, dataset: { ...spec.dataset, ...rows!.counts, scored } };
+  return { study: { file, spec: explored, items: rows!.items }, warnings };
+}
+
+/** The candidates for which a recalibration or a threshold is fitted on the calibration rows. */
+function fittedOnCalibration({
+  calibration,
+  gate,
+  point,
+  measures,
+  candidates,
+}: ResolvedSpec): string[] {
+  // A decision point's table shows every candidate behind a gate.
+  if (calibration || (gate && point)) return Object.keys(candidates).sort(compareText);
+  const measured = Object.values(measures).flatMap((measure) => {
+    if (measure.threshold_from === 'calibration')
+      return [...candidatesOf(measure), measure.fallback!];
+    return gate && metricOf(measure).gated ? candidatesOf(measure) : [];
+  });
+  return [...new Set([...(gate?.candidates ?? []), ...measured])].sort(compareText);
 }
 
 /** The dataset and the questions, with a public dataset's manifest filled in. */
@@ -205,4 +240,14 @@ export function harmWarnings({ spec, items }: Pick<LoadedStudy, 'spec' | 'items'
         warning: true,
       };
     });
+}
+
+/** Warns if the study cannot be confirmatory, because its test rows were explored. */
+export function seenWarnings(seen: RunRecord['seen'], { file }: LoadedStudy): Problem[] {
+  if (!seen) return [];
+  const hint = seen.assumed
+    ? 'Its rows are unknown, since its folder is gone or its data has changed. If these rows are new, move them and the spec to a folder of their own.'
+    : 'Test on rows that were never scored. If you explored only on dev, restore the seed, the shares and the rows that you had then.';
+  const message = `${seenSentence(seen)}, so no run on them is confirmatory`;
+  return [file.locate({ path: ['dataset'], message, hint, warning: true })];
 }

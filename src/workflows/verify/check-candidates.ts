@@ -51,7 +51,7 @@ export async function checkCandidates(
       continue;
     }
     // Code that is not the locked code is never run.
-    const changes = inputChanges(lock.inputs[name] ?? {}, inputs);
+    const changes = inputChanges(run.record.code?.[name] ?? lock.inputs[name] ?? {}, inputs);
     findings.faults.push(
       ...changes.map((change) => ({ message: `candidate "${name}": ${change} since the lock` })),
     );

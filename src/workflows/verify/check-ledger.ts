@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Summary } from '../../analysis/summary/summary.js';
+import { seenSentence } from '../../core/status.js';
 import type { Problem } from '../../core/support/errors.js';
 import { inputsHash, type Results } from '../../run/ledger/enter-run.js';
 import { LEDGER_SUFFIX, readLedger, type Entry } from '../../run/ledger/ledger.js';
@@ -11,7 +12,7 @@ import { hasCurrentMethods } from '../../run/migrate.js';
 import { checkSummary } from '../../run/open-intact.js';
 import type { StoredRun } from '../../run/open-run.js';
 import { decisionsHash } from '../../run/read-decisions.js';
-import { recordHash } from '../../run/record.js';
+import { isExploration, recordHash } from '../../run/record.js';
 import { RUN_FILES } from '../../run/run-folder.js';
 import { resultsOf } from '../results/analyse-run.js';
 import { attempting, conclude, type Findings } from './verification.js';
@@ -44,6 +45,9 @@ export async function checkLedger(
       at(entry, "this run was entered with other inputs than the lock's");
     if (entry.status !== record.status) at(entry, `this run was entered as ${entry.status}`);
   }
+  if (record.seen) findings.notes.push(`${seenSentence(record.seen)}.`);
+  if (lock.resolved.dataset.scored === 'dev')
+    findings.notes.push('The run scored dev rows, not test rows.');
   const finish = own.findLast(({ event }) => event === 'finish');
   if (finish) {
     if (finish.decisions !== (await decisionsHash(folder)))
@@ -83,7 +87,7 @@ export async function checkOriginals(
   const spec = join(specFolder, record.spec_file);
   const [file, lockFile] = [besideSpec(spec, LEDGER_SUFFIX), besideSpec(spec, LOCK_SUFFIX)];
   const apart = resolve(specFolder) !== resolve(folder);
-  if (apart && record.status !== 'exploratory' && existsSync(lockFile)) {
+  if (apart && !isExploration(record) && existsSync(lockFile)) {
     const own = await attempting(findings, () => readLock(lockFile));
     const known = own && [own, ...(own.earlier ?? [])].some(({ digest }) => digest === lock.digest);
     const message = "this lock is neither the run's nor an amendment of it";

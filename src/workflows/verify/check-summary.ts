@@ -13,7 +13,7 @@ import { conclude, type Findings, type Verification } from './verification.js';
 
 /** The keys that copy the lock, the record or the ledger, and so hold no figure. */
 const NO_FIGURE =
-  /^(format|seed|intervals|run|history|stopped|amendments|gate\.settings|point\.settings)$|^(original\.)?measures\.[^.]+\.definition$|\.(resamples|details|setup_ms|warmup_ms|concurrency|retries|timeout_ms|gap_ms|repeats)$/;
+  /^(format|seed|intervals|run|history|seen|stopped|amendments|dataset\.dev|gate\.settings|point\.settings)$|^(original\.)?measures\.[^.]+\.definition$|\.(resamples|details|setup_ms|warmup_ms|concurrency|retries|timeout_ms|gap_ms|repeats)$/;
 
 export function checkRecomputed(
   run: RunWithData,
@@ -57,7 +57,7 @@ function keysLeft(value: unknown, key: string, known: ReadonlySet<string>): stri
 
 /** The keys that copy the lock, the record or the ledger. No change of methods moves them. */
 const COPIED =
-  /^(id|title|status|lock|locked_at|seed|intervals|disclosures|stopped|history|dating|amendments(\.\d+\.(reason|results_seen|runs_before|changes).*)?$|hypotheses\.[^.]+(\.claim|\.go\.rule|\.kill\.rule)?$)(\.|$)/;
+  /^(id|title|status|lock|locked_at|seed|intervals|disclosures|seen|stopped|history|dating|amendments(\.\d+\.(reason|results_seen|runs_before|changes).*)?$|hypotheses\.[^.]+(\.claim|\.go\.rule|\.kill\.rule)?$)(\.|$)/;
 
 interface Difference {
   key: string;

@@ -9,6 +9,7 @@ import {
   lockSpec,
   planSpec,
   runSpec,
+  verifyRun,
 } from '../../../src/index.js';
 import { seededRandom } from '../../../src/stats/random.js';
 import { runShard, stopRun } from '../../../src/workflows/run/run-spec.js';
@@ -248,4 +249,38 @@ test('a stop during the repeats leaves them without bounds, and the scored rows 
   expect(summary.measures.flips).toMatchObject({ estimate: 0, lower: null, upper: null });
   expect(summary.hypotheses).toMatchObject({ H1: { verdict: 'GO' }, H2: { verdict: 'AMBIGUOUS' } });
   await verifyWithOracle(made.out);
+});
+
+const FROM_CALIBRATION = {
+  metric: 'escalation_rate',
+  of: 'weak',
+  fallback: 'strong',
+  threshold_from: 'calibration',
+};
+test.each([
+  [{}, []],
+  [{ gate: { candidates: ['weak'], max_error: 0.5, fallback: 'strong' } }, ['weak']],
+  [{ gate: { candidates: ['weak'], max_error: 0.5 } }, ['weak']],
+  [
+    {
+      measures: {
+        gain: { metric: 'accuracy', of: 'strong', minus: 'weak' },
+        sent: FROM_CALIBRATION,
+      },
+    },
+    ['strong', 'weak'],
+  ],
+  [{ calibration: { method: 'temperature' } }, ['strong', 'weak']],
+])('with %j, the calibration rows are asked of %j', async (changes, expected) => {
+  const { spec, out } = await study({ dataset: { calibration: 'calibration.jsonl' }, ...changes });
+  await runSpec(spec, { out });
+  const asked = readFileSync(join(out, 'decisions.jsonl'), 'utf8').matchAll(
+    /"candidate":"(\w+)","item":"c/g,
+  );
+  expect([...asked].map(([, name]) => name).sort()).toEqual(
+    expected.flatMap((name) => Array(120).fill(name)),
+  );
+  await verifyRun(out);
+  const { candidates } = await compareRun(out, { gate: { max_error: 0.6 } });
+  expect(candidates.weak.coverage.estimate).toBe(1);
 });

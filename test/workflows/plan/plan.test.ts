@@ -10,7 +10,9 @@ import { runSpec } from '../../../src/workflows/run/run-spec.js';
 import { openStudy } from '../../../src/workflows/study/open-study.js';
 import { folderWith } from '../../helpers/folder.js';
 import { dataFile, testWith } from '../../helpers/resources.js';
+import { serve } from '../../helpers/server.js';
 import { failure, smallStudy, SPEC, ticketRows } from '../../helpers/study.js';
+import { answers, remote, remoteStudy } from '../../run/remote-study.js';
 
 // Printed by oracle.py.
 const POWER = {
@@ -130,7 +132,7 @@ test('it finds the rows needed, with their cost, and repeats itself', async () =
 
 test('a pilot is resampled, and its use of test rows is named', async () => {
   const { spec, out } = study(30, ['base.lower > 0.5']);
-  await runSpec(spec, { out, explore: true });
+  await runSpec(spec, { out, explore: true, on: 'test' });
   const plan = await planSpec(spec, { pilot: out, sizes: [100], simulations: 1000 });
   expectChance(plan.hypotheses.H1.sizes[1].GO, POWER.pilot, 1000);
   expect(plan.warnings.at(-1).message).toBe("the pilot used 30 of this spec's 30 test rows");
@@ -178,8 +180,20 @@ test('no size will do where the truth lies between the rules', async () => {
 // The same simulation in NumPy, with 600 resamples, gave GO 26% at 200 rows and 31% at 1,000.
 testWith(['data'], 'more rows do not decide the recorded study', async () => {
   const [spec, pilot] = [dataFile('jev-study/replication.yaml'), join(folderWith(), 'run')];
-  await runSpec(spec, { out: pilot, explore: true });
+  await runSpec(spec, { out: pilot, explore: true, on: 'test' });
   const { H1 } = (await planSpec(spec, { pilot, sizes: [3000], simulations: 80 })).hypotheses;
   expect(H1.needed).toBeNull();
   for (const { GO } of H1.sizes) expect(Math.abs(GO - 0.3)).toBeLessThan(0.16);
+});
+
+test('plan counts the calls that a run makes', async () => {
+  const server = await serve(answers);
+  const { spec, out } = await remoteStudy(
+    { jev: remote(server.url, 'repeats: 2'), floor: '{ kind: majority }' },
+    { top: 'probes: { order: { type: option_order, sample: 7 } }' },
+  );
+  await runSpec(spec, { out });
+  const { study } = await openStudy(spec, () => {});
+  expect([expenseOf(study, 30).calls, server.requests.length]).toEqual([67, 67]);
+  expect(expenseOf(study, 100).calls).toBe(207);
 });
