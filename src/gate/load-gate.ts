@@ -1,5 +1,5 @@
 import { gateFileSchema } from './gate-file-schema.js';
-import { readGateFile } from './gate-file.js';
+import { checkGateFiles, readGateFile } from './gate-file.js';
 import type { LoadedGate } from './gate.js';
 import { openGate } from './open-gate.js';
 import { restoreCandidate } from './stages/restore-candidate.js';
@@ -16,7 +16,9 @@ export interface LoadOptions {
  * immediately. `ready` or the first decision checks the other files and starts the model.
  */
 export function loadGate(path: string, { threads = false }: LoadOptions = {}): LoadedGate {
-  return openGate(readGateFile(path, gateFileSchema), (source) =>
-    threads ? createThreadedStage(source) : createStage(source, restoreCandidate),
+  return openGate(
+    readGateFile(path, gateFileSchema),
+    (source) => (threads ? createThreadedStage(source) : createStage(source, restoreCandidate)),
+    checkGateFiles,
   );
 }

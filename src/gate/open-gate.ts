@@ -4,7 +4,7 @@ import type { State } from '../core/item.js';
 import type { Question } from '../core/question.js';
 import { InputError, messageOf } from '../core/support/errors.js';
 import { listSome } from '../core/support/suggest.js';
-import { checkGateFiles, type GateFile, type StoredGate } from './gate-file.js';
+import type { GateFile, StoredGate } from './gate-file.js';
 import type {
   AskedQuestion,
   DecideOptions,
@@ -27,10 +27,14 @@ interface Input {
   size?: number;
 }
 
-/** Builds a gate from a checked gate.json. `createStage` decides how its candidates are run. */
+/**
+ * Builds a gate from a checked gate.json. `createStage` decides how its candidates are run. This
+ * also runs in a browser, so whatever needs Node is passed in.
+ */
 export function openGate(
   { folder, stored }: StoredGate,
   createStage: (source: StageSource) => Stage,
+  checkGateFiles: (folder: string, stored: GateFile) => Promise<void>,
 ): LoadedGate {
   const asked = stored.questions.find(({ name }) => name === stored.question)!;
   const question = publicQuestion(asked);

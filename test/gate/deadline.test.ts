@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { readGateFile } from '../../src/gate/gate-file.js';
+import { checkGateFiles, readGateFile } from '../../src/gate/gate-file.js';
 import { loadGate } from '../../src/gate/index.js';
 import { openGate } from '../../src/gate/open-gate.js';
 import { createStage, Semaphore } from '../../src/gate/stages/stage.js';
@@ -12,7 +12,11 @@ const LATE = { answer: null, tier: 'escalate', reason: 'timeout: the deadline pa
 
 /** The fixture's gate, with another model. It acts on every answer. */
 const gateWith = (decide) =>
-  openGate(readGateFile(FIXTURE_GATE), (source) => createStage(source, async () => ({ decide })));
+  openGate(
+    readGateFile(FIXTURE_GATE),
+    (source) => createStage(source, async () => ({ decide })),
+    checkGateFiles,
+  );
 
 test('a late decision escalates while the model still works, and queued late work is dropped', async () => {
   const asked = [];
@@ -97,7 +101,7 @@ test('the plain route gives the decision, and refuses a wrong shape', async () =
   expect(headers['x-prereg-tier']).toBe('act');
   for (const wrong of [
     {},
-    [],
+    7,
     { state: { a: 1 } },
     { state: 'a', size: '1' },
     { state: 'a', id: {} },

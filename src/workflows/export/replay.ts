@@ -2,11 +2,11 @@ import { FAILED } from '../../analysis/columns.js';
 import type { GatedStudy } from '../../analysis/gate/gated-study.js';
 import { certainty } from '../../analysis/metrics/certainty.js';
 import { InputError } from '../../core/support/errors.js';
-import type { StoredGate } from '../../gate/gate-file.js';
+import { checkGateFiles, type StoredGate } from '../../gate/gate-file.js';
 import { openGate } from '../../gate/open-gate.js';
-import { sizeOf } from '../../points/table.js';
 import { restoreCandidate } from '../../gate/stages/restore-candidate.js';
 import { createStage } from '../../gate/stages/stage.js';
+import { sizeOf } from '../../points/table.js';
 
 const ROWS = 10;
 /** Tolerance for rounding differences between CPUs. */
@@ -31,7 +31,7 @@ export async function replay(
   );
   const step = Math.ceil(answered.length / ROWS);
   const rows = answered.filter((_, at) => at % step === 0);
-  const gate = openGate(stage, (source) => createStage(source, restoreCandidate));
+  const gate = openGate(stage, (source) => createStage(source, restoreCandidate), checkGateFiles);
   try {
     await gate.ready();
     for (const row of rows) {
