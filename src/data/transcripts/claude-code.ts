@@ -12,6 +12,7 @@ import {
   callOf,
   compacted,
   millisecondsOf,
+  NO_CALL,
   recordAt,
   stringOf,
   timeOf,
@@ -52,6 +53,9 @@ class Session {
   private readonly current = new Map<string, TranscriptEvent[]>();
   /** The latest request with each id of a reply. */
   private readonly requests = new Map<string, RequestEvent>();
+  private readonly called = new Set<string>();
+  /** Results whose call has not been logged so far. */
+  private readonly early = new Map<string, OutputEvent>();
   /** For each record's uuid, its branch and the number of events up to and including it. */
   private readonly places = new Map<
     string,
@@ -80,7 +84,7 @@ class Session {
       nested: hasMain && agent !== '',
       abandoned: events !== this.current.get(agent),
     }));
-    return { transcripts, sessionIds: [...this.ids] };
+    return { transcripts, sessionIds: [...this.ids], skipped: [...this.early].map(() => NO_CALL) };
   }
 
   private agentOf(record: LogRecord): string {
@@ -104,8 +108,21 @@ class Session {
     }
     // The summary restates the request at length, and the agent goes on working on it.
     if (added[0]?.type === 'compaction') added = compacted(events);
-    events.push(...this.newRequest(record), ...added);
+    events.push(...this.newRequest(record), ...added.flatMap((event) => this.inOrder(event)));
     if (uuid) this.places.set(uuid, { agent, events, end: events.length });
+  }
+
+  /** The result of a quick tool can be logged before its call. */
+  private inOrder(event: TranscriptEvent): TranscriptEvent[] {
+    if (event.type === 'output' && !this.called.has(event.id)) {
+      this.early.set(event.id, event);
+      return [];
+    }
+    if (event.type !== 'call') return [event];
+    const output = this.early.get(event.id);
+    this.called.add(event.id);
+    this.early.delete(event.id);
+    return output ? [event, output] : [event];
   }
 
   /** One reply spans several records. Each repeats the usage, with the output so far. */

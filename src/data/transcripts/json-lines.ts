@@ -65,10 +65,6 @@ async function* utf8Pieces(bytes: Bytes): AsyncGenerator<Buffer> {
   yield Buffer.of(NEWLINE);
 }
 
-export async function* textLines(bytes: Bytes): AsyncGenerator<string> {
-  for await (const line of boundedLines(bytes)) if (line?.trim() !== '') yield line ?? '';
-}
-
 /** Parses a JSON object. A bare list is put under `messages`, where mini-swe-agent now stores it. */
 export function parseLine(text: string): Parsed {
   if (nestsTooDeep(text)) return { fault: FAULTS.deep };
@@ -79,10 +75,6 @@ export function parseLine(text: string): Parsed {
   } catch {
     return { fault: FAULTS.invalid };
   }
-}
-
-export function parseRecord(text: string): Record<string, unknown> | undefined {
-  return parseLine(text).record;
 }
 
 /** Checked before parsing, because a parsed value of great depth overflows the stack wherever it goes. */

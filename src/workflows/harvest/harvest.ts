@@ -43,5 +43,3 @@ export interface Harvest {
   /** Why much of the input gave no row. It is a warning, or part of the error if there is no row. */
   shortfall?: string;
 }
-
-export { findFiles } from '../../data/find-files.js';

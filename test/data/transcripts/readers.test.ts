@@ -50,6 +50,12 @@ test('Claude Code: denials, compactions, nested sub-agents, unknown records and 
   expect((await read(text)).skipped).toEqual({ 'line: not valid JSON': 1 });
 });
 
+test('Claude Code: a result that was logged before its call follows it', async () => {
+  const text = jsonl([result('lost', 'Gone'), result('a', 'Quick'), use('a')]);
+  expect(await transcriptsOf(text, 'claude-code')).toEqual([['call Bash', 'output Quick']]);
+  expect((await read(text)).skipped).toEqual({ 'output: of no tool call': 1 });
+});
+
 test('Claude Code: a rewind starts a branch', async () => {
   const text = jsonl([
     claude('user', 'First', { uuid: '1' }),
