@@ -48,7 +48,7 @@ export function addHarvestCommands(prereg: Command): void {
     )
     .addHelpText(
       'after',
-      '\nReads Claude Code, Codex, pi, ATIF, SWE-agent and mini-swe-agent logs.',
+      '\nReads the logs of Claude Code, Codex, Gemini CLI, Copilot CLI, OpenCode and pi,\nOpenTelemetry spans, and ATIF, SWE-agent and mini-swe-agent trajectories.',
     );
   source('log', '<decisions>', 'logged states or decisions, labelled by any later outcomes')
     .option('--outcomes <file>', 'a JSONL, CSV or JSON table (default: the log itself)')
