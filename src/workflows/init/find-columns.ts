@@ -54,6 +54,10 @@ const NAMES = {
     repository project cliente usuario kunde`),
 };
 
+const DATE = /\d[-/.]\d\d?[-/.]\d|\d:\d\d|^(\d\d?[ -][a-z]{3,9}|[a-z]{3,9} \d\d?),?[ -]\d{2,4}$/i;
+/** Unix time, a date such as 20240131, or a spreadsheet's count of days. */
+const NUMERIC_DATE = /^([12]\d{7,12}|[34]\d{4})([.,]\d+)?$/;
+
 const MOST_LABELS = 1000;
 /** With fewer groups or times, the splits would be far from their shares. */
 const FEWEST_UNITS = 20;
@@ -65,7 +69,7 @@ const shareOf = ({ filled }: Column, pattern: RegExp): number =>
 const isProse = (column: Column): boolean =>
   shareOf(column, /\p{L}{2}.{0,3}\s|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Thai}]/u) >= 0.5;
 const looksDated = (column: Column): boolean =>
-  column.meanLength < 45 && shareOf(column, /\d[-/.]\d\d?[-/.]\d|\d:\d\d/) > 0.9;
+  column.meanLength < 45 && shareOf(column, DATE) > 0.9;
 const hasCategories = ({ distinct, filled }: Column): boolean =>
   distinct >= 2 && distinct <= Math.min(MOST_LABELS, filled.length / 2);
 const isNamedText = (column: Column): boolean =>
@@ -119,14 +123,15 @@ export async function findColumns(
   const truth = all.find(({ name }) => name === label);
   const leaking = truth ? texts.filter((column) => givesAway(column, truth)) : [];
   const honest = texts.filter((column) => !leaking.includes(column) && !NAMES.later(column));
-  const state = given.state ?? namesOf(stateAmong(honest));
+  const state = given.state ?? namesOf(texts.length === 1 ? texts : stateAmong(honest));
 
   const problems = [
     ...(state.length > 0 ? [] : [unclear(table, 'the text', texts, all, '--state COLUMN,COLUMN')]),
     ...(truth ? [] : [unclear(table, 'the label', labels, all, '--label COLUMN')]),
   ];
   if (!truth || problems.length > 0) throw new InputError(problems);
-  if (truth.filled.includes(truth.name)) {
+  // A column named spam may well hold the label spam, but no text column is named by a sentence.
+  if (truth.filled.includes(truth.name) && state.some((name) => name.length > 20)) {
     const message = `the first row looks like data: "${truth.name}" is also one of the labels`;
     const hint = 'The table needs one header row that names its columns, such as text,label.';
     throw new InputError({ file: table.file, message, hint });
@@ -144,6 +149,8 @@ export async function findColumns(
     const left = columns.filter(({ name }) => !taken.has(name));
     if (left.length > 0) notes.push(`${sentence}: ${listed(left)}.`);
   };
+  if (leaking.some(({ name }) => taken.has(name)))
+    notes.push('The text nearly always spells out its label. Check that real items do too.');
   note(leaking, 'Left out, because the label can be read there');
   note(
     texts.filter((column) => !leaking.includes(column)),
@@ -156,7 +163,14 @@ export async function findColumns(
   const id = likeliest(ids, [({ name }) => /^id$/i.test(name), () => true])[0]?.name;
   const group = complete.find((column) => NAMES.group(column) && canGroup(column.values))?.name;
   taken.add(group);
-  note(labels, 'Other possible labels, for --label');
+  note(
+    free().filter((column) => !group && NAMES.group(column) && hasCategories(column)),
+    'Not the group, because of empty cells or too few or too large groups',
+  );
+  note(
+    labels.filter((column) => !NAMES.group(column)),
+    'Other possible labels, for --label',
+  );
   const time = await findTime(table, free(), notes);
   return { state, label: truth.name, id, group, time, notes };
 }
@@ -200,11 +214,11 @@ async function findTime(
   columns: Column[],
   notes: string[],
 ): Promise<string | undefined> {
-  const isEpoch = (column: Column): boolean =>
-    NAMES.time(column) && shareOf(column, /^[12]\d{7,12}(\.\d+)?$/) === 1;
+  const isNumeric = (column: Column): boolean =>
+    NAMES.time(column) && shareOf(column, NUMERIC_DATE) === 1;
   const dated = columns.filter(
     (column) =>
-      (looksDated(column) || isEpoch(column)) &&
+      (looksDated(column) || isNumeric(column)) &&
       !NAMES.laterTime(column) &&
       column.distinct >= FEWEST_UNITS,
   );

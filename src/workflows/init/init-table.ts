@@ -145,7 +145,11 @@ function questionOf(
   if (real.every(yesOrNo))
     return { question: { type: 'noul', instructions: `Does "${label}" apply?`, label }, ...rest };
 
-  const alike = [...groupBy(real, (text) => normaliseLabel(plainValue(text.trim()))).values()];
+  const alike = [
+    ...groupBy(real, (text) =>
+      normaliseLabel(plainValue(text.normalize('NFKC').trim())).replace(/(?<=\p{L})\.$/u, ''),
+    ).values(),
+  ];
   const optionOf = ([usual]: string[]): string => plainValue(usual!.trim());
   const aliases = alike.flatMap((texts) =>
     texts
@@ -153,7 +157,9 @@ function questionOf(
       .map((text) => [text, optionOf(texts)] as const),
   );
   if (aliases.length > 0)
-    notes.push(`Labels that differ only in case or spacing count as one. They are under aliases.`);
+    notes.push(
+      `Labels that differ only in case, spacing or a full stop count as one. See aliases.`,
+    );
   const options = alike.map(optionOf).sort((a, b) => Number(a) - Number(b) || compareText(a, b));
   const instructions = `Which "${label}" does this have?`;
   const question = { type: 'choice', instructions, label, options } as const;

@@ -85,7 +85,7 @@ test('of a large table, 20,000 rows are used', async () => {
 });
 
 test.each([
-  [['Bug', 'Bug', 'bug ', 'Idea', 'N/A', ''], ['Bug', 'Idea'], 80],
+  [['Bug', 'Bug', 'bug ', 'Bug.', 'Ｂug', 'Idea', 'N/A', ''], ['Bug', 'Idea'], 90],
   [['10', '2', '2', '2.0', '-1', '3'], ['2', '3', '10'], 100],
   [['-1', '0', '1'], ['-1', '0', '1'], 120],
   [['None', 'Low', 'High'], ['High', 'Low', 'None'], 120],
@@ -103,6 +103,29 @@ test('copies of a text stay in one split, even beside rows with no text', async 
   const { checked } = await init(rows(300, (at) => ({ text: at === 7 ? '' : textOf(at % 90) })));
   expect(checked.leakage.duplicates).toEqual([]);
   expect(checked.left_out).toEqual({ filtered: 1 });
+});
+
+test.each([(day) => `${day} Jan 2024`, (day) => `1/${day}/2024 10:00`, (day) => 45_000 + day])(
+  'dates such as those of %s order the split',
+  async (write) => {
+    expect((await init(rows(140, (at) => ({ created: write(1 + (at % 28)) })))).time).toBe(
+      'created',
+    );
+  },
+);
+
+test('a label may be named like its column, and the only text is used even if it spells it out', async () => {
+  const rowOf = (at) => ({
+    label: undefined,
+    login: topicOf(at),
+    text: `About ${topicOf(at)} ${at}`,
+  });
+  const { state, label, notes } = await init(rows(60, rowOf));
+  expect([state, label, notes]).toEqual([
+    ['text'],
+    'login',
+    [expect.stringContaining('spells out')],
+  ]);
 });
 
 test('a table that was collected label by label is not split by time', async () => {
