@@ -64,6 +64,7 @@ function statusBlocks({
   amendments = [],
   recorded,
   seen: explored,
+  gate,
   run,
 }: Summary): Block[] {
   const facts = [
@@ -75,6 +76,8 @@ function statusBlocks({
   const seen = status === 'amended' && amendments.some(({ results_seen }) => results_seen);
   let caution = seen ? 'The plan was changed after results had been seen.' : CAUTIONS[status];
   if (dataset.scored) caution = EXPLORED[dataset.scored];
+  if (dataset.scored === 'dev' && gate && dataset.rows.calibration === 0)
+    caution += ' No calibration row was asked either, so a gate cannot be certified here.';
   if (explored) caution = `${seenSentence(explored)}, so this run confirms nothing.`;
   const blocks: Block[] =
     status === 'confirmatory'
