@@ -200,12 +200,12 @@ function givesAway({ values, filled, distinct }: Column, truth: Column): boolean
 }
 
 /** Whether the values form groups that are worth keeping together, and small enough to split. */
-export function canGroup(values: readonly string[]): boolean {
+export function canGroup(values: readonly string[], mostRows = values.length / 5): boolean {
   const groups = [...groupBy(values, (value) => value).values()];
   return (
     groups.length >= FEWEST_UNITS &&
     groups.length <= 0.98 * values.length &&
-    groups.every(({ length }) => length <= values.length / 5)
+    groups.every(({ length }) => length <= mostRows)
   );
 }
 

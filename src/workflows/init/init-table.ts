@@ -99,7 +99,7 @@ export async function initTable(path: string, options: TableOptions): Promise<Ta
   if (left > 0) roles.notes.push(`Rows with no label are left out: ${count(left)}.`);
   if (dataset.sample)
     roles.notes.push(
-      `The study uses ${count(MOST_ROWS)} of the rows. For more, edit split and sample.`,
+      `The study uses about ${count(MOST_ROWS)} of the rows. For more, edit split and sample.`,
     );
   const states = [...train, ...test].map((item) => item.state);
   const encoder = needsMultilingual(states) ? 'multilingual' : 'balanced';
@@ -190,7 +190,10 @@ function copiesTogether(
     .filter((name) => state.length === 1 || textsOf(name).every((text) => text.trim()))
     .sort((a, b) => new Set(textsOf(b)).size - new Set(textsOf(a)).size);
   const texts = column === undefined ? [] : textsOf(column);
-  if (!canGroup(texts.filter((text) => text.trim()))) return {};
+  // A text that fills a hundredth of the table repeats in real traffic too. As a group, it would
+  // only widen every interval.
+  const filled = texts.filter((text) => text.trim());
+  if (!canGroup(filled, Math.max(5, rows.length / 100))) return {};
   notes.push('Some texts appear more than once, so they are the group: copies stay in one split.');
   const blank = texts.filter((text) => !text.trim());
   if (blank.length === 0) return { group: column };

@@ -103,6 +103,8 @@ test('copies of a text stay in one split, even beside rows with no text', async 
   const { checked } = await init(rows(300, (at) => ({ text: at === 7 ? '' : textOf(at % 90) })));
   expect(checked.leakage.duplicates).toEqual([]);
   expect(checked.left_out).toEqual({ filtered: 1 });
+  const common = await init(rows(300, (at) => ({ text: textOf(at % 9 ? at : 0) })));
+  expect(common.group).toBeUndefined();
 });
 
 test.each([(day) => `${day} Jan 2024`, (day) => `1/${day}/2024 10:00`, (day) => 45_000 + day])(
