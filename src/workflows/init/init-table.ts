@@ -203,7 +203,9 @@ function copiesTogether(
 
 /** False for a table that was collected label by label, where a split by time would separate them. */
 function learnsLaterLabels({ items: { train, test } }: LoadedDataset): boolean {
-  const known = new Set(train.map(({ labels }) => labels.label));
-  const learnt = test.map(({ labels }) => labels.label).filter((label) => known.has(label));
-  return new Set(learnt).size > 1 && learnt.length >= 0.9 * test.length;
+  const [known, tested] = [train, test].map(
+    (rows) => new Set(rows.map(({ labels }) => labels.label)),
+  );
+  const learnt = test.filter(({ labels }) => known!.has(labels.label));
+  return known!.size > 1 && tested!.size > 1 && learnt.length >= test.length / 2;
 }

@@ -130,6 +130,14 @@ test('a label may be named like its column, and the only text is used even if it
   ]);
 });
 
+test('labels that drift keep the split by time, since a random one would hide that', async () => {
+  const rowOf = (at) => ({
+    date: new Date(1e12 + at * 1e8).toISOString(),
+    label: topicOf(at).replace('login', at < 180 ? 'login' : 'outage'),
+  });
+  expect((await init(rows(300, rowOf))).time).toBe('date');
+});
+
 test('a table that was collected label by label is not split by time', async () => {
   const date = (at) => new Date(1e12 + (at + (at % 3 ? 0 : 1000)) * 1e8).toISOString();
   const { time, notes } = await init(rows(300, (at) => ({ date: date(at) })));
