@@ -1,6 +1,6 @@
 // Bundles the runtimes that `prereg export --standalone` copies into a gate.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { build } from 'rolldown';
 
 /** Transformers.js imports a native image library as it loads. A gate only uses its tokenizer. */
@@ -13,26 +13,47 @@ const withoutSharp = {
 const COMMONJS_NAMES = `const require = process.getBuiltinModule;
 const __filename = require('node:url').fileURLToPath(import.meta.url);`;
 
-async function bundle(name, options) {
+/** Each of `builds` writes into one folder, which lists the licences of all that they bundle. */
+async function bundle(name, ...builds) {
   const dir = join('dist/standalone', name);
   rmSync(dir, { recursive: true, force: true });
-  const { output } = await build({
-    input: { gate: `dist/gate/standalone/${name}.js` },
-    platform: 'node',
-    preserveEntrySignatures: false,
-    ...options,
-    output: {
-      ...options.output,
-      dir,
-      // Error messages and `name` use the names of classes, so those are kept.
-      minify: { compress: true, mangle: { keepNames: { class: true, function: false } } },
-      entryFileNames: '[name].mjs',
-      chunkFileNames: 'runtime/[name].mjs',
-    },
-  });
-  const packages = bundledPackages(output);
-  writeFileSync(join(dir, 'LICENSES.txt'), ['.', ...packages].map(licenceOf).join('\n\n'));
+  const chunks = [];
+  for (const options of builds) {
+    const { output } = await build({
+      platform: 'node',
+      ...options,
+      output: {
+        ...options.output,
+        dir,
+        // Error messages and `name` use the names of classes, so those are kept.
+        minify: { compress: true, mangle: { keepNames: { class: true, function: false } } },
+        entryFileNames: '[name].mjs',
+        chunkFileNames: 'runtime/[name].mjs',
+      },
+    });
+    chunks.push(...output);
+  }
+  const licences = ['.', ...bundledPackages(chunks)].map(licenceOf);
+  writeFileSync(join(dir, 'LICENSES.txt'), licences.join('\n\n'));
 }
+
+/** The options of a build whose entry point is given as text. */
+const entry = (name, source) => ({
+  input: { [name]: 'entry' },
+  plugins: [
+    {
+      name: 'entry',
+      resolveId: (id) => (id === 'entry' ? id : null),
+      load: (id) => (id === 'entry' ? source : null),
+    },
+  ],
+  // Schemas are built as their modules load. This lets them be dropped, and zod with them.
+  treeshake: {
+    moduleSideEffects: false,
+    propertyReadSideEffects: false,
+    manualPureFunctions: ['z', 'pairsSchema'],
+  },
+});
 
 function bundledPackages(chunks) {
   const folders = chunks
@@ -50,19 +71,24 @@ function licenceOf(folder) {
 }
 
 for (const kind of ['lexical', 'shell']) {
-  await bundle(kind, {
-    // Schemas are built as their modules load. This lets them be dropped, and zod with them.
-    treeshake: {
-      moduleSideEffects: false,
-      propertyReadSideEffects: false,
-      manualPureFunctions: ['z', 'pairsSchema'],
+  const file = JSON.stringify(resolve(`dist/gate/standalone/${kind}.js`));
+  await bundle(
+    kind,
+    {
+      ...entry('gate', `import { run } from ${file}; run(import.meta.url);`),
+      // Importing a module of Node's also loads every part of it that `require` leaves until it is used.
+      output: { codeSplitting: false, format: 'cjs', strict: false, postBanner: COMMONJS_NAMES },
     },
-    // Importing a module of Node's also loads every part of it that `require` leaves until it is used.
-    output: { codeSplitting: false, format: 'cjs', strict: false, postBanner: COMMONJS_NAMES },
-  });
+    {
+      ...entry('portable', `export { loadGate } from ${file};`),
+      output: { codeSplitting: false, polyfillRequire: false },
+    },
+  );
 }
 
 await bundle('any-kind', {
+  input: { gate: 'dist/gate/standalone/any-kind.js' },
+  preserveEntrySignatures: false,
   // These cannot be bundled. A kind lists the ones that it needs in `packages`.
   external: ['onnxruntime-node', 'jiti'],
   plugins: [withoutSharp],

@@ -64,7 +64,7 @@ export class HttpError extends Error {
   readonly body: { detail: Detail; tier: 'escalate' };
 
   constructor(status: number, detail: Detail, headers: Record<string, string> = {}) {
-    super(`HTTP ${status}`);
+    super('message' in detail ? detail.message : detail[0]?.msg);
     this.status = status;
     this.headers = headers;
     this.body = { detail, tier: 'escalate' };

@@ -1,15 +1,22 @@
 import type { State } from '../../core/item.js';
 import { InputError, messageOf } from '../../core/support/errors.js';
+import { isRecord } from '../../core/support/json.js';
 import type { Gate, GateDecision, LoadedGate } from '../gate.js';
 import { faultReply, handleHookEvent } from '../hooks/handle-event.js';
 import { HARNESSES, harnessNamed } from '../hooks/harnesses.js';
 import type { DecisionLog } from '../log/decision-log.js';
-import { plainRequest } from '../plain-request.js';
+import { isName, plainRequest } from '../plain-request.js';
+import { escalated } from '../to-gate-decision.js';
 import { httpError, HttpError, unprocessable } from './access.js';
 import { escalateIfInconsistent, isAnswered, jevAnswer } from './jev-answer.js';
 import { jevRequest } from './jev-request.js';
 
 const CHARACTERS_PER_TOKEN = 4;
+const LARGEST_BATCH = 1000;
+/** Only so many items of a batch wait for the model at once, so that other requests get their turn. */
+const BATCH_LANES = 8;
+
+type Decided = GateDecision & { id: string | number };
 
 export interface HandlerSettings {
   log?: DecisionLog;
@@ -57,7 +64,12 @@ export function handlers(gate: Gate, { log, shadow }: HandlerSettings): Map<stri
     return { body: { model, answers, usage: usageOf(state, decision) }, tier: decision.tier };
   };
 
-  const decide: Handler = async ({ id: generated, body, signal, deadlineMs }) => {
+  async function decideOne({
+    id: generated,
+    body,
+    signal,
+    deadlineMs,
+  }: Received): Promise<Decided> {
     const {
       id = generated,
       state,
@@ -68,7 +80,43 @@ export function handlers(gate: Gate, { log, shadow }: HandlerSettings): Map<stri
       gate.decide(state, { size, signal, deadlineMs }),
     );
     log?.write({ id: String(id), state, size, group }, decision);
-    return { body: { id, ...decision }, tier: decision.tier };
+    return { id, ...decision };
+  }
+
+  /** As in `prereg decide`, an invalid item escalates, and the others are still answered. */
+  async function decideAll(batch: Received, items: unknown[]): Promise<Decided[]> {
+    if (items.length > LARGEST_BATCH)
+      throw httpError(413, 'batch_too_large', `a batch has at most ${LARGEST_BATCH} items`);
+    const deadline = performance.now() + batch.deadlineMs;
+    const decisions: Decided[] = [];
+    const waiting = items.entries();
+    const lane = async (): Promise<void> => {
+      for (const [at, body] of waiting) {
+        const item = {
+          ...batch,
+          id: `${batch.id}-${at}`,
+          body,
+          deadlineMs: deadline - performance.now(),
+        };
+        decisions[at] = await decideOne(item).catch((error: unknown) => {
+          if (!(error instanceof HttpError)) throw error;
+          return {
+            id: isRecord(body) && isName(body.id) ? body.id : item.id,
+            ...escalated(`invalid input: ${error.message.replace(/\n\s*/g, '. ')}`),
+            ...(gate.point && { shortcut: false }),
+            latency_ms: 0,
+          };
+        });
+      }
+    };
+    await Promise.all(Array.from({ length: BATCH_LANES }, lane));
+    return decisions;
+  }
+
+  const decide: Handler = async (request) => {
+    if (Array.isArray(request.body)) return { body: await decideAll(request, request.body) };
+    const decision = await decideOne(request);
+    return { body: decision, tier: decision.tier };
   };
 
   const hooks = isLoaded(gate) ? hookHandlers(gate, { log, shadow }) : [];
@@ -93,9 +141,7 @@ export function answerFault(gate: Gate, path: string, error: unknown, shadow?: b
   const harness = harnessNamed(path.replace('/v1/hooks/', ''));
   if (!harness || !isLoaded(gate)) throw error;
   const settings = { harness, shadow: shadow || gate.shadow !== undefined };
-  const detail = error instanceof HttpError ? error.body.detail : [];
-  const cause = 'message' in detail ? detail.message : messageOf(error);
-  return { body: faultReply(cause, settings) ?? {} };
+  return { body: faultReply(messageOf(error), settings) ?? {} };
 }
 
 /** Jev's protocol requires whole numbers. If the candidate reports none, the input is estimated. */

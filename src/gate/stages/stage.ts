@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { callPolicy } from '../../candidates/calling/call-policy.js';
 import { makeCall } from '../../candidates/calling/make-call.js';
 import { Pacer } from '../../candidates/calling/pacer.js';
@@ -78,7 +77,7 @@ export function splitStages(gate: StoredGate): StoredGate[] {
   };
   return [
     { folder: gate.folder, stored: first },
-    { folder: join(gate.folder, GATE_FILES.fallback), stored: second },
+    { folder: `${gate.folder}/${GATE_FILES.fallback}`, stored: second },
   ];
 }
 

@@ -1,6 +1,11 @@
-// The source of gate.mjs for a lexical gate.
+// A lexical gate's gate.mjs calls `run`, and its portable.mjs exports `loadGate`.
 import { restoreLexical } from '../../candidates/training/lexical-model.js';
 import { main } from './main.js';
-import { loadTrainedGate } from './trained-gate.js';
+import { portableLoader } from './portable.js';
+import { loadTrainedGate, type Restore } from './trained-gate.js';
 
-void main(import.meta.url, (folder) => loadTrainedGate(folder, restoreLexical));
+const restore: Restore = (bytes) => Promise.resolve(restoreLexical(bytes));
+
+export const run = (url: string): Promise<void> =>
+  main(url, (folder) => loadTrainedGate(folder, restore));
+export const loadGate = /* @__PURE__ */ portableLoader(restore);

@@ -1,8 +1,11 @@
-// The source of gate.mjs for a shell gate.
+// A shell gate's gate.mjs calls `run`, and its portable.mjs exports `loadGate`.
 import { restoreShell, type ShellConfig } from '../../candidates/shell/shell.js';
 import { main } from './main.js';
-import { loadTrainedGate } from './trained-gate.js';
+import { portableLoader } from './portable.js';
+import { loadTrainedGate, type Restore } from './trained-gate.js';
 
-void main(import.meta.url, (folder) =>
-  loadTrainedGate(folder, (bytes, config) => restoreShell(config as ShellConfig, bytes)),
-);
+const restore: Restore = (bytes, config) => restoreShell(config as ShellConfig, bytes);
+
+export const run = (url: string): Promise<void> =>
+  main(url, (folder) => loadTrainedGate(folder, restore));
+export const loadGate = /* @__PURE__ */ portableLoader(restore);

@@ -7,10 +7,7 @@ import type { LoadedGate } from '../gate.js';
 import { openGate } from '../open-gate.js';
 import { createStage } from '../stages/stage.js';
 
-export type Restore = (
-  bytes: Uint8Array,
-  config: CandidateConfig,
-) => Candidate | Promise<Candidate>;
+export type Restore = (bytes: Uint8Array, config: CandidateConfig) => Promise<Candidate>;
 
 /**
  * Loads a gate whose candidate needs only learnt.bin. A hook does this for every tool call, so
