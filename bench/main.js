@@ -4,15 +4,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Argument, Command } from 'commander';
 import { auroc } from './rows/auroc.js';
-import { cascade } from './rows/cascade.js';
+import { best } from './rows/best.js';
 import { deadline } from './rows/deadline.js';
 import { fasttext } from './rows/fasttext.js';
 import { lexical } from './rows/lexical.js';
 import { million } from './rows/million.js';
 import { options } from './rows/options.js';
-import { pairs } from './rows/pairs.js';
 import { presets } from './rows/presets.js';
 import { replay } from './rows/replay.js';
+import { rounding } from './rows/rounding.js';
 import { run } from './rows/run.js';
 import { standalone } from './rows/standalone.js';
 import { start } from './rows/start.js';
@@ -26,10 +26,10 @@ const BENCHMARKS = {
   auroc,
   lexical,
   presets,
-  cascade,
+  rounding,
+  best,
   training,
   fasttext,
-  pairs,
   options,
   transport,
   start,

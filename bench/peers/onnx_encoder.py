@@ -1,4 +1,4 @@
-"""An encoder in onnxruntime on one thread, with tokenizers, scikit-learn and a NumPy head."""
+"""An encoder in onnxruntime, with tokenizers, scikit-learn and a NumPy head."""
 
 import sys
 import time
@@ -11,12 +11,12 @@ from tokenizers import Tokenizer
 
 BATCH = 32
 
-graph, vocabulary, every = sys.argv[1:]
+graph, vocabulary, every, threads = sys.argv[1:]
 texts, labels = (column[:: int(every)] for column in read("train"))
 
 started = time.perf_counter()
 options = onnxruntime.SessionOptions()
-options.intra_op_num_threads = 1
+options.intra_op_num_threads = int(threads)
 session = onnxruntime.InferenceSession(graph, options)
 settings = Tokenizer.from_file(vocabulary)
 settings.padding = None

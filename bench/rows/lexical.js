@@ -1,11 +1,16 @@
-import { accuracies, compared, milliseconds, seconds, wholeProcess } from '../support/figures.js';
+import {
+  accuracies,
+  asAccurate,
+  compared,
+  milliseconds,
+  seconds,
+  wholeProcess,
+} from '../support/figures.js';
 import { pythonPeer } from '../support/peers.js';
 import { banking77, lockedStudy } from '../support/study.js';
 
 /** Where our search starts, so it was not chosen on test. */
 const C = 30;
-/** Two solvers stop at slightly different points; this is 6 of the 3,080 rows. */
-const AS_ACCURATE = 0.002;
 
 export async function lexical(folder) {
   const data = await banking77(folder);
@@ -20,11 +25,7 @@ export async function lexical(folder) {
     lines: [
       compared(`fit, c = ${C}`, seconds, fixed.fit_s, peer.fit_s, 2),
       compared('median decision', milliseconds, fixed.decision_ms, peer.decision_ms, 5),
-      {
-        ...accuracies(fixed, peer),
-        target: `within ${100 * AS_ACCURATE} points`,
-        met: fixed.accuracy >= peer.accuracy - AS_ACCURATE,
-      },
+      asAccurate('accuracy', fixed, peer, 0.3),
       ...wholeProcess(fixed, peer),
       compared('fit with our search for c', seconds, searched.fit_s, peer.fit_s),
       accuracies(searched, peer, `accuracy at its choice, c = ${chosen}`),

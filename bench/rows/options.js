@@ -1,8 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { seededRandom } from '../../dist/stats/random.js';
-import { accuracies, seconds, within } from '../support/figures.js';
-import { interleave } from '../support/interleave.js';
-import { banking77 } from '../support/study.js';
-import { trained, withColdCache } from '../support/trained.js';
+import { accuracies, megabytes, seconds, under, within } from '../support/figures.js';
+import { GATE, megabytesIn } from '../support/gate.js';
+import { banking77, jsonl, lockedStudy } from '../support/study.js';
 
 const ROWS = { train: 5000, test: 1000 };
 
@@ -21,19 +22,23 @@ function generated(requests, options) {
 }
 
 export async function options(folder) {
-  const { train: requests } = await banking77(folder);
+  const { train: requests, dataset } = await banking77(folder);
+  const questions = { intent: { type: 'choice', instructions: 'Which?', label: 'label' } };
   const measure = async (count) => {
     const rows = generated(requests, count);
-    const side = await withColdCache(folder, () =>
-      trained({ kind: 'lexical' }, rows.slice(0, ROWS.train)),
-    );
-    return { ...(await interleave(rows.slice(ROWS.train), { side })).side, fit_s: side.fit_s };
+    writeFileSync(join(folder, 'train.jsonl'), jsonl(rows.slice(0, ROWS.train)));
+    writeFileSync(join(folder, 'test.jsonl'), jsonl(rows.slice(ROWS.train)));
+    const study = { dataset, questions, gate: GATE };
+    return (await lockedStudy(folder, `options-${count}`, study, { kind: 'lexical' }))();
   };
   const [few, many] = [await measure(77), await measure(1000)];
+  await many.exportTo('gate');
   return {
-    peer: 'our own time with 77 options',
+    peer: 'our own run with 77 options',
     lines: [
       within('fit with our search for c', seconds, many.fit_s, few.fit_s, 10),
+      { ...under('peak memory', megabytes, many.megabytes, 600), peer: megabytes(few.megabytes) },
+      { figure: 'standalone gate', ours: megabytes(megabytesIn(join(folder, 'gate'))) },
       accuracies(many, few),
     ],
   };

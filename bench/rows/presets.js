@@ -12,7 +12,7 @@ export async function presets(folder) {
   const ours = (model, settings) =>
     trained({ kind: 'encoder', model, threads: 1, ...settings }, train);
   const peer = async (dtype) =>
-    pythonSide('onnx_encoder.py', [...(await onnxModel(dtype)), PEER_TRAINS_ON_EVERY], folder);
+    pythonSide('onnx_encoder.py', [...(await onnxModel(dtype)), PEER_TRAINS_ON_EVERY, '1'], folder);
   const sides = {
     fast: await ours('fast'),
     fastWhole: await ours('fast', { early_exit: 0 }),
@@ -23,19 +23,19 @@ export async function presets(folder) {
   };
   try {
     const timed = await interleave(test, sides);
-    const linesOf = (name, dtype, target) => {
+    const linesOf = (name, dtype, target, p95Target) => {
       const line = (figure, side, key, least) =>
         compared(`\`${name}\`, ${figure}`, milliseconds, side[key], timed[dtype][key], least);
       return [
         line(`mean, against ${dtype}`, timed[name], 'mean_ms', target),
         line('median', timed[name], 'decision_ms', target),
-        line('p95', timed[name], 'p95_ms'),
+        line('p95', timed[name], 'p95_ms', p95Target),
         line('mean with `early_exit: 0`', timed[`${name}Whole`], 'mean_ms'),
       ];
     };
     return {
       peer: sides.int8.version,
-      lines: [...linesOf('fast', 'int8', 1.25), ...linesOf('balanced', 'fp32', 2)],
+      lines: [...linesOf('fast', 'int8', 1.25, 1.5), ...linesOf('balanced', 'fp32', 2)],
     };
   } finally {
     for (const side of Object.values(sides)) await side.close();

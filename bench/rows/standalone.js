@@ -1,13 +1,13 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { median } from 'simple-statistics';
-import { megabytes, milliseconds } from '../support/figures.js';
-import { exportedGate } from '../support/gate.js';
+import { megabytes, milliseconds, under } from '../support/figures.js';
+import { exportedGate, megabytesIn } from '../support/gate.js';
 import { banking77, jsonl } from '../support/study.js';
 
 const ROUNDS = 21;
-const TARGET = { megabytes: 3, ratio: 3 };
+const TARGET = { megabytes: 1.5, ratio: 2.5 };
 const DIPPY = resolve(process.env.PREREG_DATA_DIR ?? '', 'approval-dippy/data.jsonl');
 
 /** The CPU time of one whole process. Bash gives it in milliseconds, and GNU time only in tens. */
@@ -32,14 +32,8 @@ function linesFor(title, gate, state) {
     cpuMs(['-e', '0']),
   ]);
   const [ours, bare] = [0, 1].map((side) => median(rounds.map((round) => round[side])));
-  const size =
-    readdirSync(gate).reduce((sum, file) => sum + statSync(join(gate, file)).size, 0) / 1e6;
   return [
-    {
-      figure: `${title}: folder`,
-      ours: megabytes(size),
-      ...{ target: `under ${TARGET.megabytes} MB`, met: size < TARGET.megabytes },
-    },
+    under(`${title}: folder`, megabytes, megabytesIn(gate), TARGET.megabytes),
     {
       figure: `${title}: CPU of a cold call`,
       ...{ ours: milliseconds(ours), peer: milliseconds(bare) },
@@ -55,9 +49,6 @@ export async function standalone(folder) {
     const gate = await exportedGate(folder, name, study, candidate, { standalone: true });
     lines.push(...linesFor(title, gate, state));
   };
-  const yesOrNo = (positive) => ({
-    q: { type: 'noul', instructions: 'Is it so?', label: 'label', positive },
-  });
 
   if (existsSync(DIPPY)) {
     const dataset = {
@@ -68,7 +59,8 @@ export async function standalone(folder) {
       split: { train: 0.6, calibration: 0.2, test: 0.2 },
     };
     for (const candidate of [{ kind: 'lexical', tokens: 'code' }, { kind: 'shell' }]) {
-      const study = { dataset, questions: yesOrNo('allow') };
+      const safe = { type: 'noul', instructions: 'Is it safe?', label: 'label', positive: 'allow' };
+      const study = { dataset, questions: { safe } };
       await measure(
         `approval, \`${candidate.kind}\``,
         candidate.kind,
@@ -79,22 +71,8 @@ export async function standalone(folder) {
     }
   }
 
-  const { train, test, dataset, questions } = await banking77(folder, { testEvery: 10 });
-  const lexical = { kind: 'lexical', c: 30 };
-  await measure('Banking77, 77 options', 'intents', { dataset, questions }, lexical, test[0].text);
-  for (const [split, rows] of Object.entries({ train, test })) {
-    const relabelled = rows.map(({ text, label }) => ({
-      text,
-      label: label.includes('card') ? 'card' : 'other',
-    }));
-    writeFileSync(join(folder, `${split}.jsonl`), jsonl(relabelled));
-  }
-  await measure(
-    'Banking77, 2 options',
-    'cards',
-    { dataset, questions: yesOrNo('card') },
-    lexical,
-    test[0].text,
-  );
+  const { test, dataset, questions } = await banking77(folder);
+  const study = { dataset, questions };
+  await measure('Banking77, `lexical`', 'intents', study, { kind: 'lexical' }, test[0].text);
   return { peer: '`node -e 0`', lines };
 }

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { accuracies, compared, seconds } from '../support/figures.js';
 import { interleave, pythonSide } from '../support/interleave.js';
 import { onnxModel } from '../support/peers.js';
@@ -6,10 +7,16 @@ import { trained, withColdCache } from '../support/trained.js';
 
 export async function training(folder) {
   const { train, test } = await banking77(folder, { testEvery: 3 });
-  const candidate = { kind: 'encoder', model: 'fast', threads: 1 };
+  const threads = Math.min(availableParallelism(), 4);
+  const candidate = { kind: 'encoder', model: 'fast', threads };
   const sides = {
     ours: await withColdCache(folder, () => trained(candidate, train)),
-    peer: await pythonSide('onnx_encoder.py', [...(await onnxModel('q8')), '1'], folder),
+    peer: await pythonSide(
+      'onnx_encoder.py',
+      [...(await onnxModel('q8')), '1', `${threads}`],
+      folder,
+      `${threads}`,
+    ),
   };
   try {
     const { ours, peer } = await interleave(test, sides);

@@ -22,6 +22,20 @@ export const accuracies = (ours, peer, figure = 'accuracy') => ({
   peer: percent(peer.accuracy),
 });
 
+/** A line for an accuracy that may be at most `points` below the peer's. */
+export const asAccurate = (figure, ours, peer, points) => ({
+  ...accuracies(ours, peer, figure),
+  target: `within ${points} points`,
+  met: ours.accuracy >= peer.accuracy - points / 100,
+});
+
+export const under = (figure, show, ours, limit) => ({
+  figure,
+  ours: show(ours),
+  target: `under ${show(limit)}`,
+  met: ours < limit,
+});
+
 /** A line for a figure that may be at most `most` times the peer's. */
 export const within = (figure, show, ours, peer, most) => ({
   figure,

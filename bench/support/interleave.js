@@ -43,10 +43,15 @@ export const timing = (decide) => async (states) => {
 };
 
 /** Starts a script of bench/peers as a side. It times its own decisions, so the pipe is not counted. */
-export async function pythonSide(script, args, cwd) {
+export async function pythonSide(script, args, cwd, threads = '1') {
   const child = spawn(python(), [packagePath('bench/peers', script), ...args], {
     cwd,
-    env: { ...process.env, ...PEER_ENVIRONMENT, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' },
+    env: {
+      ...process.env,
+      ...PEER_ENVIRONMENT,
+      OMP_NUM_THREADS: threads,
+      OPENBLAS_NUM_THREADS: threads,
+    },
     stdio: ['pipe', 'pipe', 'inherit'],
   });
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();

@@ -16,10 +16,12 @@ export function writeSpec(folder, name, spec) {
   return path;
 }
 
-/** Writes Banking77 as train.jsonl and test.jsonl, which both sides read. */
-export async function banking77(folder, { trainEvery = 1, testEvery = 1 } = {}) {
+export const banking77 = (folder, sample) => intents('banking77', folder, sample);
+
+/** Writes a public dataset as train.jsonl and test.jsonl, which both sides read. */
+export async function intents(use, folder, { trainEvery = 1, testEvery = 1 } = {}) {
   const spec = writeSpec(folder, 'source', {
-    dataset: { use: 'banking77' },
+    dataset: { use },
     candidates: { floor: { kind: 'majority' } },
   });
   const { study } = await openStudy(spec, () => {});
@@ -40,10 +42,11 @@ export async function banking77(folder, { trainEvery = 1, testEvery = 1 } = {}) 
 }
 
 /** Locks a study of one candidate. The function that it gives times one whole `prereg run`. */
-export async function lockedStudy(folder, name, { dataset, questions }, candidate) {
+export async function lockedStudy(folder, name, { dataset, questions, gate }, candidate) {
   const spec = writeSpec(folder, name, {
     dataset,
     questions,
+    gate,
     candidates: { ours: candidate },
     measures: { accuracy: { metric: 'accuracy', of: 'ours' } },
     hypotheses: {
@@ -54,12 +57,13 @@ export async function lockedStudy(folder, name, { dataset, questions }, candidat
   return async () => {
     const out = mkdtempSync(join(folder, 'run-'));
     const env = { PREREG_CACHE_DIR: coldCache(folder) };
-    const args = [PREREG, 'run', spec, '--out', out, '--json'];
-    const run = await timed(process.execPath, args, { cwd: folder, env });
+    const prereg = (...args) => timed(process.execPath, [PREREG, ...args], { cwd: folder, env });
+    const run = await prereg('run', spec, '--out', out, '--json');
     const { setup_ms, details, questions } = JSON.parse(run.stdout).candidates.ours;
     return {
       ...run,
       details,
+      exportTo: (to) => prereg('export', out, '--candidate', 'ours', '--standalone', '--out', to),
       fit_s: setup_ms / 1000,
       accuracy: questions.intent.accuracy.estimate,
       decision_ms: questions.intent.latency_p50.estimate,

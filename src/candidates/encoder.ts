@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { CandidateContext, CandidateKind } from '../core/candidate.js';
 import { stateText } from '../core/item.js';
-import { checkpointFields, checkpointProblems, embedderFields } from './onnx/embedder-fields.js';
+import { encoderFields, checkpointProblems, embedderFields } from './onnx/embedder-fields.js';
 import type { Embedder } from './onnx/embedder.js';
 import { languageWarnings } from './onnx/language.js';
 import { checkEncoder, pinEncoder } from './onnx/pin-encoder.js';
@@ -27,7 +27,7 @@ const schema = z.strictObject({
     'fast, balanced, best or multilingual; a Hugging Face model, as owner/name; or a folder relative to the spec.',
   ),
   ...embedderFields,
-  ...checkpointFields,
+  ...encoderFields,
   ...layoutFields,
   ...headFields,
   ...blendFields,

@@ -53,7 +53,7 @@ test('embeddings outlive a change of head, but not of encoder', async () => {
   expect(embedder.embedAll).toHaveBeenCalledOnce();
   await fitEncoder(other, AUTO, settingOf(questions, train));
   expect(other.embedAll).toHaveBeenCalledOnce();
-  await expect(encoderCandidate(other, model)).rejects.toThrow(InputError);
+  expect(() => encoderCandidate(other, model)).toThrow(InputError);
 });
 
 test.each([

@@ -12,7 +12,7 @@ export const embedderFields = {
     .int()
     .min(8)
     .default(256)
-    .describe("A longer text is cut, as is one over the model's own limit."),
+    .describe("The most tokens that are read at once. The model's own limit caps it."),
   prefix: z
     .string()
     .optional()
@@ -25,13 +25,19 @@ export const embedderFields = {
     .describe('CPU threads for inference. Left out, one a core, up to 4.'),
 };
 
-/** The keys that load a BERT or MPNet checkpoint, which needs no ONNX export. */
-export const checkpointFields = {
+/** The keys that only the kind `encoder` has. */
+export const encoderFields = {
+  max_pieces: z
+    .int()
+    .min(1)
+    .max(1000)
+    .default(8)
+    .describe('A long text is read in up to so many pieces of max_tokens, and the rest is cut.'),
   weights: z
     .enum(['onnx', 'safetensors'])
     .optional()
     .describe(
-      'safetensors reads a BERT or MPNet checkpoint, as fp32, q8 or int8. It is the default where a model has no ONNX file.',
+      'safetensors reads a BERT or MPNet checkpoint, as fp32, w8a8, q8 or int8. It is the default where a model has no ONNX file.',
     ),
   layers: z
     .array(z.int().min(0))
@@ -41,7 +47,8 @@ export const checkpointFields = {
 };
 
 export type EmbedderConfig = ModelConfig &
-  z.infer<z.ZodObject<typeof embedderFields & typeof checkpointFields>>;
+  z.infer<z.ZodObject<typeof embedderFields>> &
+  Partial<z.infer<z.ZodObject<typeof encoderFields>>>;
 
 export type Pooling = NonNullable<EmbedderConfig['pooling']>;
 
@@ -50,8 +57,6 @@ export function checkpointProblems({ weights, layers, dtype }: EmbedderConfig): 
     const hint = 'Set weights: safetensors, or remove "layers".';
     return layers ? [{ message: 'An ONNX file gives only its last layer.', hint }] : [];
   }
-  if (dtype === 'fp32' || dtype === 'q8' || dtype === 'int8') return [];
-  return [
-    { message: `Safetensors cannot be run as ${dtype}.`, hint: 'Use dtype fp32, q8 or int8.' },
-  ];
+  if (['fp32', 'w8a8', 'q8', 'int8'].includes(dtype)) return [];
+  return [{ message: `Safetensors cannot be run as ${dtype}.`, hint: 'Use dtype fp32 or w8a8.' }];
 }

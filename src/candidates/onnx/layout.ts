@@ -3,7 +3,17 @@ import { join } from 'node:path';
 import { InputError, type Problem } from '../../core/support/errors.js';
 import { externalDataFiles } from './external-data.js';
 
-export const DTYPES = ['fp32', 'fp16', 'q8', 'int8', 'uint8', 'q4', 'q4f16', 'bnb4'] as const;
+export const DTYPES = [
+  'fp32',
+  'fp16',
+  'q8',
+  'w8a8',
+  'int8',
+  'uint8',
+  'q4',
+  'q4f16',
+  'bnb4',
+] as const;
 export type Dtype = (typeof DTYPES)[number];
 
 /** Which weights are loaded: a dtype's ONNX graph, or a checkpoint that a graph is built from. */

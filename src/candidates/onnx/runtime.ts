@@ -5,7 +5,6 @@ import type { PreTrainedTokenizer } from '@huggingface/transformers';
 import type { InferenceSession } from 'onnxruntime-node';
 import { InputError, messageOf } from '../../core/support/errors.js';
 import { isRecord } from '../../core/support/json.js';
-import type { GraphSettings } from './checkpoint/encoder-graph.js';
 import type { ModelFiles } from './layout.js';
 
 /** More threads than this do not speed up one short text. */
@@ -22,20 +21,23 @@ export interface LoadedModel {
   tokenLimit: number;
 }
 
-/** With `build`, the files hold a checkpoint, and the graph is written in memory. */
-export async function loadModel(
-  files: ModelFiles,
-  threads?: number,
-  build?: GraphSettings,
-): Promise<LoadedModel> {
+export async function loadModel(files: ModelFiles, threads?: number): Promise<LoadedModel> {
+  const parts = await loadParts(files);
+  const session = await loading(files, files.graph, () =>
+    parts.ort.InferenceSession.create(join(files.folder, files.graph), sessionOptions(threads)),
+  );
+  return { ...parts, session };
+}
+
+/** All of a model but its weights. */
+export async function loadParts(files: ModelFiles): Promise<Omit<LoadedModel, 'session'>> {
   const ort = await importOnnxRuntime();
   const config = await readSettings(files, 'config.json');
   const tokenizer = await loadTokenizer(files);
-  const session = await loadSession(files, { ort, config }, threads, build);
   const limits = [tokenizer.model_max_length as unknown, config.max_position_embeddings].filter(
     (limit): limit is number => typeof limit === 'number' && limit > 0,
   );
-  return { ort, session, tokenizer, config, tokenLimit: Math.min(...limits) };
+  return { ort, tokenizer, config, tokenLimit: Math.min(...limits) };
 }
 
 export async function loadTokenizer(files: ModelFiles): Promise<PreTrainedTokenizer> {
@@ -46,21 +48,6 @@ export async function loadTokenizer(files: ModelFiles): Promise<PreTrainedTokeni
   const settings = await readSettings(files, 'tokenizer_config.json');
   // from_pretrained would ask the hub about "main", even for a pinned and cached model.
   return loading(files, 'tokenizer.json', () => new PreTrainedTokenizer(vocabulary, settings));
-}
-
-export function loadSession(
-  files: ModelFiles,
-  { ort, config }: Pick<LoadedModel, 'ort' | 'config'>,
-  threads?: number,
-  build?: GraphSettings,
-): Promise<InferenceSession> {
-  return loading(files, files.graph, async () => {
-    const path = join(files.folder, files.graph);
-    const options = sessionOptions(threads);
-    if (build === undefined) return ort.InferenceSession.create(path, options);
-    const { encoderGraph } = await import('./checkpoint/encoder-graph.js');
-    return ort.InferenceSession.create(await encoderGraph(path, config, build), options);
-  });
 }
 
 /** Builds on a loaded model, and frees it if that fails. */
@@ -111,7 +98,8 @@ export function readSettings(
   });
 }
 
-async function loading<T>(
+/** Names the file if `load` fails. */
+export async function loading<T>(
   files: Pick<ModelFiles, 'folder'>,
   name: string,
   load: () => T | Promise<T>,

@@ -4,7 +4,7 @@ import { inWindow, stateWindow, type Window } from '../fields/token-window.js';
 import { labelsOf } from './labels.js';
 import { closingOnError, loadModel, type LoadedModel } from './runtime.js';
 import { modelFiles, type ModelConfig, type ModelSetting } from './source.js';
-import { batchesByLength, paddedInputs, truncatingEncoder, type Tokens } from './tokens.js';
+import { batchesByLength, paddedInputs, pieceEncoder, type Tokens } from './tokens.js';
 
 const BATCH_TOKENS = 1024;
 
@@ -40,10 +40,13 @@ export async function loadSequenceClassifier(
   };
 
   const window = stateWindow(config);
-  const encode = truncatingEncoder(model.tokenizer, limit);
+  const encode = pieceEncoder(model.tokenizer, limit);
   const classifier: SequenceClassifier = {
     config: model.config,
-    encode: (text) => encode(text, window),
+    encode(text) {
+      const { pieces, truncated } = encode(text, window);
+      return { ids: pieces[0]!, truncated };
+    },
     pairs() {
       try {
         return pairEncoder(model, limit, window);

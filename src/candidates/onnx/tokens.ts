@@ -13,28 +13,38 @@ const CHARACTERS_PER_TOKEN = 6;
 /** The last tokens before a cut may differ from those of the whole text, so they are not used. */
 const SPARE_TOKENS = 32;
 
-/** Cuts the text and keeps the closing special tokens, which the library's own truncation drops. */
-export function truncatingEncoder(
+/**
+ * Splits a text into up to `mostPieces` pieces of even length, and cuts what does not fit. Each has
+ * the prefix and the closing special tokens, which the library's own truncation drops.
+ */
+export function pieceEncoder(
   tokenizer: PreTrainedTokenizer,
   limit: number,
-): (text: string, window?: Window, prefix?: string) => Tokens {
+  mostPieces = 1,
+): (text: string, window?: Window, prefix?: string) => { pieces: number[][]; truncated: boolean } {
   const bare = tokenizer.encode('a', { add_special_tokens: false });
-  const closing = tokenizer.encode('a').toReversed().indexOf(bare.at(-1)!);
-  /** The tokens of a long text's start, if they are sure to fill the window. */
+  const after = Math.max(tokenizer.encode('a').toReversed().indexOf(bare.at(-1)!), 0);
+  const plenty = limit * mostPieces + SPARE_TOKENS;
+  /** The tokens of a long text's start, if they are sure to fill every piece. */
   const startOf = (text: string): number[] | undefined => {
-    const end = text.indexOf(' ', CHARACTERS_PER_TOKEN * (limit + SPARE_TOKENS));
+    const end = text.indexOf(' ', CHARACTERS_PER_TOKEN * plenty);
     const ids = end < 0 ? [] : tokenizer.encode(text.slice(0, end));
-    return ids.length > limit + SPARE_TOKENS ? ids : undefined;
+    return ids.length > plenty ? ids : undefined;
   };
   return (text, window = 'head', prefix = '') => {
     const ids = (window === 'head' && startOf(prefix + text)) || tokenizer.encode(prefix + text);
-    if (ids.length <= limit) return { ids, truncated: false };
-    const after = Math.max(closing, 0);
-    // The opening tokens and the prefix stay, whichever part of the text does.
+    if (ids.length <= limit) return { pieces: [ids], truncated: false };
     const before = Math.min(tokenizer.encode(prefix.trimEnd()).length, limit) - after;
-    const end = ids.length - after;
-    const kept = inWindow(ids.slice(before, end), limit - before - after, window);
-    return { ids: [...ids.slice(0, before), ...kept, ...ids.slice(end)], truncated: true };
+    const [end, room] = [ids.length - after, limit - before - after];
+    const kept = inWindow(ids.slice(before, end), room * mostPieces, window);
+    const count = Math.ceil(kept.length / room) || 1;
+    const edge = (piece: number): number => Math.round((piece * kept.length) / count);
+    const pieces = Array.from({ length: count }, (_, piece) => [
+      ...ids.slice(0, before),
+      ...kept.slice(edge(piece), edge(piece + 1)),
+      ...ids.slice(end),
+    ]);
+    return { pieces, truncated: kept.length < end - before };
   };
 }
 

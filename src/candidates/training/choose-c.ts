@@ -59,7 +59,7 @@ async function foldLoss(
   const solver = method.solver(kept.set, seededRandom(seed, 'fold order'), onPass);
   const scores = new Float64Array(set.classes);
   return async (c) => {
-    const head = kept.restore((await solver.fit(c, SEARCH_TOLERANCE)).head);
+    const head = await kept.restore((await solver.fit(c, SEARCH_TOLERANCE)).head);
     let loss = 0;
     for (const row of fold) {
       scoreRow(head, set.rows[row]!, scores);

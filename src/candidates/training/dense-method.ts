@@ -18,7 +18,7 @@ const INTERCEPT = 1 / 16;
 export function denseMethod(matrices: Matrices): DenseMethod {
   return {
     whiten: (set) => fitWhitening(set, matrices),
-    prepare: async (set) => whitened(set, await fitWhitening(set, matrices)),
+    prepare: (set) => whitened(set, matrices),
     solver: (set, _random, onPass) => matrixSolver(matrices, set, onPass),
   };
 }

@@ -13,17 +13,14 @@ import type { EncoderModel } from './fit-encoder.js';
 import { denseIndices } from './linear.js';
 
 /** Closing the candidate closes the embedder. */
-export async function encoderCandidate(
-  embedder: Embedder,
-  model: EncoderModel,
-): Promise<Candidate> {
+export function encoderCandidate(embedder: Embedder, model: EncoderModel): Candidate {
   if (model.embedder !== embedder.key) {
     throw new InputError({
       message: 'The heads were trained on another encoder, or with other settings.',
       hint: 'Use the same model files, pooling, prefix and max_tokens, or train again.',
     });
   }
-  const { features, decide } = await decider(embedder, model);
+  const { features, decide } = decider(embedder, model);
   return {
     async decide({ state, questions }) {
       const { answers, truncated } = await decide(state, questions);
@@ -47,7 +44,7 @@ interface Decider {
   ) => Promise<{ answers: Record<string, Answer>; truncated: boolean }>;
 }
 
-async function decider(embedder: Embedder, model: EncoderModel): Promise<Decider> {
+function decider(embedder: Embedder, model: EncoderModel): Decider {
   const { byField, heads, blends, early } = model;
   const answerRow = headAnswerer(heads);
   if (byField) {
@@ -65,23 +62,17 @@ async function decider(embedder: Embedder, model: EncoderModel): Promise<Decider
   const answer: Answerer<Float32Array> = blends
     ? blendAnswerer(blends)
     : (values, questions) => answerRow({ indices, values }, questions);
-  if (!early) {
-    return {
-      features,
-      async decide(state, questions) {
-        const { vector, truncated } = await embedder.embed(stateText(state));
-        return { answers: answer(vector, questions), truncated };
-      },
-    };
-  }
-  const answerEarly = earlyAnswerer(early);
-  const embedInputLayer = await embedder.inputLayer!.load();
+  const answerEarly = early && earlyAnswerer(early);
   return {
     features,
     async decide(state, questions) {
-      const { vector, truncated, whole } = await embedInputLayer(stateText(state));
-      const answers = answerEarly(vector, questions) ?? answer(await whole(), questions);
-      return { answers, truncated };
+      let answers: Record<string, Answer> | undefined;
+      const isEnough =
+        answerEarly &&
+        ((vector: Float32Array): boolean =>
+          (answers = answerEarly(vector, questions)) !== undefined);
+      const { vector, truncated } = await embedder.embed(stateText(state), undefined, isEnough);
+      return { answers: answers ?? answer(vector, questions), truncated };
     },
   };
 }

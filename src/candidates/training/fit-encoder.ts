@@ -13,7 +13,7 @@ import { embedCached } from './embedding-cache.js';
 import { readsByField, type LayoutConfig } from './field-layout.js';
 import { fitFieldVectors, type FieldVectors } from './field-vectors.js';
 import { fitHeads, trainingInputs } from './heads.js';
-import { denseRows } from './linear.js';
+import { denseRows, unitParts } from './linear.js';
 
 /** All that a trained candidate needs beside its embedder, as data that `serialise` can write. */
 export interface EncoderModel {
@@ -87,7 +87,7 @@ function fitOnTexts(
 }
 
 async function fitOnVectors(
-  { key, size, inputLayer }: Embedder,
+  { key, size, inputSize }: Embedder,
   vectors: readonly Float32Array[],
   settings: TextSettings,
   method: DenseMethod,
@@ -95,9 +95,9 @@ async function fitOnVectors(
 ): Promise<EncoderModel> {
   const { c, class_weight, early_exit } = settings;
   const early =
-    early_exit && inputLayer
+    early_exit && inputSize
       ? await fitEarlyHeads(
-          vectors.map(inputLayer.partOf),
+          vectors.map((vector) => unitParts([vector.subarray(0, inputSize)])),
           { early_exit, class_weight },
           method,
           context,

@@ -101,3 +101,16 @@ export function predict(head: Head, row: Row): Float64Array {
 export function cosine(a: Float32Array, b: Float32Array): number {
   return a.reduce((sum, value, at) => sum + value * b[at]!, 0);
 }
+
+/** Puts parts of one size side by side in a vector of length 1, of which each has an equal share. */
+export function unitParts(parts: readonly Float32Array[]): Float32Array {
+  const size = parts[0]!.length;
+  const vector = new Float32Array(parts.length * size);
+  parts.forEach((part, place) => {
+    let squares = 0;
+    for (let at = 0; at < size; at++) squares += part[at]! * part[at]!;
+    const length = Math.sqrt(parts.length * squares) || 1;
+    for (let at = 0; at < size; at++) vector[place * size + at] = part[at]! / length;
+  });
+  return vector;
+}

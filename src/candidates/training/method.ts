@@ -18,7 +18,7 @@ export interface Solver {
 /** A training set in other coordinates, and a function that maps a fitted head back. */
 export interface Prepared {
   set: TrainingSet;
-  restore: (head: Head) => Head;
+  restore: (head: Head) => Head | Promise<Head>;
 }
 
 /** How heads are fitted: `SPARSE_METHOD`, or `denseMethod` for embeddings of plain text. */
@@ -59,7 +59,7 @@ export async function fitHead(set: TrainingSet, c: number, fitting: Fitting): Pr
   const whole = await prepared(method, set);
   const solver = method.solver(whole.set, seededRandom(seed, 'order'), onPass);
   const { head, converged } = await solver.fit(c);
-  return { head: whole.restore(head), converged };
+  return { head: await whole.restore(head), converged };
 }
 
 /**

@@ -12,9 +12,10 @@ export async function fitWhitening(set: TrainingSet, matrices: Matrices): Promis
   const size = set.features;
   const centre = meanOf(set.rows, size);
   const factor = cholesky(shrunk(await scatter(set, matrices), set), size);
+  const map = invertedTranspose(factor, size);
   const solved = await matrices.multiply(
     stacked(set.rows, size, () => centre),
-    invertedTranspose(factor, size),
+    map,
   );
   let squares = 0;
   for (let at = 0; at < solved.length; at++) squares += solved[at]! * solved[at]!;
@@ -24,35 +25,29 @@ export async function fitWhitening(set: TrainingSet, matrices: Matrices): Promis
     indices,
     values: scaled(solved.subarray(row * size, (row + 1) * size), scale),
   }));
-  return { centre, factor, scale, rows };
+  return { centre, factor, map, scale, rows };
 }
 
 export interface FittedWhitening {
   centre: Float64Array;
   /** The Cholesky factor L of the within-class scatter. */
   factor: Float64Array;
+  /** A centred row times this, and times `scale`, is whitened. */
+  map: Matrix;
   scale: number;
   /** The whitened training rows. */
   rows: Row[];
 }
 
 /** The whitened set, and a function that folds the whitening into a head that was fitted to it. */
-export function whitened(
-  set: TrainingSet,
-  { centre, factor, scale, rows }: FittedWhitening,
-): Prepared {
-  const { features: size, classes } = set;
-  const solved = new Float64Array(size);
-  const restore = (head: Head): Head => {
-    const weights = head.weights.slice();
-    for (let k = 0; k < classes; k++) {
-      for (let i = 0; i < size; i++) solved[i] = scale * head.weights[i * classes + k]!;
-      for (let i = size - 1; i >= 0; i--) {
-        const weight = (weights[i * classes + k] = solved[i] = solved[i]! / factor[i * size + i]!);
-        for (let j = 0; j < i; j++) solved[j]! -= factor[i * size + j]! * weight;
-      }
-      weights[size * classes + k]! -= dot(solved, 0, centre, 0, size);
-    }
+export async function whitened(set: TrainingSet, matrices: Matrices): Promise<Prepared> {
+  const { centre, map, scale, rows } = await fitWhitening(set, matrices);
+  const restore = async ({ classes, weights: fitted }: Head): Promise<Head> => {
+    const values = fitted.subarray(0, -classes);
+    const weights = fitted.slice();
+    weights.set(scaled(await matrices.multiply(map, { values, columns: classes }), scale));
+    for (let at = 0; at < values.length; at++)
+      weights[values.length + (at % classes)]! -= weights[at]! * centre[Math.floor(at / classes)]!;
     return { classes, weights };
   };
   return { set: { ...set, rows }, restore };

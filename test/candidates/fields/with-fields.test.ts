@@ -56,7 +56,10 @@ test('the token window keeps the part that the policy keeps, and the prefix', as
   ]) {
     const fields = { text: { keep, max_chars: 500 } };
     const config = { kind: 'encoder', model: './m', max_tokens: 8, prefix: 'loan ', fields };
-    const embedder = await loadEmbedder(candidateSchema.parse(config), setting);
+    const embedder = await loadEmbedder(
+      candidateSchema.parse({ ...config, max_pieces: 1 }),
+      setting,
+    );
     const [cut, whole] = [await embedder.embed(long), await embedder.embed(left)];
     await embedder.close();
     expect([cut, whole.truncated]).toEqual([{ ...whole, truncated: true }, false]);

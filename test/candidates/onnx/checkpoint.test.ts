@@ -22,6 +22,9 @@ test.each([
   ['mpnet', 'q8', [0, 2], 0.02],
   ['bert', 'int8', [0, 2], 0.02],
   ['mpnet', 'int8', [0, 2], 0.02],
+  ['bert', 'w8a8', [0, 2], 0.02],
+  ['mpnet', 'w8a8', [0, 2], 0.02],
+  ['bert', 'fp32', [2, 0, 1, 2], 1e-5],
 ])('%s as %s, layers %j, gives the vectors of Transformers', async (kind, dtype, layers, error) => {
   const expected = JSON.parse(fixture(`checkpoints/${kind}/expected.json`));
   const texts = Object.keys(expected);
@@ -42,19 +45,40 @@ test.each([
 test('layer 0 alone gives the vector of Transformers, and is the start of the whole vector', async () => {
   const expected = JSON.parse(fixture('checkpoints/bert/expected.json'));
   const embedder = await open('bert', { layers: [0, 2] });
-  const embedInputLayer = await embedder.inputLayer.load();
   for (const [text, [wanted]] of Object.entries(expected)) {
-    const { vector, whole } = await embedInputLayer(text);
-    expect(await whole()).toEqual((await embedder.embed(text)).vector);
-    for (const found of [vector, embedder.inputLayer.partOf(await whole())])
+    const { vector } = await embedder.embed(text, undefined, () => true);
+    expect(vector).toHaveLength(embedder.inputSize);
+    const whole = (await embedder.embed(text, undefined, () => false)).vector;
+    expect(whole).toEqual((await embedder.embed(text)).vector);
+    for (const found of [vector, whole.map((value) => value * Math.SQRT2)])
       wanted.forEach((value, at) => expect(found[at]).toBeCloseTo(value, 4));
   }
-  expect((await open('bert', { layers: [1, 2] })).inputLayer).toBeUndefined();
+  expect((await open('bert', { layers: [1, 2] })).inputSize).toBeUndefined();
+});
+
+test('in w8a8, a vector does not depend on its batch by one bit', async () => {
+  const embedder = await open('bert', {
+    dtype: 'w8a8',
+    layers: [0, 2],
+    max_tokens: 8,
+    max_pieces: 4,
+  });
+  const texts = ['card lost', 'a loan', 'loan loan', 'lost a card '.repeat(4), 'a loan '.repeat(6)];
+  const batched = await embedder.embedAll(texts);
+  for (const [at, text] of texts.entries())
+    expect(batched[at]).toEqual((await embedder.embed(text)).vector);
 });
 
 test('other layers, or integers, give another key', async () => {
-  const all = await Promise.all([{}, { layers: [1] }, { dtype: 'q8' }].map((s) => open('bert', s)));
-  expect(new Set(all.map(({ key }) => key)).size).toBe(3);
+  const all = await Promise.all(
+    [
+      {},
+      { layers: [1] },
+      { max_pieces: 2 },
+      ...['q8', 'int8', 'w8a8'].map((dtype) => ({ dtype })),
+    ].map((s) => open('bert', s)),
+  );
+  expect(new Set(all.map(({ key }) => key)).size).toBe(6);
 });
 
 test('what cannot be run is named', async () => {
@@ -70,7 +94,7 @@ test('what cannot be run is named', async () => {
 });
 
 // The bit patterns are the examples of the two formats' definitions.
-test('F16 and BF16 weights are read, also under the names gamma and beta', async () => {
+test('F16 and BF16 weights are read, also under the names gamma and beta', () => {
   const header = Buffer.from(
     JSON.stringify({
       'bert.LayerNorm.gamma': { dtype: 'F16', shape: [4], data_offsets: [0, 8] },
@@ -80,7 +104,7 @@ test('F16 and BF16 weights are read, also under the names gamma and beta', async
   const numbers = Uint16Array.of(0x3c00, 0xc000, 0x7bff, 0x0001, 0x4049, 0xbf80);
   const parts = [BigUint64Array.of(BigInt(header.length)).buffer, header, numbers.buffer];
   const folder = folderWith({ weights: Buffer.concat(parts.map((part) => Buffer.from(part))) });
-  const read = await readSafetensors(join(folder, 'weights'), 'bert.');
+  const read = readSafetensors(join(folder, 'weights'), 'bert.');
   expect([...read('LayerNorm.weight').values]).toEqual([1, -2, 65504, 2 ** -24]);
   expect([...read('LayerNorm.bias').values]).toEqual([3.140625, -1]);
 });

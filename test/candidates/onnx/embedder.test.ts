@@ -9,7 +9,11 @@ import { folderWith } from '../../helpers/folder.js';
 import { testWith } from '../../helpers/resources.js';
 import { fixture, tinyModel } from './tiny.js';
 
-const schema = z.strictObject({ ...modelFields, ...embedderFields });
+const schema = z.strictObject({
+  ...modelFields,
+  ...embedderFields,
+  max_pieces: z.int().optional(),
+});
 
 async function load(settings = {}, files = {}) {
   const folder = folderWith({ ...tinyModel(), ...files });
@@ -21,6 +25,8 @@ async function load(settings = {}, files = {}) {
 // The toy's vector is its token counts at length 1, so expected values are counted from the text.
 const unit = (counts) => counts.map((count) => expect.closeTo(count / Math.hypot(...counts), 6));
 
+const PIECES = { max_tokens: 8, max_pieces: 3 };
+
 test.each([
   [{}, 'card card lost', [0, 0, 1, 1, 0, 2, 1, 0], false],
   [{}, '', [0, 0, 1, 1, 0, 0, 0, 0], false],
@@ -31,8 +37,16 @@ test.each([
   [{ max_tokens: 8 }, 'card '.repeat(6), [0, 0, 1, 1, 0, 6, 0, 0], false],
   [{ max_tokens: 8 }, 'card '.repeat(6) + 'lost', [0, 0, 1, 1, 0, 6, 0, 0], true],
   [{ max_tokens: 99 }, 'card '.repeat(20), [0, 0, 1, 1, 0, 14, 0, 0], true],
+  // Each piece has its own special tokens and prefix. An old lock has no max_pieces, as above.
+  [PIECES, 'card '.repeat(6) + 'lost', [0, 0, 2, 2, 0, 6, 1, 0], false],
+  [PIECES, 'card '.repeat(17) + 'lost', [0, 0, 3, 3, 0, 17, 1, 0], false],
+  [PIECES, 'card '.repeat(999) + 'lost', [0, 0, 3, 3, 0, 18, 0, 0], true],
+  [{ ...PIECES, prefix: 'a ' }, 'card '.repeat(6), [0, 0, 2, 2, 2, 6, 0, 0], false],
+  [{ ...PIECES, pooling: 'max' }, 'card '.repeat(6) + 'lost', [0, 0, 1, 1, 0, 1, 1, 0], false],
 ])('with %j, embeds "%s"', async (settings, text, counts, truncated) => {
-  const result = await (await load(settings)).embed(text);
+  const embedder = await load(settings);
+  const result = await embedder.embed(text);
+  expect(await embedder.embedAll([text])).toEqual([result.vector]);
   expect([...result.vector]).toEqual(unit(counts));
   expect(result.truncated).toBe(truncated);
 });

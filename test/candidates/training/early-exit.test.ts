@@ -38,15 +38,16 @@ test('equal confidences exit together or not at all', () => {
 function twoLayers() {
   const vectorOf = (text) => Float32Array.from(text.split(' '), Number);
   const whole = vi.fn(async (text) => vectorOf(text));
-  const partOf = (vector) => vector.slice(0, 1);
-  const staged = async (text) => ({ vector: partOf(vectorOf(text)), whole: () => whole(text) });
   return {
     key: 'two layers',
     size: 2,
+    inputSize: 1,
     whole,
-    embed: async (text) => ({ vector: await whole(text) }),
+    async embed(text, _window, isEnough) {
+      const vector = vectorOf(text).slice(0, 1).map(Math.sign);
+      return { vector: isEnough?.(vector) ? vector : await whole(text) };
+    },
     embedAll: async (texts) => texts.map(vectorOf),
-    inputLayer: { partOf, load: async () => staged },
   };
 }
 

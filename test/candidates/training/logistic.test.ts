@@ -66,13 +66,14 @@ test('a fit that runs out of passes says so', () => {
 });
 
 test('a head restored from whitened rows predicts the same from raw rows', async () => {
-  const { set, restore } = await withMatrices(1, (matrices) =>
-    denseMethod(matrices).prepare(setOf(dense)),
-  );
-  const { head } = new LogisticSolver(set, seededRandom(1)).fit(10);
+  const { set, head, restored } = await withMatrices(1, async (matrices) => {
+    const { set, restore } = await denseMethod(matrices).prepare(setOf(dense));
+    const { head } = new LogisticSolver(set, seededRandom(1)).fit(10);
+    return { set, head, restored: await restore(head) };
+  });
   dense.forEach((row, index) => {
     const expected = predict(head, set.rows[index]);
-    predict(restore(head), row).forEach((p, k) => expect(p).toBeCloseTo(expected[k], 5));
+    predict(restored, row).forEach((p, k) => expect(p).toBeCloseTo(expected[k], 5));
   });
 });
 

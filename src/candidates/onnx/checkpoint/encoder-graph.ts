@@ -1,15 +1,8 @@
 import { InputError } from '../../../core/support/errors.js';
+import type { Dtype } from '../layout.js';
 import { ELEMENT, Graph } from './graph.js';
-import { fusedParts, singleTextParts } from './layer-parts.js';
+import { fusedParts, unpaddedParts } from './layer-parts.js';
 import { readSafetensors, type Weights } from './safetensors.js';
-
-export interface GraphSettings {
-  quantised: boolean;
-  /** Quantises with one scale for a whole text, so the graph takes one text at a time. */
-  singleText?: true;
-  /** The layers whose token vectors are concatenated. 0 is the embedding layer. The default is the last. */
-  layers?: readonly number[];
-}
 
 /** What each architecture calls the parts of its attention, and its first position. */
 const ARCHITECTURES = {
@@ -27,47 +20,55 @@ const ARCHITECTURES = {
   },
 };
 
-/** Writes a BERT or MPNet checkpoint as an ONNX model. */
-export async function encoderGraph(
+export interface Checkpoint {
+  /** A row for each token. It stays outside the graphs, which would each copy it. */
+  words: Weights;
+  /** For each of `layers`, writes the ONNX model that leads from the one before it to its vectors. */
+  graphs: (() => Uint8Array)[];
+}
+
+/** Reads a BERT or MPNet checkpoint. Layer 0 is the embedding layer, and the default is the last. */
+export function readCheckpoint(
   path: string,
   config: Record<string, unknown>,
-  { quantised, singleText, layers = [Number(config.num_hidden_layers)] }: GraphSettings,
-): Promise<Uint8Array> {
+  dtype: Dtype,
+  layers: readonly number[] = [Number(config.num_hidden_layers)],
+): Checkpoint {
   const type = architectureOf(config, layers);
   const names = ARCHITECTURES[type];
-  const read = await readSafetensors(path, `${type}.`);
-  const graph = new Graph();
-  const source = { graph, read, epsilon: Number(config.layer_norm_eps ?? 1e-12) };
-  const parts = singleText ? singleTextParts(source) : fusedParts(source, quantised);
-  const ids = graph.input('input_ids', ELEMENT.int64);
-  const width = graph.op('Gather', [graph.op('Shape', [ids]), graph.integers(1)]);
-  const places = graph.op('Range', [graph.integers(0), width, graph.integers(1)]);
+  const read = readSafetensors(path, `${type}.`);
   const positions = positionTable(read, type);
-  const bias = type === 'mpnet' ? [relativeBias(graph, read, places, positions.dims[0]!)] : [];
 
-  let x = parts.addAndNorm(
-    graph.op('Gather', [graph.weights(read('embeddings.word_embeddings.weight')), ids]),
-    graph.op('Gather', [graph.weights(positions), places]),
-    'embeddings.LayerNorm',
-  );
-  const states = [x];
-  for (let layer = 0; layer < Math.max(...layers); layer++) {
-    const own = `encoder.layer.${layer}`;
-    const attention = (name: string): string => `${own}.attention.${name}`;
-    const attended = parts.attend(
-      x,
-      names.projections.map(attention),
-      Number(config.num_attention_heads),
-      bias,
-    );
-    x = parts.addAndNorm(attended, x, attention(names.norm), attention(names.output));
-
-    const wide = parts.expand(x, `${own}.intermediate.dense`);
-    x = parts.addAndNorm(wide, x, `${own}.output.LayerNorm`, `${own}.output.dense`);
-    states.push(x);
-  }
-  const wanted = layers.map((layer) => states[layer]!);
-  return graph.encode('token_embeddings', graph.op('Concat', wanted, { axis: 2 }));
+  const graphOf = (from: number | undefined, to: number): Uint8Array => {
+    const graph = new Graph();
+    const source = { graph, read, epsilon: Number(config.layer_norm_eps ?? 1e-12) };
+    const parts =
+      dtype === 'w8a8' || dtype === 'int8'
+        ? unpaddedParts(source, dtype === 'w8a8')
+        : fusedParts(source, dtype === 'q8');
+    let x = graph.input('vectors', ELEMENT.float32);
+    const width = graph.op('Gather', [graph.op('Shape', [x]), graph.integers(1)]);
+    const places = graph.op('Range', [graph.integers(0), width, graph.integers(1)]);
+    const bias = type === 'mpnet' ? [relativeBias(graph, read, places, positions.dims[0]!)] : [];
+    if (from === undefined) {
+      const placed = graph.op('Gather', [graph.weights(positions), places]);
+      x = parts.addAndNorm(x, placed, 'embeddings.LayerNorm');
+    }
+    for (let layer = from ?? 0; layer < to; layer++) {
+      const own = `encoder.layer.${layer}`;
+      const attention = (name: string): string => `${own}.attention.${name}`;
+      const heads = Number(config.num_attention_heads);
+      const attended = parts.attend(x, names.projections.map(attention), heads, bias);
+      x = parts.addAndNorm(attended, x, attention(names.norm), attention(names.output));
+      const wide = parts.expand(x, `${own}.intermediate.dense`, attention(names.norm));
+      x = parts.addAndNorm(wide, x, `${own}.output.LayerNorm`, `${own}.output.dense`);
+    }
+    return graph.encode('token_embeddings', x);
+  };
+  return {
+    words: read('embeddings.word_embeddings.weight'),
+    graphs: layers.map((layer, at) => () => graphOf(layers[at - 1], layer)),
+  };
 }
 
 export function architectureOf(

@@ -1,11 +1,14 @@
 import { ELEMENT, type Graph } from './graph.js';
 import type { Weights } from './safetensors.js';
 
+// Locks and gates rely on the exact results of each dtype: in integers, the least change alters
+// how activations are rounded.
+
 /** Adds the parts of a transformer layer to a graph. The names are those of the checkpoint. */
 export interface LayerParts {
   attend(x: string, projections: string[], heads: number, positionBias: string[]): string;
-  /** Applies a dense layer and GELU. */
-  expand(x: string, dense: string): string;
+  /** Applies a dense layer and GELU to the result of `norm`. */
+  expand(x: string, dense: string, norm: string): string;
   /** Applies a dense layer if one is named, adds `skip`, and normalises. */
   addAndNorm(x: string, skip: string, norm: string, dense?: string): string;
 }
@@ -16,13 +19,26 @@ interface Source {
   epsilon: number;
 }
 
-/**
- * The parts for `fp32` and `q8`, in ONNX Runtime's fused operators. Locks and gates rely on their
- * exact results: in `q8`, the least change alters how activations are rounded.
- */
+interface Dense {
+  /** As PyTorch stores them, with a row for each output. */
+  weights: Weights;
+  bias: Weights;
+}
+
+const LARGEST_BYTE = 127;
+const ZERO_POINT = 128;
+const LEAST_GAIN = 0.1;
+/** The least value of GELU is about minus this. */
+const GELU_DIP = 0.17;
+
+/** The parts for `fp32` and `q8`, in ONNX Runtime's fused operators. */
 export function fusedParts({ graph, read, epsilon }: Source, quantised: boolean): LayerParts {
-  const multiply: Multiply = quantised ? multiplyBytes : multiplyFloats;
-  const product = (x: string, dense: string): string => multiply(graph, x, read(`${dense}.weight`));
+  const product = (x: string, dense: string): string => {
+    const weights = read(`${dense}.weight`);
+    return quantised
+      ? tokenScaled(graph, x, graph.op('Abs', [x]))(weights, sevenBits)
+      : graph.op('MatMul', [x, graph.op('Transpose', [graph.weights(weights)])]);
+  };
   const stored = (name: string): string => graph.weights(read(name));
   const mask = graph.op('Cast', [graph.input('attention_mask', ELEMENT.int64)], {
     to: ELEMENT.int32,
@@ -51,29 +67,43 @@ export function fusedParts({ graph, read, epsilon }: Source, quantised: boolean)
 }
 
 /**
- * The parts for `int8`, which takes one text at a time. It needs no attention mask, adds each bias
- * inside the integer product, and avoids SkipLayerNormalization, which is slower than its two steps.
+ * The parts for `w8a8` and `int8`, whose texts are never padded. They need no attention mask, and
+ * avoid SkipLayerNormalization, which is slower than its two steps.
  */
-export function singleTextParts({ graph, read, epsilon }: Source): LayerParts {
-  const apply = (x: string, ...denses: string[]): string[] =>
-    multiplyWithTextScale(
-      graph,
-      x,
-      denses.map((dense) => ({ weights: read(`${dense}.weight`), bias: read(`${dense}.bias`) })),
+export function unpaddedParts({ graph, read, epsilon }: Source, byToken: boolean): LayerParts {
+  const denseOf = (name: string): Dense => ({
+    weights: read(`${name}.weight`),
+    bias: read(`${name}.bias`),
+  });
+  const gelus = new Set<string>();
+  const apply = (x: string, denses: Dense[]): string[] => {
+    if (!byToken) return textScaled(graph, x, denses);
+    const multiply = gelus.has(x)
+      ? tokenScaled(graph, x, x, GELU_DIP)
+      : tokenScaled(graph, x, graph.op('Abs', [x]));
+    return denses.map(({ weights, bias }) =>
+      graph.op('Add', [multiply(weights, eightBits), graph.weights(bias)]),
     );
+  };
   return {
     attend: (x, projections, heads, positionBias) =>
       graph.op(
         'com.microsoft.MultiHeadAttention',
-        [...apply(x, ...projections), ...positionBias.flatMap((bias) => ['', '', bias])],
+        [...apply(x, projections.map(denseOf)), ...positionBias.flatMap((bias) => ['', '', bias])],
         { num_heads: heads },
       ),
-    expand: (x, dense) => graph.op('com.microsoft.Gelu', apply(x, dense)),
+    expand(x, name, norm) {
+      const dense = denseOf(name);
+      const input = byToken ? withoutGains(graph, x, read(`${norm}.weight`), dense) : x;
+      const wide = graph.op('com.microsoft.Gelu', apply(input, [dense]));
+      gelus.add(wide);
+      return wide;
+    },
     addAndNorm: (x, skip, norm, dense) =>
       graph.op(
         'LayerNormalization',
         [
-          graph.op('Add', [...(dense ? apply(x, dense) : [x]), skip]),
+          graph.op('Add', [...(dense ? apply(x, [denseOf(dense)]) : [x]), skip]),
           graph.weights(read(`${norm}.weight`)),
           graph.weights(read(`${norm}.bias`)),
         ],
@@ -82,80 +112,82 @@ export function singleTextParts({ graph, read, epsilon }: Source): LayerParts {
   };
 }
 
-/** Adds x Wᵀ to a graph. W is stored as PyTorch does, with a row for each output. */
-export type Multiply = (graph: Graph, x: string, weights: Weights) => string;
-
-const multiplyFloats: Multiply = (graph, x, { dims, values }) =>
-  graph.op('MatMul', [x, graph.op('Transpose', [graph.constant(values, dims)])]);
-
-/** Seven bits: with eight, the sums overflow on processors without VNNI. */
-const LARGEST_WEIGHT = 63;
-const LARGEST_INPUT = 127;
-const ZERO_POINT = 128;
+/**
+ * A layer norm's few large gains would leave the other numbers of a token only a few levels. This
+ * moves them from x into the weights that follow.
+ */
+function withoutGains(graph: Graph, x: string, gains: Weights, { weights }: Dense): string {
+  const moved = gains.values.map((gain) => Math.max(Math.abs(gain), LEAST_GAIN));
+  for (let at = 0; at < weights.values.length; at++)
+    weights.values[at]! *= moved[at % moved.length]!;
+  return graph.op('Mul', [x, graph.constant(moved.map((gain) => 1 / gain))]);
+}
 
 /**
- * Multiplies in integers. Each output has its own scale, and so has each token, which keeps a
- * text's vector independent of the others in its batch.
+ * Rounds x to bytes, and returns a function that multiplies it by weights in integers. Each token
+ * has its own scale, which keeps a text's vector independent of the others in its batch.
  */
-const multiplyBytes: Multiply = (graph, x, weights) => {
-  const scalar = (value: number): string => graph.constant(Float32Array.of(value), []);
-  const zero = graph.constant(Uint8Array.of(ZERO_POINT), []);
-  const largest = graph.op('ReduceMax', [graph.op('Abs', [x])], { axes: [2] });
-  const range = graph.op('Max', [largest, scalar(1e-12)]);
-  const step = scalar(1 / LARGEST_INPUT);
-  const rounded = graph.op('QuantizeLinear', [graph.op('Div', [x, range]), step, zero]);
-  const { bytes, scales } = quantise(weights);
-  const product = graph.op('com.microsoft.MatMulIntegerToFloat', [
-    rounded,
-    graph.constant(bytes, weights.dims.toReversed()),
-    step,
-    graph.constant(scales),
-    zero,
-  ]);
-  return graph.op('Mul', [product, range]);
-};
-
-/**
- * Applies several dense layers to one input, in integers, with one scale for the whole input. That
- * is faster than a scale for each token, but too coarse for a model with large outliers, as MPNet is.
- */
-function multiplyWithTextScale(
+function tokenScaled(
   graph: Graph,
   x: string,
-  layers: { weights: Weights; bias: Weights }[],
-): string[] {
-  const [rounded, step, zero] = graph.ops('DynamicQuantizeLinear', [x], {}, 3) as [
-    string,
-    string,
-    string,
-  ];
-  return layers.map(({ weights, bias }) => {
-    const { bytes, scales } = quantise(weights);
-    return graph.op('com.microsoft.MatMulIntegerToFloat', [
-      rounded,
-      graph.constant(bytes, weights.dims.toReversed()),
-      step,
-      graph.constant(scales),
-      zero,
-      '',
-      graph.weights(bias),
-    ]);
+  magnitudes: string,
+  leastRange = 1e-12,
+): (weights: Weights, scaleOf: ScaleOf) => string {
+  const scalar = (value: number): string => graph.constant(Float32Array.of(value), []);
+  const zero = graph.constant(Uint8Array.of(ZERO_POINT), []);
+  const largest = graph.op('ReduceMax', [magnitudes], { axes: [2] });
+  const range = graph.op('Max', [largest, scalar(leastRange)]);
+  const step = scalar(1 / LARGEST_BYTE);
+  const rounded = graph.op('QuantizeLinear', [graph.op('Div', [x, range]), step, zero]);
+  return (weights, scaleOf) => {
+    const [bytes, scales] = quantised(graph, weights, scaleOf);
+    const inputs = [rounded, bytes, step, scales, zero];
+    return graph.op('Mul', [graph.op('com.microsoft.MatMulIntegerToFloat', inputs), range]);
+  };
+}
+
+/** Applies dense layers in integers, with one scale for all of x, which must be a single text. */
+function textScaled(graph: Graph, x: string, denses: Dense[]): string[] {
+  const [rounded, step, zero] = graph.ops('DynamicQuantizeLinear', [x], {}, 3);
+  return denses.map(({ weights, bias }) => {
+    const [bytes, scales] = quantised(graph, weights, sevenBits);
+    const inputs = [rounded!, bytes, step!, scales, zero!, '', graph.weights(bias)];
+    return graph.op('com.microsoft.MatMulIntegerToFloat', inputs);
   });
 }
 
-/** The bytes are transposed, to a column for each output. */
-function quantise({ dims, values }: Weights): { bytes: Int8Array; scales: Float32Array } {
+/**
+ * Gives the step to which one output's weights are rounded. A processor without VNNI adds the
+ * products of two neighbouring weights in 16 bits, which overflow if their sum is over 128 steps.
+ */
+type ScaleOf = (weights: Float32Array) => number;
+
+const sevenBits: ScaleOf = (weights) => {
+  let largest = 0;
+  for (let at = 0; at < weights.length; at++) largest = Math.max(largest, Math.abs(weights[at]!));
+  return largest / 63;
+};
+
+const eightBits: ScaleOf = (weights) => {
+  let largest = 0;
+  for (let at = 0; at < weights.length; at += 2) {
+    const [a, b] = [weights[at]!, weights[at + 1] ?? 0];
+    largest = Math.max(largest, Math.abs(a), Math.abs(b), Math.abs(a + b));
+  }
+  return largest / LARGEST_BYTE;
+};
+
+/** Adds weights as bytes, with a column for each output, and the scale of each column. */
+function quantised(graph: Graph, { dims, values }: Weights, scaleOf: ScaleOf): [string, string] {
   const [outputs, inputs] = dims as [number, number];
   const bytes = new Int8Array(values.length);
   const scales = new Float32Array(outputs);
   for (let row = 0; row < outputs; row++) {
     const own = values.subarray(row * inputs, (row + 1) * inputs);
-    let largest = 0;
-    for (let at = 0; at < inputs; at++) largest = Math.max(largest, Math.abs(own[at]!));
-    const scale = (scales[row] = largest / LARGEST_WEIGHT || 1);
+    const scale = (scales[row] = scaleOf(own) || 1);
     for (let at = 0; at < inputs; at++) {
       bytes[at * outputs + row] = Math.floor(own[at]! / scale + 0.5);
     }
   }
-  return { bytes, scales };
+  return [graph.constant(bytes, [inputs, outputs]), graph.constant(scales)];
 }

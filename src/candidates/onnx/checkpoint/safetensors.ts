@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 
 const LENGTH_BYTES = 8;
 
@@ -14,14 +14,20 @@ export interface Weights {
 }
 
 /** Returns a checkpoint's tensors by name. One saved with a task's head has `prefix` before each. */
-export async function readSafetensors(
-  path: string,
-  prefix: string,
-): Promise<(name: string) => Weights> {
-  const bytes = await readFile(path);
-  const start = LENGTH_BYTES + Number(bytes.readBigUInt64LE(0));
-  if (start > bytes.length) throw new Error('it is not a safetensors file');
-  const header = JSON.parse(bytes.toString('utf8', LENGTH_BYTES, start)) as Record<string, Entry>;
+export function readSafetensors(path: string, prefix: string): (name: string) => Weights {
+  const { size } = statSync(path);
+  const bytesAt = (from: number, to: number): Buffer<ArrayBuffer> => {
+    if (!(to <= size)) throw new Error('it is cut short, or is not a safetensors file');
+    const [file, bytes] = [openSync(path, 'r'), Buffer.alloc(to - from)];
+    try {
+      readSync(file, bytes, 0, bytes.length, from);
+    } finally {
+      closeSync(file);
+    }
+    return bytes;
+  };
+  const start = LENGTH_BYTES + Number(bytesAt(0, LENGTH_BYTES).readBigUInt64LE());
+  const header = JSON.parse(String(bytesAt(LENGTH_BYTES, start))) as Record<string, Entry>;
   return (name) => {
     // Checkpoints that came from TensorFlow call a layer norm's weight gamma, and its bias beta.
     const older = name.replace(/Norm\.weight$/, 'Norm.gamma').replace(/Norm\.bias$/, 'Norm.beta');
@@ -34,19 +40,18 @@ export async function readSafetensors(
     } = entry;
     if (!['F32', 'F16', 'BF16'].includes(dtype))
       throw new Error(`${name} is ${dtype}, and only F32, F16 and BF16 are read`);
-    const values = new Float32Array(shape.reduce((count, size) => count * size, 1));
-    const stored = bytes.subarray(start + from, start + to);
-    if (stored.length !== values.length * (dtype === 'F32' ? 4 : 2))
-      throw new Error(`${name} is cut short`);
-    // The values are copied, since the file need not align its tensors.
-    if (dtype === 'F32') new Uint8Array(values.buffer).set(stored);
-    else widen(stored, values, dtype === 'F16' ? 10 : 7);
+    const count = shape.reduce((product, length) => product * length, 1);
+    if (to - from !== count * (dtype === 'F32' ? 4 : 2)) throw new Error(`${name} is cut short`);
+    const stored = bytesAt(start + from, start + to);
+    const values =
+      dtype === 'F32' ? new Float32Array(stored.buffer) : widened(stored, dtype === 'F16' ? 10 : 7);
     return { dims: shape, values };
   };
 }
 
 /** Converts 16-bit floats. F16 has 10 fraction bits, and BF16 has 7. */
-function widen(stored: Uint8Array, values: Float32Array, fractionBits: number): void {
+function widened(stored: Uint8Array, fractionBits: number): Float32Array {
+  const values = new Float32Array(stored.length / 2);
   const exponents = 2 ** (15 - fractionBits);
   const one = 2 ** fractionBits;
   // The value of the last fraction bit, for each exponent. The largest means infinity or NaN.
@@ -61,4 +66,5 @@ function widen(stored: Uint8Array, values: Float32Array, fractionBits: number): 
     const magnitude = ((bits & (one - 1)) + (exponent > 0 ? one : 0)) * units[exponent]!;
     values[at] = bits & 0x8000 ? -magnitude : magnitude;
   }
+  return values;
 }
