@@ -10,8 +10,10 @@ const withoutSharp = {
   load: (id) => (id === '\0sharp' ? 'export default () => {};' : null),
 };
 
-const COMMONJS_NAMES = `const require = process.getBuiltinModule;
-const __filename = require('node:url').fileURLToPath(import.meta.url);`;
+// Node's own `performance` loads a dozen modules, and a gate only reads its clock.
+const GLOBALS = `const require = process.getBuiltinModule;
+const __filename = require('node:url').fileURLToPath(import.meta.url);
+const performance = { now: () => process.uptime() * 1000 };`;
 
 /** Each of `builds` writes into one folder, which lists the licences of all that they bundle. */
 async function bundle(name, ...builds) {
@@ -51,7 +53,7 @@ const entry = (name, source) => ({
   treeshake: {
     moduleSideEffects: false,
     propertyReadSideEffects: false,
-    manualPureFunctions: ['z', 'pairsSchema'],
+    manualPureFunctions: ['z', 'namedMap', 'pairsSchema'],
   },
 });
 
@@ -77,7 +79,7 @@ for (const kind of ['lexical', 'shell']) {
     {
       ...entry('gate', `import { run } from ${file}; run(import.meta.url);`),
       // Importing a module of Node's also loads every part of it that `require` leaves until it is used.
-      output: { codeSplitting: false, format: 'cjs', strict: false, postBanner: COMMONJS_NAMES },
+      output: { codeSplitting: false, format: 'cjs', strict: false, postBanner: GLOBALS },
     },
     {
       ...entry('portable', `export { loadGate } from ${file};`),

@@ -38,16 +38,20 @@ export function migrateLearnt(kind: string, bytes: Buffer): Uint8Array {
       : part,
   ) as { model: OldModel };
 
+  // Terms are now in the order of their hashes. This holds the old place of each feature.
+  const moved: number[] = [];
   for (const { words, chars } of model.tfidf ? [model.tfidf] : (model.byField?.tfidfs ?? [])) {
     for (const vocabulary of [words, chars]) {
-      const { terms, idf } = vocabulary;
-      const listed = typeof terms === 'string' ? terms.split('\n', idf.length) : terms;
-      Object.assign(vocabulary, { terms: hashed(listed), idf: coded([...idf]) });
+      const { terms: old, idf } = vocabulary;
+      const { terms, places } = hashed(typeof old === 'string' ? old.split('\n', idf.length) : old);
+      const offset = moved.length;
+      for (const place of places) moved.push(offset + place);
+      Object.assign(vocabulary, { terms, idf: coded(places.map((place) => idf[place]!)) });
     }
   }
   for (const { terms: pair } of model.byField?.layout.pairs ?? []) {
-    const terms = hashed(pair.counts.map(([term]) => term));
-    Object.assign(pair, { terms, counts: narrowest(pair.counts.map(([, count]) => count)) });
+    const { terms, places } = hashed(pair.counts.map(([term]) => term));
+    Object.assign(pair, { terms, counts: narrowest(places.map((at) => pair.counts[at]![1])) });
   }
   for (const blend of model.blends ?? []) {
     // A blend with no margin searched its whole shortlist. JSON cannot hold Infinity.
@@ -55,7 +59,8 @@ export function migrateLearnt(kind: string, bytes: Buffer): Uint8Array {
     for (const memory of [...blend.memories, ...(blend.scope ? [blend.scope.memory] : [])])
       Object.assign(memory, { bytes: new Int8Array(fromBase64(memory.bytes)) });
   }
-  if (kind !== 'encoder') for (const head of model.heads) Object.assign(head, everyWeight(head));
+  if (kind !== 'encoder')
+    for (const head of model.heads) Object.assign(head, everyWeight(head, moved));
   return toBytes(3, model);
 }
 
@@ -63,22 +68,27 @@ const fromBase64 = (text: string): ArrayBuffer =>
   new Uint8Array(Buffer.from(text, 'base64')).buffer;
 
 /** Keeps both hashes whole, as older versions compared them. */
-function hashed(terms: readonly string[]): HashedTerms {
-  return {
-    hashes: Int32Array.from(terms, (term) => withHashes(term, (first) => first)),
-    checks: Uint32Array.from(terms, (term) => withHashes(term, (_, second) => second)),
-    checkMask: ~0,
-  };
+function hashed(listed: readonly string[]): { terms: HashedTerms; places: number[] } {
+  const sorted = listed
+    .map((term, place) => withHashes(term, (first, second) => ({ first, second, place })))
+    .sort((a, b) => a.first - b.first);
+  const hashes = Int32Array.from(sorted, ({ first }) => first);
+  const checks = Uint32Array.from(sorted, ({ second }) => second);
+  return { terms: { hashes, checks, checkMask: ~0 }, places: sorted.map(({ place }) => place) };
 }
 
-function everyWeight({ classes, weights }: Head): SparseHead {
-  const levels = weights.subarray(0, -classes);
-  const codes = new Uint32Array(levels.length).map((_, at) => at);
+/** The features after those in `moved` are numbers, which keep their places. */
+function everyWeight({ classes, weights }: Head, moved: readonly number[]): SparseHead {
+  const places = new Uint32Array(weights.length - classes);
+  const codes = places.map((_, at) => {
+    const feature = Math.floor(at / classes);
+    return (moved[feature] ?? feature) * classes + (at % classes);
+  });
   return {
     classes,
     intercepts: weights.subarray(-classes),
-    counts: new Uint32Array(levels.length / classes).fill(classes),
-    owners: narrowest(codes.map((at) => at % classes)),
-    weights: { levels, codes },
+    starts: new Uint32Array(weights.length / classes).map((_, feature) => feature * classes),
+    owners: narrowest(places.map((_, at) => at % classes)),
+    weights: { levels: weights, codes },
   };
 }

@@ -5,7 +5,7 @@ import { hashJson } from '../../core/support/hash.js';
 import { deserialise, serialise } from './saved.js';
 
 /** Raise this with any change to what the same inputs give, or old entries would be served. */
-const METHOD_VERSION = 4;
+const METHOD_VERSION = 5;
 const CHECKSUM_BYTES = 32;
 
 /**

@@ -5,8 +5,8 @@ import { narrowest, type Coded, type Integers } from './saved.js';
 export interface SparseHead {
   classes: number;
   intercepts: Float32Array;
-  /** How many weights each feature has. */
-  counts: Integers;
+  /** Where each feature's weights start, and then where the last end. */
+  starts: Integers;
   /** The class of each weight. */
   owners: Integers;
   weights: Coded;
@@ -41,12 +41,11 @@ export function compress({ classes, weights: all }: Head): SparseHead {
   for (let at = 0; at < weights.length; at++) tally[stepOf(weights[at]!)]!++;
   const least = leastKeptStep(tally);
 
-  const counts = new Uint32Array(weights.length / classes);
-  const [owners, codes]: [number[], number[]] = [[], []];
+  const [starts, owners, codes]: [number[], number[], number[]] = [[], [], []];
   for (let at = 0; at < weights.length; at++) {
+    if (at % classes === 0) starts.push(codes.length);
     const step = stepOf(weights[at]!);
     if (step < least) continue;
-    counts[Math.floor(at / classes)]!++;
     owners.push(at % classes);
     codes.push(STEPS + Math.sign(weights[at]!) * step);
   }
@@ -56,7 +55,7 @@ export function compress({ classes, weights: all }: Head): SparseHead {
   return {
     classes,
     intercepts: all.slice(-classes),
-    counts: narrowest(counts),
+    starts: narrowest([...starts, codes.length]),
     owners: narrowest(owners),
     weights: { levels, codes: narrowest(codes) },
   };
@@ -75,11 +74,8 @@ function leastKeptStep(tally: readonly number[]): number {
 
 /** Returns a function that gives each class's score for a row. Each call overwrites the last result. */
 export function sparseScorer(head: SparseHead): (row: Row) => Float64Array {
-  const { intercepts, counts, owners } = head;
+  const { intercepts, starts, owners } = head;
   const { levels, codes } = head.weights;
-  const starts = new Int32Array(counts.length + 1);
-  for (let feature = 0; feature < counts.length; feature++)
-    starts[feature + 1] = starts[feature]! + counts[feature]!;
   const scores = new Float64Array(head.classes);
   return ({ indices, values }) => {
     scores.set(intercepts);

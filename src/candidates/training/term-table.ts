@@ -32,13 +32,14 @@ export function withHashes<Result>(term: string, visit: Visit<Result>): Result {
 
 /** A list of terms, as plain data. */
 export interface HashedTerms {
+  /** The first hashes, in rising order. The order in which terms were met would spell out a text. */
   hashes: Int32Array;
   /** The bits of each term's second hash that are in `checkMask`. */
   checks: Integers;
   checkMask: number;
 }
 
-/** Finds the terms of some texts, and how many of the texts hold each. The most widespread come first. */
+/** Finds the terms of some texts, and how many of the texts hold each. At `most`, the most widespread are kept. */
 export function widespreadTerms(
   texts: readonly string[],
   analyse: (text: string, visit: Visit) => void,
@@ -47,17 +48,17 @@ export function widespreadTerms(
   const seen = new Map<number, { count: number; last: number }>();
   texts.forEach((text, index) =>
     analyse(text, (first, second) => {
-      const key = (first >>> 0) * (CHECK_MASK + 1) + (second & CHECK_MASK);
+      const key = first * (CHECK_MASK + 1) + (second & CHECK_MASK);
       const entry = seen.get(key);
       if (entry === undefined) seen.set(key, { count: 1, last: index });
       else if (entry.last !== index) [entry.count, entry.last] = [entry.count + 1, index];
     }),
   );
-  // Ties are ordered by hash, since the order in which terms were met would spell out a text.
   const kept = [...seen]
     .filter(([, { count }]) => count >= leastTexts)
     .sort((a, b) => b[1].count - a[1].count || a[0] - b[0])
-    .slice(0, most);
+    .slice(0, most)
+    .sort((a, b) => a[0] - b[0]);
   return {
     terms: {
       hashes: Int32Array.from(kept, ([key]) => Math.floor(key / (CHECK_MASK + 1))),
@@ -68,22 +69,16 @@ export function widespreadTerms(
   };
 }
 
-/** Returns a function that gives a term's place in the list, or -1. It uses open addressing. */
+/** Returns a function that gives a term's place in the list, or -1. It needs no table to be built. */
 export function termFinder({ hashes, checks, checkMask }: HashedTerms): Visit<number> {
-  /** A place plus 1, or 0 in an empty slot. */
-  const slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * hashes.length + 1)));
-  const mask = slots.length - 1;
-  for (let place = 0; place < hashes.length; place++) {
-    let slot = hashes[place]! & mask;
-    while (slots[slot] !== 0) slot = (slot + 1) & mask;
-    slots[slot] = place + 1;
-  }
   return (first, second) => {
-    for (let slot = first & mask; ; slot = (slot + 1) & mask) {
-      const place = slots[slot]! - 1;
-      if (place < 0 || (hashes[place] === first && ((checks[place]! ^ second) & checkMask) === 0))
-        return place;
-    }
+    let place = 0;
+    // This binary search has no branch that the processor could mispredict.
+    for (let size = hashes.length; size > 1; size -= size >> 1)
+      place += (size >> 1) & -Number(hashes[place + (size >> 1) - 1]! < first);
+    for (; place < hashes.length && hashes[place] === first; place++)
+      if (((checks[place]! ^ second) & checkMask) === 0) return place;
+    return -1;
   };
 }
 
