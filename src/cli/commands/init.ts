@@ -25,7 +25,7 @@ export default async function init(
   printResult(flags, { spec, files }, () =>
     [
       `Wrote ${files.join(', ')}.`,
-      'The rows are model-written samples. For your own: prereg init TABLE',
+      `${files.some((file) => /\.(?:csv|jsonl)$/.test(file)) ? 'The rows are model-written samples.' : 'It uses a public dataset.'} For your own: prereg init TABLE`,
       `Next: prereg check ${spec}`,
     ].join('\n'),
   );

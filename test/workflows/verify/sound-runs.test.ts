@@ -33,7 +33,10 @@ test('the demo', async () => {
   expect(disagreements).toEqual([]);
 });
 
-test.each(templateNames())('the template %s', async (name) => {
+// That one needs PyTorch and a download.
+const SELF_CONTAINED = templateNames().filter((name) => name !== 'fine-tuned');
+
+test.each(SELF_CONTAINED)('the template %s', async (name) => {
   const folder = folderWith();
   await initStudy(name, folder);
   await verified(join(folder, 'spec.yaml'));
