@@ -1,5 +1,5 @@
 import { InputError } from '../../dist/core/support/errors.js';
-import { DEFAULT_SCHEDULE } from '../../dist/core/transcript/compaction-rows.js';
+import { DEFAULT_SCHEDULE } from '../../dist/core/pruning/schedule.js';
 import { collectRows } from '../../dist/data/transcripts/collect-rows.js';
 import { labelledOutputs } from '../../dist/data/transcripts/labelled-outputs.js';
 

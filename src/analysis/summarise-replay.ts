@@ -1,4 +1,4 @@
-import { totalOf, type Charge } from '../core/pruning/bill.js';
+import { isDearer, totalOf, type Charge } from '../core/pruning/bill.js';
 import { clopperPearsonInterval } from '../stats/binomial-intervals.js';
 import { savingInterval } from '../stats/saving-interval.js';
 import type { Interval } from '../stats/statistic.js';
@@ -68,9 +68,6 @@ export function outcomeOf(worse: readonly Charge[], better: readonly Charge[]): 
 
 export const meanPeak = (outcomes: readonly Outcome[]): number =>
   Math.round(outcomes.reduce((sum, { peak }) => sum + peak / outcomes.length, 0));
-
-/** A rounding error makes no session dearer. */
-export const isDearer = (usd: number, logged: number): boolean => usd > logged * (1 + 1e-9);
 
 /** `logged` and `outcomes` have one entry for each session that has a bill. */
 export function policyFigures(

@@ -9,6 +9,7 @@ import { isRecord, type Json, type JsonObject } from '../core/support/json.js';
 import { chat } from './chat/chat.js';
 import { classifier } from './classifier.js';
 import { column } from './column.js';
+import { constant } from './constant.js';
 import { command } from './custom/command.js';
 import { ownModule } from './custom/module.js';
 import { encoder } from './encoder.js';
@@ -26,6 +27,7 @@ import { zeroShot } from './zero-shot.js';
 
 const BUILT_IN: Record<BuiltInKindName, CandidateKind> = {
   majority,
+  constant,
   column,
   lexical,
   shell,

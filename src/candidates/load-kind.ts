@@ -7,6 +7,7 @@ import { kindReadsState } from './kind-traits.js';
 /** A gate imports only the kind that it uses. `kinds.ts` imports them all, for reading specs. */
 const IMPORTS = {
   majority: async () => (await import('./majority.js')).majority,
+  constant: async () => (await import('./constant.js')).constant,
   column: async () => (await import('./column.js')).column,
   lexical: async () => (await import('./lexical.js')).lexical,
   shell: async () => (await import('./shell/shell.js')).shell,

@@ -42,6 +42,7 @@ export function addHarvestCommands(prereg: Command): void {
         'approval',
       ]),
     )
+    .option('--prices <file>', 'USD per million tokens by model, in place of the built-in list')
     .option('--batch <n>', 'tool outputs from one batch to the next (default: 10)', wholeNumber)
     .option('--keep <n>', 'latest outputs that wait for the next batch (default: 3)', (text) =>
       text === '0' ? 0 : wholeNumber(text),

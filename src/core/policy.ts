@@ -1,3 +1,4 @@
+import type { Schedule } from './pruning/schedule.js';
 import { statedProbability, type GivenAnswer } from './recalibration.js';
 
 /** In rising order of trust. A column of tiers holds these indices. */
@@ -36,6 +37,8 @@ export interface GatePoint {
   /** The dataset's column of sizes, and what they count. */
   size?: string;
   unit?: string;
+  /** For compaction: when the adapters prune, which is as the study did. */
+  schedule?: Schedule;
 }
 
 /**

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { gateSchema } from '../core/gate-schema.js';
+import { scheduleSchema } from '../core/pruning/schedule.js';
 import {
   CALIBRATION_METHODS,
   CALIBRATION_SCOPES,
@@ -94,7 +95,12 @@ export const gateFileSchema: z.ZodType<GateFile> = z
         .optional(),
     }),
     point: z
-      .looseObject({ type: z.string(), shortcut: z.array(z.string()), size: z.string().optional() })
+      .looseObject({
+        type: z.string(),
+        shortcut: z.array(z.string()),
+        size: z.string().optional(),
+        schedule: z.looseObject(scheduleSchema.shape).optional(),
+      })
       .optional(),
     never_acts: z.string().optional(),
     shadow: z.string().optional(),

@@ -98,7 +98,7 @@ export interface GateEvidence {
   test: Record<'accuracy' | 'coverage' | 'selective_error', GateFigure> &
     Partial<
       Record<
-        'harm' | 'saving' | 'stopped' | 'completion' | 'latency_p50' | 'latency_p95',
+        'harm' | 'saving' | 'stopped' | 'dearer' | 'completion' | 'latency_p50' | 'latency_p95',
         GateFigure
       >
     >;

@@ -50,6 +50,8 @@ export interface Shortcut {
   /** Such as "Pruned". */
   taken: string;
   saving: Term;
+  /** Present if only the bill shows a saving. It replaces `saving` where the point has `requests`. */
+  bill?: Term;
   /** The share of rows that must not take the shortcut, but do. Naming its metric defines it. */
   harm: Term;
   /**
@@ -72,16 +74,18 @@ export interface PointMetric<Settings> {
   name: string;
   /** For a figure that is no proportion: the values that it can take. */
   range?: readonly [number, number];
-  /** `taken` marks the items that take the shortcut. */
+  /** `taken` marks the items that take the shortcut, and `costs` has the USD of each decision. */
   build(
-    rows: { items: readonly Item[]; taken: Uint8Array },
+    rows: { items: readonly Item[]; taken: Uint8Array; costs: Float64Array },
     settings: Settings,
   ):
     | { hits: Uint8Array }
+    | { reason: Note }
     | {
         statistic: Statistic;
         rowWeights?: ArrayLike<number>[];
         unseenPart?: number;
+        savings?: Record<'bill' | 'saved', Float64Array>;
         notes?: Note[];
       };
 }

@@ -36,7 +36,14 @@ export const DECISION_POINTS = new Map(
 export const definitionOf = ({ type }: Pick<Point, 'type'>): DecisionPoint<z.ZodObject, Point> =>
   DECISION_POINTS.get(type)!;
 
-export const termsOf = (point: ShortcutPoint): Shortcut => definitionOf(point).shortcut!;
+/** Whether a study has the requests of its sessions, and so measures their bill. */
+export const hasBill = (point: Point | undefined): boolean =>
+  point !== undefined && 'requests' in point && point.requests !== undefined;
+
+export function termsOf(point: ShortcutPoint): Shortcut {
+  const terms = definitionOf(point).shortcut!;
+  return hasBill(point) ? { ...terms, saving: terms.bill! } : terms;
+}
 
 /** The question of a point. Undefined only where `check` would refuse the spec. */
 export function pointQuestion(point: Point, questions: object): string | undefined {

@@ -42,6 +42,11 @@ function gateAnswer(summary: Summary, gate: GateComparison): Omit<AnswerBlock, '
   const { recommended, recommendation, advice, settings, tied_with } = gate;
   const { lead, rest } = advice;
   const byHarm = isJudgedByHarm(summary, settings.question);
+  if (gate.point?.has_bill)
+    return {
+      text: [strong(recommended === null ? 'Change nothing' : lead), rest],
+      caveats: gateCaveats(gate),
+    };
   if (recommended === null) {
     const best = byHarm ? undefined : bestOn(summary, settings.question);
     return {

@@ -4,6 +4,7 @@ import { count, counted, fixed, percent, quoted } from '../core/support/format.j
 import { figure, type CurvesChart, type FigureBlock } from './chart.js';
 import {
   code,
+  listed,
   notes,
   right,
   strong,
@@ -90,13 +91,17 @@ function billBlocks({ tokens, usd: bill }: ReplaySummary): Block[] {
 }
 
 function gaps({ without_usage: { sessions, requests }, without_price }: ReplaySummary): Block[] {
-  const noUsage = `Left out, because the logs give no usage: ${counted(requests, 'request')}, and ${counted(sessions, 'whole session')}.`;
+  const left = [
+    ...(requests > 0 ? [counted(requests, 'request')] : []),
+    ...(sessions > 0 ? [counted(sessions, 'whole session')] : []),
+  ];
+  const noUsage = `Left out, because the logs give no usage: ${listed(left)}.`;
   return notes(
     [
-      ...(sessions + requests > 0 ? [noUsage] : []),
+      ...(left.length > 0 ? [noUsage] : []),
       ...Object.entries(without_price).map(
-        ([model, left]) =>
-          `Left out, because ${model ? `the model ${quoted(model)} has no price` : 'the logs name no model'}: ${counted(left, 'request')}. Give a price for ${quoted(model)} with --prices.`,
+        ([model, unpriced]) =>
+          `Left out, because ${model ? `the model ${quoted(model)} has no price` : 'the logs name no model'}: ${counted(unpriced, 'request')}. Give a price for ${quoted(model)} with --prices.`,
       ),
     ],
     'warning',

@@ -3,8 +3,7 @@ import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:f
 import { join } from 'node:path';
 import { marked } from 'marked';
 import { expect, test, vi } from 'vitest';
-import { gateExtension } from '../../src/gate/adapters/pi.js';
-import { piMessages, piSession, scriptedTask } from '../gate/adapters/scripted-task.js';
+import { piSession } from '../gate/adapters/scripted-task.js';
 import { node, readLines } from '../gate/helpers.js';
 import { ROOT } from '../helpers/cli.js';
 import { folderWith, jsonl } from '../helpers/folder.js';
@@ -95,21 +94,9 @@ const GUIDES = {
   'logs-to-gate.md': async (page) => {
     const sessions = range(50).map((seed) => [`logs/${seed}.jsonl`, jsonl(piSession(seed))]);
     const folder = folderWith(Object.fromEntries(sessions));
-    const [gate, log] = [join(folder, 'gate'), join(folder, 'gate.jsonl')];
-    const outputs = await follow(page, folder, {
-      'harvest log': async () => {
-        const handlers = {};
-        const pi = { on: (name, handler) => (handlers[name] = handler) };
-        gateExtension({ compaction: { gate, shadow: true, log } })(pi);
-        for (const seed of [100, 101]) {
-          const sessionManager = { getSessionId: () => `session-${seed}` };
-          await handlers.context({ messages: piMessages(scriptedTask(seed)) }, { sessionManager });
-        }
-        await handlers.session_shutdown();
-      },
-    });
-    expect(outputs.run[0].measures.saved.lower).toBeGreaterThan(0.15);
-    expect(outputs.harvest.map(({ counts }) => counts.groups)).toEqual([50, 2]);
+    const { run, replay } = await follow(page, folder);
+    expect(run[0].hypotheses.H1.verdict).toBe('GO');
+    expect(replay.map(({ recommended }) => recommended)).toEqual(['mask-cold', 'gate']);
   },
 
   'unlabelled-logs.md': async (page) => {

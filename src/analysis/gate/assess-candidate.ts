@@ -3,10 +3,11 @@ import { ACT, actThresholds, TIERS, type Tier } from '../../core/policy.js';
 import { milliseconds } from '../../core/support/duration.js';
 import { atLeast, count, counted } from '../../core/support/format.js';
 import type { Term } from '../../points/point.js';
-import { gatedPoint, termsOf, type ShortcutPoint } from '../../points/table.js';
+import { gatedPoint, hasBill, termsOf, type ShortcutPoint } from '../../points/table.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { wilsonInterval } from '../../stats/binomial-intervals.js';
 import { countWhere, FAILED } from '../columns.js';
+import { forReading } from '../figure-text.js';
 import { descriptivePrecision, estimateMeasure } from '../measures/estimate-measure.js';
 import { resolveMeasure } from '../measures/resolve-measure.js';
 import type { Undefined } from '../metrics/metric.js';
@@ -33,13 +34,14 @@ export function pointFigures(
   study: GatedStudy,
   point: ShortcutPoint,
   of: string,
-): { harm: Figure; saving: Figure; stopped?: Figure } {
+): { harm: Figure; saving: Figure; stopped?: Figure; dearer?: Figure } {
   const { harm, saving, stopped } = termsOf(point);
   const figure = ({ metric }: Term): Figure => gateFigure(study, { metric, of });
   return {
     harm: figure(harm),
     saving: figure(saving),
     ...(stopped && { stopped: figure(stopped) }),
+    ...(hasBill(point) && { dearer: gateFigure(study, { metric: 'sessions_dearer', of }) }),
   };
 }
 
@@ -73,11 +75,17 @@ export function assessCandidate(study: GatedStudy, name: string): GateCandidate 
   };
   const uncertified = acts.length === 0 || rows_needed !== undefined;
   const overLimit = uncertified ? undefined : brokenLimit(settings, measured);
-  const never_acts = isConstant(study, settings, name)
-    ? 'it gives every item the same answer'
-    : overLimit;
+  // Where the bill decides, pruning every output is a rule like any other.
+  const never_acts =
+    !hasBill(point) && isConstant(study, settings, name)
+      ? 'it gives every item the same answer'
+      : overLimit;
   const idle = tier.includes(ACT) ? undefined : 'it acts on no test row';
-  const fault = unanswered ?? never_acts ?? (uncertified ? noThreshold(study, name) : idle);
+  const fault =
+    unanswered ??
+    never_acts ??
+    (uncertified ? noThreshold(study, name) : idle) ??
+    (hasBill(point) ? noSaving(measured.saving!) : undefined);
   const reason = missed?.fault ?? fault;
   const accuracy = figure('accuracy');
   const share = (of: Tier): number => countWhere(tier, (code) => TIERS[code] === of) / tier.length;
@@ -103,6 +111,18 @@ export function assessCandidate(study: GatedStudy, name: string): GateCandidate 
   return fault === undefined
     ? result
     : { ...result, shadow: `${fault[0]!.toUpperCase()}${fault.slice(1)}.` };
+}
+
+export function withBounds(figure: Figure): string {
+  const { estimate, interval } = forReading(figure);
+  return figure.lower === null ? estimate : `${estimate} (${interval})`;
+}
+
+function noSaving(saving: Figure): string | undefined {
+  if ((saving.lower ?? 0) > 0) return undefined;
+  if (saving.estimate === null) return 'the bill is unknown';
+  const more = saving.estimate > 0 ? ', and more sessions may show one' : '';
+  return `no saving is shown: the estimate is ${withBounds(saving)}${more}`;
 }
 
 function noThreshold({ spec, dataset, gated }: GatedStudy, name: string): string {

@@ -1,4 +1,4 @@
-import { gatedPoint, termsOf } from '../../points/table.js';
+import { gatedPoint, hasBill, termsOf } from '../../points/table.js';
 import { isInfiniteWait } from '../metrics/time-and-cost.js';
 import type { Figure } from '../summary/summary.js';
 import { assessCandidate, gateFigure, pointFigures } from './assess-candidate.js';
@@ -21,9 +21,9 @@ export function chooseGate(study: GatedStudy): GateChoice {
     settings.candidates.includes(name),
   );
   const candidates = Object.fromEntries(names.map((name) => [name, assessCandidate(study, name)]));
-  for (const result of Object.values(candidates)) {
+  for (const [name, result] of Object.entries(candidates)) {
     const shadow =
-      result.shadow ?? whyShadow(study, result, guaranteeOf(study, result, candidates));
+      result.shadow ?? whyShadow(study, name, result, guaranteeOf(study, result, candidates));
     if (shadow !== undefined) result.shadow = shadow;
   }
   const choice = recommend(study, candidates);
@@ -37,6 +37,7 @@ export function chooseGate(study: GatedStudy): GateChoice {
         harm: terms.harm.title,
         saving: terms.saving.title,
         stopped: terms.stopped?.title,
+        ...(hasBill(point) && { has_bill: true as const }),
       },
     }),
     ...choice,
@@ -56,7 +57,7 @@ export function compareGates(study: GatedStudy): GateComparison {
   // A cascade needs a gate that acts on some rows and escalates the others. A harm gate
   // sends the others down the point's safe path instead.
   const divides = ({ tiers, policy }: GateCandidate): boolean =>
-    !policy.shortcut && tiers.act > 0 && tiers.act < 1;
+    !policy.shortcut && !choice.point?.has_bill && tiers.act > 0 && tiers.act < 1;
   const firsts = names.filter((name) => name !== fallback && divides(candidates[name]!));
   const cascades = Object.fromEntries(
     fallback === null ? [] : firsts.map((name) => [name, cascadeOf(study, name, fallback)]),
@@ -81,8 +82,9 @@ export function compareGates(study: GatedStudy): GateComparison {
     ...choice,
     fallback,
     cascades,
-    frontier: frontierOf([...alone, ...staged]),
-    compounding: chosen ? compounding(chosen, settings.steps) : [],
+    // Accuracy says nothing about a bill.
+    frontier: choice.point?.has_bill ? [] : frontierOf([...alone, ...staged]),
+    compounding: chosen && !choice.point?.has_bill ? compounding(chosen, settings.steps) : [],
   };
 }
 

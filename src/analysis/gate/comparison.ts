@@ -21,7 +21,7 @@ export interface Comparison
 export interface GateComparison {
   settings: GateSettings;
   /** If the gate is at a decision point: the titles of each candidate's `harm` and `saving`. */
-  point?: { type: string; harm: string; saving: string; stopped?: string };
+  point?: { type: string; harm: string; saving: string; stopped?: string; has_bill?: true };
   recommended: string | null;
   /** The qualifying candidates that differ significantly from the recommended one in neither saving nor errors. */
   tied_with: string[];
@@ -89,10 +89,12 @@ export interface GateCandidate {
   weighted_error?: Figure;
   /** At a decision point: the share of rows that must not take the shortcut, but do. */
   harm?: Figure;
-  /** At a decision point: the share of rows that take the shortcut, or of their total size. */
+  /** At a decision point: the share of rows that take the shortcut, of their total size, or of the bill. */
   saving?: Figure;
   /** For approval: the share of safe commands that the hook stops. */
   stopped?: Figure;
+  /** Where there is a bill: the share of sessions that cost more. */
+  dearer?: Figure;
   /** The share of test rows in each tier. */
   tiers: Record<Tier, number>;
 }

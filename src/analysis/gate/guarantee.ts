@@ -3,8 +3,9 @@ import type { Dataset, Item } from '../../core/item.js';
 import { actThresholds, isSupported } from '../../core/policy.js';
 import { atLeast, percent } from '../../core/support/format.js';
 import { groupBy } from '../../core/support/records.js';
-import { gatedPoint, termsOf } from '../../points/table.js';
+import { gatedPoint, hasBill, termsOf } from '../../points/table.js';
 import { binomialCdf } from '../../stats/distributions.js';
+import { isTrained } from '../intervals/dependence.js';
 import type { GateCandidate, Guarantee } from './comparison.js';
 import { limitedFigures } from './disqualify.js';
 import type { GatedStudy } from './gated-study.js';
@@ -26,7 +27,9 @@ export function guaranteeOf(
     return { holds: false, basis: 'none', notes: [note] };
   }
   if (!hasLimit(settings)) {
-    const note = 'No limit is set, so every answer is acted on and nothing is guaranteed.';
+    const note = hasBill(gatedPoint(study.spec, settings))
+      ? 'The saving is replayed from logs, which cannot show whether the tasks would still succeed.'
+      : 'No limit is set, so every answer is acted on and nothing is guaranteed.';
     return { holds: false, basis: 'none', notes: [note] };
   }
   if (calibration.length === 0) {
@@ -146,6 +149,7 @@ function labelShift(
 /** Why a gate that has a threshold must run in shadow, and what would certify it. Undefined if it may act. */
 export function whyShadow(
   study: GatedStudy,
+  name: string,
   gate: GateCandidate,
   { holds }: Guarantee,
 ): string | undefined {
@@ -153,9 +157,18 @@ export function whyShadow(
   const { calibration, test } = study.dataset;
   if (settings.threshold !== undefined)
     return 'A threshold that was set by hand certifies nothing.';
-  if (!hasLimit(settings)) return 'No limit is set, so no threshold is certified.';
+  const point = gatedPoint(study.spec, settings);
+  if (point && termsOf(point).bill && !hasBill(point))
+    return 'Pruned text is no saving, because each edit loses the prompt cache. To measure the bill, use `prereg harvest trace` on logs that have usage.';
   // The intervals of a run that ended early do not allow for its stop.
   const isWhole = test.length === (study.planned ?? test).length;
+  if (!hasLimit(settings)) {
+    if (!hasBill(point)) return 'No limit is set, so no threshold is certified.';
+    // With no threshold to choose, the bill of the test sessions is all the support that is needed.
+    if (isTrained(study, name))
+      return 'The test figures come from other models than the one that would ship. Split the rows in place of `folds`.';
+    return isWhole ? undefined : 'The run ended before its last test row. Run it to the end.';
+  }
   const limits = limitedFigures(settings, gate);
   const hasCalibration = calibration.length > 0;
   if (isSupported({ hasCalibration, guaranteed: holds, limits }) && (holds || isWhole))

@@ -4,7 +4,7 @@ import { percent } from '../../core/support/format.js';
 import { compareText } from '../../core/support/json.js';
 import { groupBy } from '../../core/support/records.js';
 import { shortcutsOf, type Term } from '../../points/point.js';
-import { gatedPoint, sizeOf, termsOf, type ShortcutPoint } from '../../points/table.js';
+import { gatedPoint, hasBill, sizeOf, termsOf, type ShortcutPoint } from '../../points/table.js';
 import type { Decision } from '../../run/decision.js';
 import { jackknifeInterval } from '../../stats/jackknife-interval.js';
 import { meanStatistic } from '../../stats/statistic.js';
@@ -17,6 +17,7 @@ import { shortcutTaken } from '../metrics/shortcut.js';
 import type { Figure } from '../summary/figure.js';
 import type { GateCandidate, GateComparison } from './comparison.js';
 import { choosingSplit, type GatedStudy } from './gated-study.js';
+import { chooseByBill } from './recommend-by-bill.js';
 
 const TIE_RISK = 0.05;
 const LIST = new Intl.ListFormat('en-GB');
@@ -53,6 +54,14 @@ export function recommend(
   candidates: Record<string, GateCandidate>,
 ): Recommendation {
   const qualified = Object.entries(candidates).filter(([, { qualifies }]) => qualifies);
+  if (qualified.length > 0 && hasBill(gatedPoint(study.spec, study.gated.settings))) {
+    const { name, tied_with, rest } = chooseByBill(study, candidates);
+    const { shadow } = candidates[name]!;
+    const advice: GateComparison['advice'] = shadow
+      ? { code: 'shadow', lead: `Run ${name} in shadow`, rest: `${rest} ${shadow}` }
+      : { code: 'use', lead: `Use ${name}`, rest };
+    return { recommended: name, tied_with, ...advised(advice) };
+  }
   const split = choosingSplit(
     study,
     qualified.map(([name]) => name),
@@ -205,7 +214,7 @@ function errorGap({ gated: { settings } }: GatedStudy, rival: Ranked, best: Rank
     settings.max_stopped !== undefined
       ? (['catches about as much', 'stopped', 'share of safe commands stopped'] as const)
       : best.result.harm
-        ? (['saves about as much', 'harm', 'harm'] as const)
+        ? (['takes the shortcut about as much', 'harm', 'harm'] as const)
         : (['acts about as often', 'selective_error', 'error'] as const);
   const [theirs, ours] = [rival, best].map(({ result }) => forReading(result[key]!).estimate);
   return `${rival.name} ${gains}, but its ${name} on test is ${theirs}, against ${ours}.`;
@@ -279,6 +288,7 @@ function whyNone(candidates: Record<string, GateCandidate>): string {
   }
   const reasons = [...groupBy(admitted, ([, { reason }]) => reason)].map(([reason, alike]) => {
     const names = LIST.format(alike.map(([name]) => name));
+    if (alike[0]![1].dearer) return `For ${names}, ${reason}.`;
     return `${names} ${alike.length > 1 ? 'are' : 'is'} within the budget, but ${reason}.`;
   });
   return ['.', ...reasons].join(' ');

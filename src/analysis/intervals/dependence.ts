@@ -60,7 +60,8 @@ function splitDependence(study: ScoredRun, items: readonly Item[]): Dependence {
   return { clusterings: itemClusterings(items), inflation: trains ? TRAINING_INFLATION : 1 };
 }
 
-function isTrained({ spec }: ScoredRun, candidate: string): boolean {
+/** Whether each fold has its own model of this candidate. */
+export function isTrained({ spec }: ScoredRun, candidate: string): boolean {
   if (spec.dataset.folds === undefined) return false;
   const config = spec.candidates[candidate]!;
   return kindOf(config).supervised?.(config) ?? false;

@@ -26,6 +26,8 @@ export interface Target {
   rowWeights?: ArrayLike<number>[];
   /** For a share of a total size: the part of the total that rows which the sample missed could be. */
   unseenPart?: number;
+  /** For a share of a bill: what each row cost, and how much of that is saved. */
+  savings?: Record<'bill' | 'saved', Float64Array>;
   /** It is an AUROC, or a comparison of two. */
   isAuroc?: boolean;
 }

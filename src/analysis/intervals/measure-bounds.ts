@@ -1,4 +1,5 @@
 import { note } from '../../core/note.js';
+import { groupBy } from '../../core/support/records.js';
 import type { IntervalChoice, Measure } from '../../spec/sections/measure-schema.js';
 import { pairedExactInterval, wilsonInterval } from '../../stats/binomial-intervals.js';
 import type { BootstrapPlan } from '../../stats/bootstrap-interval.js';
@@ -9,6 +10,7 @@ import {
 } from '../../stats/paired-proportions-interval.js';
 import { proportionInterval } from '../../stats/proportion-interval.js';
 import { orderStatisticInterval, quantileInterval } from '../../stats/quantile-interval.js';
+import { savingInterval } from '../../stats/saving-interval.js';
 import type { Interval } from '../../stats/statistic.js';
 import { isAlone } from '../metrics/metric.js';
 import { metricOf } from '../metrics/table.js';
@@ -83,6 +85,8 @@ function boundsUnder(measure: Measure, target: Target, plan: IntervalPlan): Boun
     choice !== 'widened' &&
     countingBounds(target, plan, choice);
   if (counted) return counted;
+  if (target.savings && choice === undefined && !plan.blocks)
+    return savingBounds(target.savings, plan);
   if (rows < 2) return noInterval('single_row', ' from a single row');
 
   const family = familyOfMetric(measure);
@@ -91,6 +95,19 @@ function boundsUnder(measure: Measure, target: Target, plan: IntervalPlan): Boun
   const bounds = method({ ...target, isAuroc: family === 'auroc' }, plan, { equalWeights, skewed });
   if (!target.leastUpper || equalWeights || bounds.upper === null) return bounds;
   return { ...bounds, upper: Math.max(bounds.upper, target.leastUpper(plan)) };
+}
+
+function savingBounds(
+  { bill, saved }: NonNullable<Target['savings']>,
+  { groups, level }: IntervalPlan,
+): Bounds {
+  const paying = [...bill.keys()].filter((row) => bill[row]! > 0);
+  const units = [...groupBy(paying, (row) => groups?.of[row] ?? row).values()].map((rows) => ({
+    bill: rows.reduce((sum, row) => sum + bill[row]!, 0),
+    saved: rows.reduce((sum, row) => sum + saved[row]!, 0),
+  }));
+  if (units.length < 2) return noInterval('single_group', ' from a single group');
+  return { ...savingInterval(units, level), method: 'bayesian bootstrap', notes: [] };
 }
 
 /** The part of a total that the sample may have missed counts fully against each bound. */

@@ -104,7 +104,7 @@ function sideOf(metric: Metric, sample: Sample, notes: Note[]): Side {
   }
   notes.push(...(built.notes ?? []));
   const proportion = 'hits' in built ? { hits: built.hits } : undefined;
-  const { quantile, calibration, leastUpper, rowWeights, unseenPart } =
+  const { quantile, calibration, leastUpper, rowWeights, unseenPart, savings } =
     'statistic' in built ? built : ({} as Structure);
   return {
     statistic,
@@ -116,6 +116,7 @@ function sideOf(metric: Metric, sample: Sample, notes: Note[]): Side {
     leastUpper,
     rowWeights,
     unseenPart,
+    savings,
   };
 }
 
@@ -148,7 +149,14 @@ function averaged(sides: Side[], groups: Groups, notes: Note[]): Side[] {
   return sides.map((side, at) => {
     const statistic = statistics[at]!;
     const estimate = estimateOf(statistic, groups.of.length);
-    return { ...side, statistic, estimate, rowWeights: [kept], unseenPart: undefined };
+    return {
+      ...side,
+      statistic,
+      estimate,
+      rowWeights: [kept],
+      unseenPart: undefined,
+      savings: undefined,
+    };
   });
 }
 
@@ -172,6 +180,10 @@ function contrastOf(a: Side, contrast: Contrast, b: Side): Side {
     range: [-width, width],
     rowWeights,
     unseenPart: a.unseenPart,
+    savings: a.savings && {
+      ...a.savings,
+      saved: a.savings.saved.map((usd, row) => usd - b.savings!.saved[row]!),
+    },
     proportion: a.proportion &&
       b.proportion && { hits: a.proportion.hits, minus: b.proportion.hits },
   };

@@ -113,7 +113,7 @@ export interface Sample {
 /** What a metric knows about its statistic that gives it a better interval. */
 export type Structure = Pick<
   Target,
-  'quantile' | 'calibration' | 'leastUpper' | 'rowWeights' | 'unseenPart'
+  'quantile' | 'calibration' | 'leastUpper' | 'rowWeights' | 'unseenPart' | 'savings'
 >;
 
 /** A proportion returns its hits instead of a statistic, so that binomial intervals can be used. */

@@ -70,7 +70,7 @@ function ownMetric(type: PointType, metric: PointMetric<Point>): Metric {
     build(sample) {
       const taken = shortcutTaken(sample);
       const items = Array.from(taken, (_, row) => sample.itemAt(row));
-      return metric.build({ items, taken }, sample.point!);
+      return metric.build({ items, taken, costs: sample.columns.cost }, sample.point!);
     },
   };
 }

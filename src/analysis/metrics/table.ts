@@ -72,6 +72,8 @@ export type MetricName =
   | 'shortcut_share'
   | 'needed_lost'
   | 'tokens_saved'
+  | 'bill_saved'
+  | 'sessions_dearer'
   | 'real_waved_through'
   | 'hard_sent_cheap'
   | 'task_success'

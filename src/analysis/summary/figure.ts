@@ -17,6 +17,7 @@ export type IntervalMethod =
   | 'order statistics'
   | 'jackknife'
   | 'widened bootstrap'
+  | 'bayesian bootstrap'
   | 'confidence sequence'
   | 'none';
 

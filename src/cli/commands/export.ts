@@ -99,13 +99,16 @@ function howToRun({ folder, standalone }: ExportResult): string[] {
   return [`It needs ${packages.join(' and ')}: run \`npm install\` in ${folder}.`, run];
 }
 
-function acting({ policy, from_folds, evidence: { test } }: ExportResult): string {
+function acting({ policy, point, from_folds, evidence: { test } }: ExportResult): string {
+  if (test.dearer)
+    return `On the test sessions it cuts the bill by ${percent(test.saving!.estimate ?? 0)}, and ${percent(test.dearer.estimate ?? 0)} of them cost more.`;
   if (policy.shortcut) {
     const [saving, harm] = [test.saving, test.harm].map((one) => percent(one!.estimate ?? 0));
     const risk = `${policy.shortcut.max_risk}${policy.shortcut.per_size ? ' per unit of size' : ''}`;
+    const noun = point?.size === undefined ? 'saving' : 'share of text pruned';
     const measured = from_folds
-      ? `The folds' models, not this gate, had a saving of ${saving} and a harm of ${harm} on the test rows.`
-      : `On the test rows its saving is ${saving}, and its harm ${harm}.`;
+      ? `The folds' models, not this gate, had a ${noun} of ${saving} and a harm of ${harm} on the test rows.`
+      : `On the test rows its ${noun} is ${saving}, and its harm ${harm}.`;
     return `It takes the shortcut up to a risk of ${risk}. ${measured}`;
   }
   const from = policy.by_answer ? 'a threshold for each answer' : `a confidence of ${policy.act}`;

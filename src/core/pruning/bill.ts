@@ -48,6 +48,9 @@ export function costsOf(usage: Usage, tiers: readonly Rates[]): Omit<Usage, 'cac
   };
 }
 
+/** A rounding error makes no session dearer. */
+export const isDearer = (usd: number, logged: number): boolean => usd > logged * (1 + 1e-9);
+
 export const totalOf = (charges: readonly Charge[], key: 'usd' | 'refetches' = 'usd'): number =>
   charges.reduce((sum, charge) => sum + charge[key], 0);
 

@@ -79,5 +79,3 @@ export function compactionRows(
   }
   return rows;
 }
-
-export { DEFAULT_SCHEDULE };

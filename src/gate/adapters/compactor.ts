@@ -45,7 +45,7 @@ interface Decided {
 export const STUB_START = '[Pruned to save context: ';
 
 /** Returns the point of a gate that can judge the outputs of a live or logged conversation. */
-export function requireCompaction(gate: LoadedGate): GatePoint & { schedule?: Schedule } {
+export function requireCompaction(gate: LoadedGate): GatePoint {
   const point = requirePoint(gate, 'compaction');
   if (point.size === undefined || point.unit === 'characters') return point;
   throw new InputError({

@@ -3,6 +3,7 @@ import type { Summary } from '../../analysis/summary/summary.js';
 import type { Percentile } from '../../core/gate-schema.js';
 import { milliseconds } from '../../core/support/duration.js';
 import { levelText, percent } from '../../core/support/format.js';
+import { mapValues } from '../../core/support/records.js';
 import { figure, type FigureBlock, type LabelledPoint } from '../chart.js';
 import { listed } from '../document.js';
 import { SHORTEST_MS } from './latency.js';
@@ -13,6 +14,12 @@ type Model = ReturnType<typeof chartedModels>[number];
 /** The chart of the first screen: accuracy, or under a harm limit the saving, against latency. */
 export function overviewFigure(summary: Summary): FigureBlock[] {
   const { gate, questions, intervals } = summary;
+  if (gate?.point?.has_bill) {
+    const savings = Object.entries(mapValues(gate.candidates, ({ saving }) => saving!));
+    const caption = `Each is replayed in the worse cache case. Lines are ${levelText(intervals.level)} intervals.`;
+    const { saving: title } = gate.point;
+    return figure({ name: 'bill', title, caption, panels: [sharesChart(title, savings)] });
+  }
   const question = gate?.settings.question ?? Object.keys(questions)[0]!;
   const [percentile, budget] = (Object.entries(gate?.settings.latency ?? {})
     .sort()

@@ -45,7 +45,10 @@ export function titleOn({ questions }: Summary, title: string, question: string)
 
 /** Where harm is rare, a good gate can be less accurate than the majority answer, so accuracy misleads. */
 export function isJudgedByHarm({ gate }: Summary, question: string): boolean {
-  return gate?.settings.question === question && ranksByRisk(gate.settings);
+  return (
+    gate?.settings.question === question &&
+    (ranksByRisk(gate.settings) || gate.point?.has_bill === true)
+  );
 }
 
 /** A row for each share that is defined. */

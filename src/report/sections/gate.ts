@@ -130,7 +130,9 @@ export function gateTable(gate: GateChoice): TableBlock {
       right(point.stopped ?? point.saving),
       (it) => withInterval(it.stopped ?? it.saving!),
     ],
-    point !== undefined && [right(point.harm), (it) => withInterval(it.harm!)],
+    point?.has_bill === true && [right('Sessions dearer'), (it) => withInterval(it.dearer!)],
+    point !== undefined &&
+      (limited || !point.has_bill) && [right(point.harm), (it) => withInterval(it.harm!)],
     byError &&
       !point && [
         right('Decides alone'),
@@ -142,10 +144,11 @@ export function gateTable(gate: GateChoice): TableBlock {
         right('By cost'),
         (it) => plainNumber(it.weighted_error?.estimate ?? null, 'score'),
       ],
-    !limited && [
-      right(latency ? 'Right and in time' : 'Accuracy'),
-      (it) => withInterval(it.accuracy_within_budget),
-    ],
+    !limited &&
+      !point?.has_bill && [
+        right(latency ? 'Right and in time' : 'Accuracy'),
+        (it) => withInterval(it.accuracy_within_budget),
+      ],
   ]);
 }
 

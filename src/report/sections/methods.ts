@@ -20,6 +20,8 @@ const METHODS: Record<Exclude<IntervalMethod, 'none'>, string> = {
   'sample size': 'Bounds from the sample size alone, as no row moves the figure',
   'order statistics': 'Bounds from order statistics',
   'confidence sequence': 'Bounds that hold at any stopping time (a betting confidence sequence)',
+  'bayesian bootstrap':
+    'Bayesian bootstrap over sessions, with one more that counts against each bound',
   jackknife: "Jackknife with Student's t",
   'widened bootstrap': "Bootstrap widened by Student's t",
 };

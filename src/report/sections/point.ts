@@ -6,7 +6,7 @@ import { notesOf, sentenceOf } from '../../core/note.js';
 import { percent } from '../../core/support/format.js';
 import { mapValues } from '../../core/support/records.js';
 import { shortcutsOf } from '../../points/point.js';
-import { definitionOf, type Point } from '../../points/table.js';
+import { definitionOf, hasBill, type Point } from '../../points/table.js';
 import { figure, type Axis, type FigureBlock, type Series } from '../chart.js';
 import {
   muted,
@@ -59,7 +59,8 @@ export function pointFigureTitle(settings: Point, key: string): string {
 function whatDecides({ settings, decided_by }: PointSummary, { gate }: Summary): string {
   if (!decided_by)
     return 'Each list is ranked by P(yes). Ties count by their expected value, and failures rank last.';
-  const { row, taken, stopped } = definitionOf(settings).shortcut!;
+  const { row, stopped, ...terms } = definitionOf(settings).shortcut!;
+  const taken = hasBill(settings) ? 'chosen, to be pruned when the schedule allows,' : terms.taken;
   const answers = shortcutsOf(settings).map((answer) => `"${answer}"`);
   const rule = `${row} is ${taken.toLowerCase()} where the answer is ${answers.join(' or ')}`;
   const safe = stopped

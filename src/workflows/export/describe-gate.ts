@@ -7,11 +7,12 @@ import { shortRunWarnings } from '../../analysis/sequential/stopping-rule.js';
 import type { Figure } from '../../analysis/summary/summary.js';
 import { hasLimit } from '../../core/gate-schema.js';
 import { actThresholds, IN_SHADOW } from '../../core/policy.js';
+import { DEFAULT_SCHEDULE } from '../../core/pruning/schedule.js';
 import { mapValues } from '../../core/support/records.js';
 import type { GateFile } from '../../gate/gate-file.js';
 import type { GateEvidence, GateFigure } from '../../gate/gate.js';
 import { shortcutsOf } from '../../points/point.js';
-import { gatedPoint } from '../../points/table.js';
+import { gatedPoint, hasBill } from '../../points/table.js';
 import { BASE_ARM } from '../../run/decision.js';
 import { learnsByFold } from '../../run/loaded-study.js';
 import { readDecisions } from '../../run/read-decisions.js';
@@ -60,19 +61,25 @@ export function evidenceOf(opened: OpenedGate, name: string): GateEvidence {
 export function pointOf({ study }: OpenedGate): GateFile['point'] {
   const point = gatedPoint(study.spec, study.gated.settings);
   const size = point && 'size' in point && { size: point.size, unit: point.unit };
-  return point && { type: point.type, shortcut: shortcutsOf(point), ...size };
+  const schedule = point?.type === 'compaction' && {
+    schedule: point.schedule ?? (hasBill(point) ? DEFAULT_SCHEDULE : undefined),
+  };
+  return point && { type: point.type, shortcut: shortcutsOf(point), ...size, ...schedule };
 }
 
 /** Whether the gate runs in shadow, and why it has no act tier, if it has none. */
 export function standingOf(
-  { comparison: { settings, candidates } }: OpenedGate,
+  { comparison: { settings, candidates, point } }: OpenedGate,
   { name, uncertified }: { name: string; uncertified?: boolean },
 ): Pick<GateFile, 'shadow' | 'uncertified' | 'never_acts'> {
   const { policy, shadow } = candidates[name]!;
   const standing = shadow === undefined ? {} : uncertified ? { uncertified: shadow } : { shadow };
   const [, never_acts] =
     [
-      [!hasLimit(settings), 'no limit is set, so no threshold is certified'] as const,
+      [
+        !hasLimit(settings) && !point?.has_bill,
+        'no limit is set, so no threshold is certified',
+      ] as const,
       [!settings.reversible, 'the decision is not declared reversible'] as const,
       [!mayAct(settings), 'the gate names no verifier'] as const,
       [actThresholds(policy).length === 0, 'no threshold keeps to its limit'] as const,
@@ -98,7 +105,12 @@ export function caveatsOf(
     caveats.push(
       `The gate was trained on all ${source.items.test.length} rows. Its threshold and figures come from the folds' models, each of which was trained on fewer.`,
     );
-  if (!standingOf(opened, plan).never_acts && !policy.shortcut && actThresholds(policy).includes(0))
+  if (
+    hasLimit(study.gated.settings) &&
+    !standingOf(opened, plan).never_acts &&
+    !policy.shortcut &&
+    actThresholds(policy).includes(0)
+  )
     caveats.push(
       'At the threshold 0 the gate acts however unsure it is, even on an item unlike any in the study. To set a minimum confidence, start `gate.grid` there.',
     );

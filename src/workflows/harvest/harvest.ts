@@ -24,6 +24,8 @@ export interface Harvest {
   source: 'git' | 'junit' | 'trace' | 'log';
   /** The YAML that follows the question in the spec. Without it, the spec compares accuracy. */
   spec?: string;
+  /** The shares of its splits, if they are not the usual ones. */
+  shares?: Record<string, number>;
   title: string;
   question: HarvestQuestion;
   rows: HarvestRow[];

@@ -20,7 +20,7 @@ export async function specText(harvest: Harvest): Promise<string> {
   const groups = new Set(rows.map((row) => row.group)).size;
   const isLarge = rows.length >= FEWEST_FOR_A_GATE.rows && groups >= FEWEST_FOR_A_GATE.groups;
   const rest = harvest.spec ?? accuracySpec(harvest, isLarge);
-  const split = await splitLines(rows, /^gate:/m.test(rest));
+  const split = await splitLines(rows, /^gate:/m.test(rest), harvest.shares);
   return `prereg: 1
 id: harvest-${source}
 title: ${quoted(title)}

@@ -14,7 +14,11 @@ const TRAIN_AND_TEST = { train: 0.6, test: 0.4 };
 const FEWEST_GROUPS_FOR_THREE = 10;
 
 /** The lines of a harvested spec that divide its rows. A model meets later rows than it learnt from. */
-export async function splitLines(rows: readonly HarvestRow[], hasGate: boolean): Promise<string[]> {
+export async function splitLines(
+  rows: readonly HarvestRow[],
+  hasGate: boolean,
+  preferred?: Shares,
+): Promise<string[]> {
   const groups = [...groupBy(rows, ({ group }) => group).values()];
   const untimed = rows.filter(({ created_at }) => !created_at).length;
   if (untimed === 0) {
@@ -24,7 +28,8 @@ export async function splitLines(rows: readonly HarvestRow[], hasGate: boolean):
     const moments = [...groupBy(groups, latest)]
       .sort(([a], [b]) => a - b)
       .map(([, own]) => own.flat());
-    const shares = (hasGate && filled(moments, GATED_BY_TIME)) || filled(moments, TRAIN_AND_TEST);
+    const shares =
+      (hasGate && filled(moments, preferred ?? GATED_BY_TIME)) || filled(moments, TRAIN_AND_TEST);
     if (shares) return [line(shares), 'time: created_at # train is the earliest, test the latest'];
   }
   const why =
@@ -33,7 +38,8 @@ export async function splitLines(rows: readonly HarvestRow[], hasGate: boolean):
           `# ${counted(untimed, 'row has', 'rows have')} no time. Remove those to split by \`time: created_at\`.`,
         ]
       : [];
-  if (hasGate && groups.length >= FEWEST_GROUPS_FOR_THREE) return [...why, line(GATED_AT_RANDOM)];
+  if (hasGate && groups.length >= FEWEST_GROUPS_FOR_THREE)
+    return [...why, line(preferred ?? GATED_AT_RANDOM)];
   // Unlabelled rows need their splits before anyone labels them, so they cannot use folds.
   if (rows.some(({ label }) => label === null)) return [...why, line(TRAIN_AND_TEST)];
   return [

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { collecting, InputError, messageOf, type Problem } from '../../core/support/errors.js';
+import { withDraftFolder } from '../../core/support/folder-lock.js';
 import { counted } from '../../core/support/format.js';
 import { sha256 } from '../../core/support/hash.js';
 import { readableJson } from '../../core/support/json.js';
@@ -49,11 +50,16 @@ export async function writeHarvest(harvest: Harvest, folder: string): Promise<Ha
     [HARVEST_FILES.provenance]: `${readableJson(provenance)}\n`,
     [HARVEST_FILES.spec]: await specText(harvest),
   });
-  refuseToReplace(folder);
   try {
-    await mkdir(folder, { recursive: true });
-    for (const [name, text] of contents) await writeFile(join(folder, name), text, { flag: 'wx' });
+    // Nothing gets its name until all is on the disk, so that a rerun meets no part of a harvest.
+    await withDraftFolder(folder, async (draft) => {
+      for (const [name, text] of contents)
+        await writeFile(join(draft, name), text, { mode: 0o600, flush: true });
+      refuseToReplace(folder);
+      for (const [name] of contents) await rename(join(draft, name), join(folder, name));
+    });
   } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new InputError(`cannot write to ${folder}: ${messageOf(error)}`);
   }
   const spec = join(folder, HARVEST_FILES.spec);

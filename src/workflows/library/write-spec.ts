@@ -63,6 +63,7 @@ type Settings<Config> = Config extends { kind: infer Kind }
 
 export type CandidateInput = Settings<
   | { kind: 'majority' }
+  | { kind: 'constant'; option: string }
   | ({ kind: 'module'; path: string } & OwnConfig)
   | ChatConfig
   | ClassifierConfig

@@ -60,7 +60,10 @@ export async function loadPolicy(file: string): Promise<[string, PruningPolicy]>
   const policy = await createJiti(resolve(file), { fsCache: false })
     .import(resolve(file), { default: true })
     .catch((error) => {
-      throw new InputError({ file, message: `cannot load this policy: ${messageOf(error)}` });
+      throw new InputError({
+        file,
+        message: `cannot load this policy: ${messageOf(error).split('\nRequire stack')[0]}`,
+      });
     });
   if (typeof policy === 'function') return [parse(file).name, policy as PruningPolicy];
   throw new InputError({

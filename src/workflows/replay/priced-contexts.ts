@@ -1,15 +1,17 @@
 import { readFile } from 'node:fs/promises';
 import { calcPrice, type ModelPrice } from '@pydantic/genai-prices';
-import { parse } from 'yaml';
+import { parseDocument } from 'yaml';
 import { z } from 'zod';
 import { priceSchema } from '../../candidates/remote/price.js';
 import { TOKENS_PER_CHAR, type Billed, type Rates } from '../../core/pruning/bill.js';
 import { needsOf } from '../../core/pruning/needs.js';
 import { timelinesOf } from '../../core/pruning/timeline.js';
 import { InputError } from '../../core/support/errors.js';
+import { quoted } from '../../core/support/format.js';
 import { unreadable } from '../../core/support/files.js';
 import type { JsonObject } from '../../core/support/json.js';
 import { promptTokens, type TranscriptEvent } from '../../core/transcript/transcript.js';
+import { decodeWhole } from '../../data/decode-text.js';
 import { shapeProblems } from '../../spec/shape-problems.js';
 
 const pricesSchema = z.record(
@@ -23,20 +25,33 @@ export type Prices = z.infer<typeof pricesSchema>;
 /** Takes the prices, or the path of a YAML or JSON file that holds them. */
 export async function ownPrices(given: string | Prices = {}): Promise<Prices> {
   const file = typeof given === 'string' ? given : undefined;
-  const written = (await (file === undefined
-    ? given
-    : readFile(file, 'utf8')
-        .then((text): unknown => parse(text))
-        .catch((error) => Promise.reject(unreadable(file, error))))) as JsonObject;
+  const written = (file === undefined ? given : await readYaml(file)) as JsonObject;
   const { problems } = shapeProblems(pricesSchema, written);
   if (problems.length > 0) throw new InputError(problems.map((one) => ({ ...one, file })));
   return written as Prices;
+}
+
+async function readYaml(file: string): Promise<unknown> {
+  const bytes = await readFile(file).catch((error) => Promise.reject(unreadable(file, error)));
+  const document = parseDocument(decodeWhole(bytes, file), { prettyErrors: true });
+  const [error] = document.errors;
+  if (error) throw new InputError({ file, message: error.message });
+  return document.toJS();
 }
 
 /** The contexts of a transcript, each with its needs and the prices of its day. */
 export function pricedContexts(events: readonly TranscriptEvent[], own: Prices): Billed[] {
   const timelines = timelinesOf(events);
   const logged = timelines.flatMap(({ steps }) => steps.filter(({ usage }) => usage));
+  for (const { model = '', usage } of logged.filter(({ model = '' }) =>
+    Object.hasOwn(own, model),
+  )) {
+    const used = { cached_input: usage!.cache_read, cache_write: usage!.cache_write };
+    const [lacking] =
+      Object.entries(used).find(([key, tokens]) => tokens && !(key in own[model]!)) ?? [];
+    if (lacking)
+      throw new InputError(`${quoted(model)} used the cache, so its price needs \`${lacking}\``);
+  }
   const system = logged.reduce(
     (least, { usage, chars }, at) =>
       Math.min(least, promptTokens(usage!) - (at === 0 ? chars * TOKENS_PER_CHAR.most : 0)),

@@ -1,3 +1,4 @@
+import { writeFile } from 'node:fs/promises';
 import {
   meanPeak,
   outcomeOf,
@@ -9,7 +10,6 @@ import {
 } from '../../analysis/summarise-replay.js';
 import { costsOf, replayBill, totalOf, type Billed } from '../../core/pruning/bill.js';
 import { InputError, messageOf, type Problem } from '../../core/support/errors.js';
-import { writeAtomically } from '../../core/support/files.js';
 import type { Progress } from '../../core/support/progress.js';
 import { mapValues, Tally } from '../../core/support/records.js';
 import type { TranscriptEvent } from '../../core/transcript/transcript.js';
@@ -118,7 +118,7 @@ async function replay(
     without_price: totals.withoutPrice.toRecord(),
   };
   if (out !== undefined)
-    await writeAtomically(out, await replayPage(summary, drawn)).catch((error) => {
+    await writeFile(out, await replayPage(summary, drawn)).catch((error) => {
       throw new InputError(`cannot write ${out}: ${messageOf(error)}`);
     });
   return { ...summary, skipped: sessions.skipped.toRecord(), unread: sessions.unread, page: out };

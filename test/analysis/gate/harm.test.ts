@@ -126,7 +126,9 @@ test('an exported compaction gate prunes exactly the rows that compare counted',
   expect([own, largest].map(({ policy }) => policy.shortcut.per_size)).toEqual([true, false]);
   await verifyRun(run);
 
-  await exportGate(run, { out: join(folder, 'gate') });
+  // The study has no requests, so it does not show that pruning lowers the bill.
+  expect(comparison.advice.code).toBe('shadow');
+  await exportGate(run, { out: join(folder, 'gate'), uncertified: true });
   const gate = loadGate(join(folder, 'gate'));
   const pruned = [];
   for (const row of held) {

@@ -61,9 +61,10 @@ test('an hourly cache is seen in the usage, and a change of model makes the cach
 });
 
 test('a cache that pi keeps warm is not cold, and pi may not write a stub', async () => {
-  const messages = piMessages(scriptedTask(0, 30));
+  const messages = piMessages(scriptedTask(0));
   for (const action of ['warm', 'stop']) {
     const send = loadExtension({ compaction: {} });
+    vi.setSystemTime(messages.at(-2).timestamp);
     await send('context', { messages: messages.slice(0, -2) });
     wait(4);
     await send('cache_warming_decision', { action });
@@ -130,7 +131,7 @@ test('a gate in shadow, or with no act tier, changes nothing', async () => {
 });
 
 test('a fault is reported once, and leaves the request as it was', async () => {
-  const messages = piMessages(scriptedTask(0, 30));
+  const messages = piMessages(scriptedTask(0));
   const broken = pointGate('compaction', () => {
     throw new Error('it broke');
   });

@@ -115,9 +115,16 @@ test('a model with no price is left out and counted, until the user gives one', 
   const unpriced = await replay({ model: 'ours' });
   expect(unpriced).toMatchObject({ without_price: { ours: 12 }, tokens: { output: 240 } });
   expect(unpriced.policies['mask-cold'].saving).toMatchObject({ estimate: null, n: 0 });
-  const prices = join(folderWith({ 'p.yaml': 'ours: { input: 1, output: 10 }' }), 'p.yaml');
+  const prices = join(
+    folderWith({ 'p.yaml': 'ours: { input: 1, output: 10, cached_input: 0.2, cache_write: 2 }' }),
+    'p.yaml',
+  );
   const priced = await replay({ model: 'ours' }, { prices });
-  expect(priced.usd.total * 1e6).toBeCloseTo(21_220 + 166_100 + 2400, 6);
+  expect(priced.usd.total * 1e6).toBeCloseTo(21_220 * 2 + 166_100 * 0.2 + 2400, 6);
+  const partial = { ours: { input: 1, output: 10 } };
+  await expect(replay({ model: 'ours' }, { prices: partial })).rejects.toThrow(
+    'needs `cache_write`',
+  );
   await expect(replay({}, { prices: { ours: { inptu: 1, output: 1 } } })).rejects.toThrow('inptu');
 });
 

@@ -7,7 +7,7 @@ import { listSome } from '../../../core/support/suggest.js';
 import { plainId } from '../../../data/label-sheet.js';
 import { lookalikes, normaliseLabel, yesOrNo } from '../../../data/labels.js';
 import type { Harvest, HarvestQuestion, HarvestRow } from '../harvest.js';
-import { COMPACTION_SPEC } from '../trace/compaction-spec.js';
+import { textSpec } from '../trace/compaction-spec.js';
 import { excerpts, readLogTable } from './columns.js';
 import {
   readDecisions,
@@ -85,7 +85,7 @@ export async function harvestLog(file: string, options: LogOptions = {}): Promis
   return {
     ...ABOUT,
     ...(labelled.length + untried === 0 && UNLABELLED),
-    spec: isCompaction ? COMPACTION_SPEC : undefined,
+    spec: isCompaction ? textSpec() : undefined,
     question: questionOf(question, possible),
     rows: kept.map((one) => ({
       id: masker.key(one.id),

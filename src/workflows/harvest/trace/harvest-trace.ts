@@ -1,23 +1,31 @@
 import { Masker } from '../../../core/masking/masker.js';
+import { DEFAULT_SCHEDULE } from '../../../core/pruning/schedule.js';
 import { InputError } from '../../../core/support/errors.js';
 import { count, counted } from '../../../core/support/format.js';
 import type { Progress } from '../../../core/support/progress.js';
-import { DEFAULT_SCHEDULE } from '../../../core/transcript/compaction-rows.js';
 import { SHORTEST_IDENTIFIER } from '../../../core/transcript/context-history.js';
 import { LOOK_AHEAD_CALLS } from '../../../core/transcript/needed-later.js';
-import { collectRows, type Collected } from '../../../data/transcripts/collect-rows.js';
+import {
+  collectRows,
+  type Collected,
+  type RowSource,
+} from '../../../data/transcripts/collect-rows.js';
 import { commandRows } from '../../../data/transcripts/command-rows.js';
 import { labelledOutputs } from '../../../data/transcripts/labelled-outputs.js';
 import type { Transcript } from '../../../data/transcripts/log-reader.js';
+import { ownPrices, type Prices } from '../../replay/priced-contexts.js';
 import type { Harvest, HarvestRow } from '../harvest.js';
 import { APPROVAL_SPEC } from './approval-spec.js';
-import { COMPACTION_SPEC } from './compaction-spec.js';
+import { billSpec, textSpec } from './compaction-spec.js';
+import { SessionRequests } from './session-requests.js';
 
 export interface TraceOptions {
   /** The tool outputs from one batch to the next. */
   batch?: number;
   keep?: number;
   point?: 'compaction' | 'approval';
+  /** Your own prices, or the path of a file that holds them. */
+  prices?: string | Prices;
   progress?: Progress;
 }
 
@@ -38,8 +46,13 @@ async function harvestCommands(paths: string[], progress?: Progress): Promise<Ha
 async function harvestOutputs(paths: string[], options: TraceOptions): Promise<Harvest> {
   const { batch: every = DEFAULT_SCHEDULE.every, keep = DEFAULT_SCHEDULE.keep, progress } = options;
   const masker = new Masker();
+  const requests = new SessionRequests(await ownPrices(options.prices));
   let short = 0;
-  const rowsOf = (transcript: Transcript): ReturnType<typeof labelledOutputs> => {
+  const rowsOf = (
+    transcript: Transcript,
+    source: RowSource,
+  ): ReturnType<typeof labelledOutputs> => {
+    requests.add(transcript, source);
     const outputs = labelledOutputs(transcript, { every, keep }, masker);
     if (!outputs.some((one) => 'row' in one)) short++;
     return outputs;
@@ -47,10 +60,16 @@ async function harvestOutputs(paths: string[], options: TraceOptions): Promise<H
   const collected = await collectRows(paths, rowsOf, progress);
   collected.skipped.add('trajectory: too short for a batch', short);
   const fewest = every * (Math.floor(keep / every) + 1);
-  const shortfall = `no row came from ${count(short)} of ${counted(collected.read.transcripts, 'transcript')}, because a row needs ${counted(fewest, 'tool output')} and then another call. For short sessions, lower --batch and --keep, and give the gate the same \`every\` and \`keep\``;
+  const shortfall = `no row came from ${count(short)} of ${counted(collected.read.transcripts, 'transcript')}, because a row needs ${counted(fewest, 'tool output')} and then another call. For short sessions, lower --batch and --keep`;
+  const harvest = fromLogs(collected, { point: 'compaction', every, keep });
+  const hasBill = requests.attachTo(harvest.rows);
+  if (hasBill) harvest.skipped.addAll(requests.skipped);
   return {
     ...COMPACTION,
-    ...fromLogs(collected, { point: 'compaction', every, keep }),
+    ...harvest,
+    ...(hasBill
+      ? { spec: billSpec({ every, keep }), title: BILL_TITLE, shares: BILL_SHARES }
+      : { spec: textSpec({ every, keep }), warnings: [...COMPACTION.warnings, NO_BILL] }),
     masker,
     shortfall: short > 0 ? shortfall : undefined,
   };
@@ -69,9 +88,14 @@ function fromLogs(
   return { rows: rows as HarvestRow[], read, skipped, unread, input };
 }
 
+const BILL_TITLE = 'Does pruning old tool outputs lower the bill, and does a model beat the rule?';
+/** There is no threshold to calibrate, and a saving needs many sessions to show. */
+const BILL_SHARES = { train: 0.3, test: 0.7 };
+const NO_BILL =
+  'no request has both usage and a price, so the study cannot measure the bill; --prices adds a model';
+
 const COMPACTION = {
   source: 'trace',
-  spec: COMPACTION_SPEC,
   title: 'Can a cheap model prune the tool outputs that the agent no longer needs?',
   question: {
     name: 'needed',

@@ -56,9 +56,11 @@ export function auditDescriptions(summary: Summary, context: Context, audit: Aud
       const [key, stored] = [`gate.candidates.${of}`, summary.gate?.candidates[of]];
       const measure = { of, question: spec.gate.question };
       each(key, stored, ['accuracy', 'coverage', 'selective_error', 'harm'], measure);
-      const saving = spec.point && 'size' in spec.point ? 'tokens_saved' : 'shortcut_share';
+      const bySize = spec.point && 'size' in spec.point ? 'tokens_saved' : 'shortcut_share';
+      const saving = stored?.dearer ? 'bill_saved' : bySize;
       for (const [name, metric] of [
         ['saving', saving],
+        ['dearer', 'sessions_dearer'],
         ['stopped', 'safe_stopped'],
       ] as const)
         if (stored?.[name])
