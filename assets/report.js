@@ -119,7 +119,7 @@ function exploreItems(root, { ids, candidates, questions, texts, columns = [], r
     },
     hasLabels &&
       candidates.length > 1 && {
-        name: 'The candidate is right, and the other wrong',
+        name: 'Right, and the other wrong',
         paired: true,
         ofOther: true,
         keeps: (row) => isRight(first.selectedIndex, row) && !isRight(second.selectedIndex, row),

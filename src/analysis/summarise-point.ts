@@ -1,8 +1,10 @@
+import { ranksByRisk } from '../core/gate-schema.js';
 import type { Item } from '../core/item.js';
 import { groupBy, mapValues } from '../core/support/records.js';
 import { shortcutsOf, type Axis } from '../points/point.js';
 import { definitionOf, pointQuestion, sizeOf, type Point } from '../points/table.js';
 import { FAILED } from './columns.js';
+import { riskScores } from './gate/gate-rows.js';
 import { descriptivePrecision, estimateMeasure } from './measures/estimate-measure.js';
 import { measureTarget } from './measures/measure-target.js';
 import { resolveMeasure } from './measures/resolve-measure.js';
@@ -29,6 +31,8 @@ export interface CandidateAtPoint {
   /** If a gate decides, the same figures with every answer followed. */
   without_gate?: Record<string, Figure>;
   curve: TradeOffPoint[];
+  /** If a gate decides: the saving or the safe rows stopped (`x`) and the harm (`y`), in the gate's own order. */
+  gate_curve?: TradeOffPoint[];
 }
 
 export function summarisePoint(study: ScoredRun): { point?: PointSummary } {
@@ -54,6 +58,7 @@ export function summarisePoint(study: ScoredRun): { point?: PointSummary } {
         figures: figuresIn(study, name),
         ...(gated && { without_gate: figuresIn({ ...study, gated: undefined }, name) }),
         curve: tradeOff(study, name, question),
+        ...(gated && { gate_curve: gateCurve(study, name, question) }),
       })),
       ...(definition.references && { references: definition.references.of(point, dataset.test) }),
     },
@@ -74,11 +79,23 @@ function tradeOff(study: ScoredRun, candidate: string, question: string): TradeO
   const point = study.spec.point!;
   const definition = definitionOf(point);
   if (!definition.shortcut) return recallByDepth(study, candidate, question);
-  const [across, up] =
+  const axes =
     definition.axes?.(point, study.dataset.test) ??
     savedAndHarmed(point, study.dataset.test, question);
+  return curveOf(axes, shortcutScores(study, candidate, question));
+}
+
+function gateCurve(study: ScoredRun, candidate: string, question: string): TradeOffPoint[] {
+  const scores = ranksByRisk(study.gated!.settings)
+    ? riskScores(study, candidate, question, 'test').map((risk) => (risk < Infinity ? -risk : NaN))
+    : shortcutScores(study, candidate, question);
+  const axes = savedAndHarmed(study.spec.point!, study.dataset.test, question);
+  return curveOf(axes, scores).map(({ x, y }) => ({ x, y }));
+}
+
+/** Rows take the shortcut from the highest score down. A row with NaN never does. */
+function curveOf([across, up]: [Axis, Axis], scores: Float64Array): TradeOffPoint[] {
   if (![...across.steps, ...up.steps].every(Number.isFinite)) return [];
-  const scores = shortcutScores(study, candidate, question);
   const order = [...scores.keys()]
     .filter((row) => !Number.isNaN(scores[row]))
     .sort((a, b) => scores[b]! - scores[a]!);

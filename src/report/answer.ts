@@ -1,10 +1,11 @@
 import { DASH, forReading } from '../analysis/figure-text.js';
-import type { GateComparison } from '../analysis/gate/comparison.js';
+import type { GateCandidate, GateComparison } from '../analysis/gate/comparison.js';
 import { mayAct } from '../analysis/gate/resolve-gate.js';
 import type { Figure, Summary } from '../analysis/summary/summary.js';
+import { hasLimit } from '../core/gate-schema.js';
 import { counted, levelText, percent } from '../core/support/format.js';
-import { listed, strong, type AnswerBlock, type Span } from './document.js';
-import { isJudgedByHarm, modelsOn } from './figures/series.js';
+import { listed, plainText, strong, type AnswerBlock, type Span } from './document.js';
+import { modelsOn } from './figures/series.js';
 import { guaranteeNotes } from './sections/gate.js';
 import { pointFigureTitle } from './sections/point.js';
 
@@ -24,9 +25,13 @@ const NOT_REVERSIBLE =
   'The decision is not declared reversible, with a verifier, so an exported gate has no act tier.';
 
 /** Which candidate to use, how accurate, fast and costly it is, and how sure that is. */
-export function answerOf(summary: Summary): AnswerBlock {
+export function answerOf(summary: Summary, { brief = false } = {}): AnswerBlock {
   const { gate, checks } = summary;
-  const { text, caveats } = gate ? gateAnswer(summary, gate) : rankingAnswer(summary);
+  const answer = gate
+    ? (gate.point ? pointAnswer : gateAnswer)(summary, gate)
+    : rankingAnswer(summary);
+  const { text } = answer;
+  const caveats = [...answer.caveats, ...(gate ? gateCaveats(gate, { brief }) : [])];
   const early = summary.sequential?.stopped_early || summary.stopped ? [STOPPED_EARLY] : [];
   if (checks.every(({ held }) => held))
     return { type: 'answer', text, caveats: [...early, ...caveats] };
@@ -38,17 +43,73 @@ export function answerOf(summary: Summary): AnswerBlock {
   };
 }
 
+/** Whether to turn the gate on, what it saves, what it loses, and what the candidate is. */
+function pointAnswer(summary: Summary, gate: GateComparison): Omit<AnswerBlock, 'type'> {
+  const { recommended, advice, candidates, settings } = gate;
+  const point = gate.point!;
+  const what = point.stopped ? 'hook' : 'gate';
+  const name = recommended ?? nearest(gate);
+  const lead = {
+    use: point.stopped || mayAct(settings) ? `Turn the ${what} on, with ${name}` : advice.lead,
+    shadow: advice.lead,
+    none: `Leave the ${what} off`,
+  }[advice.code];
+  const text = [strong(lead), advice.rest];
+  if (name === undefined) return { text, caveats: [] };
+  const result = candidates[name]!;
+  const [percentile, wait] = Object.entries(result.wait).at(-1)!;
+  const isRule = summary.candidates[name]!.baseline;
+  const profile = isRule
+    ? []
+    : joined([speedClause(wait, percentile), costClause(summary, name, result.cost)]);
+  const identity = `${name} is ${natureOf(summary, name)}.${isRule ? '' : ` It ${plainText(profile)}.`}`;
+  if (point.has_bill) return { text, caveats: [identity] };
+  const figures = ([point.stopped ? 'stopped' : 'saving', 'harm'] as const).flatMap((key) => {
+    const { estimate, interval } = forReading(result[key]!);
+    if (interval === DASH) return [];
+    return `${point[key]!.toLowerCase()} ${recommended ? interval : `${estimate} (${interval})`}`;
+  });
+  const level = levelText(summary.intervals.level);
+  const intervals = `${recommended ? `${level} intervals` : `With ${name}`}: ${figures.join('; ')}.`;
+  return { text, caveats: [...(figures.length > 0 ? [intervals] : []), identity] };
+}
+
+/** Where none qualifies: the candidate with a threshold that gains the most. */
+function nearest({ candidates }: GateComparison): string | undefined {
+  const gain = ({ stopped, harm, saving }: GateCandidate): number =>
+    stopped ? 1 - (harm!.estimate ?? 1) : (saving!.estimate ?? 0);
+  return Object.entries(candidates)
+    .filter(([, result]) => result.threshold !== null && gain(result) > 0 && gain(result) < 1)
+    .sort(([, a], [, b]) => gain(b) - gain(a))[0]?.[0];
+}
+
+const NATURES: Record<string, string> = {
+  majority: 'a fixed rule, with no model',
+  constant: 'a fixed rule, with no model',
+  column: 'a rule on one number of each row',
+  lexical: 'a logistic regression on the words and numbers of each row',
+  shell: 'a parser of shell commands, with a logistic regression on their words',
+  encoder: 'a local text encoder with a trained head',
+  'zero-shot': 'a local model that saw no labels',
+  classifier: 'a local, pretrained classifier',
+  'local-llm': 'a local language model',
+  chat: 'a chat model',
+  systemone: 'a decision model behind an API',
+  'openai-decisions': "a model of OpenAI's Decisions API",
+  recorded: 'a file of recorded answers',
+};
+
+function natureOf({ candidates }: Summary, name: string): string {
+  const { kind, models } = candidates[name]!;
+  const nature = NATURES[kind] ?? "the study's own code";
+  return models.length > 0 ? `${nature} (${listed(models)})` : nature;
+}
+
 function gateAnswer(summary: Summary, gate: GateComparison): Omit<AnswerBlock, 'type'> {
   const { recommended, recommendation, advice, settings, tied_with } = gate;
-  const { lead, rest } = advice;
-  const byHarm = isJudgedByHarm(summary, settings.question);
-  if (gate.point?.has_bill)
-    return {
-      text: [strong(recommended === null ? 'Change nothing' : lead), rest],
-      caveats: gateCaveats(gate),
-    };
+  const { lead } = advice;
   if (recommended === null) {
-    const best = byHarm ? undefined : bestOn(summary, settings.question);
+    const best = bestOn(summary, settings.question);
     return {
       text: [strong('No candidate should decide alone.'), ' ', ...(best ? best.sentence : [])],
       caveats: [recommendation],
@@ -57,31 +118,11 @@ function gateAnswer(summary: Summary, gate: GateComparison): Omit<AnswerBlock, '
   const result = gate.candidates[recommended]!;
   const [percentile, wait] = Object.entries(result.wait).at(-1)!;
   const profile = joined([
-    byHarm ? [] : accuracyClause(summary, result.accuracy),
+    accuracyClause(summary, result.accuracy),
     speedClause(wait, percentile),
     costClause(summary, recommended, result.cost),
   ]);
-  const caveats = gateCaveats(gate);
   const doubt = advice.code === 'shadow' ? result.shadow : undefined;
-  // At a decision point, the recommendation states the saving and the harm in the point's own terms.
-  if (summary.point?.settings.question === settings.question) {
-    const bounds = ([result.stopped ? 'stopped' : 'saving', 'harm'] as const).flatMap((key) => {
-      const interval = result[key] && forReading(result[key]).interval;
-      return interval && interval !== DASH ? `${gate.point![key]!.toLowerCase()} ${interval}` : [];
-    });
-    const intervals = `${levelText(summary.intervals.level)} intervals: ${bounds.join('; ')}.`;
-    return {
-      text: [
-        strong(lead),
-        rest,
-        tied_with.length > 0 || doubt ? ` ${recommended} ` : ' It ',
-        ...profile,
-        '.',
-      ],
-      caveats: [...(bounds.length > 0 ? [intervals] : []), ...caveats],
-    };
-  }
-
   const { coverage, selective_error } = result;
   const alone: Sentence =
     settings.max_error === undefined || selective_error.estimate === null
@@ -102,15 +143,17 @@ function gateAnswer(summary: Summary, gate: GateComparison): Omit<AnswerBlock, '
       ...(result.straddles_budget
         ? ['It is so near the budget that another run might put it over.']
         : []),
-      ...caveats,
     ],
   };
 }
 
-/** How far a gate can be trusted. */
-export function gateCaveats(gate: GateComparison): string[] {
+/** How far a gate can be trusted. `brief` leaves out a guarantee that holds, since it repeats the limit. */
+export function gateCaveats(gate: GateComparison, { brief = false } = {}): string[] {
   const asks = gate.recommended !== null && !gate.point?.stopped && !mayAct(gate.settings);
-  return [...guaranteeNotes(gate), ...(asks ? [NOT_REVERSIBLE] : [])];
+  const isSaid = gate.recommended === null || (brief && gate.guarantee.holds);
+  const isShown = gate.advice.code === 'use' && !gate.guarantee.holds && hasLimit(gate.settings);
+  const support = isShown ? ['Its support is the test interval, which lies within the limit.'] : [];
+  return [...(isSaid ? [] : guaranteeNotes(gate)), ...support, ...(asks ? [NOT_REVERSIBLE] : [])];
 }
 
 /** Without a gate there is no recommendation, so the answer is the verdicts and the best candidate. */

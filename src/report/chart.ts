@@ -30,6 +30,7 @@ export interface Series {
 export type Guide =
   | { type: 'diagonal' }
   | { type: 'level'; y: number }
+  | { type: 'limit'; x: number }
   /** A curve meets a budget where it passes above this point. */
   | ({ type: 'budget' } & Point);
 

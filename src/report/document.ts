@@ -129,3 +129,9 @@ export function notes(items: Text[], tone?: 'warning'): NotesBlock[] {
 export function listed(items: readonly string[]): string {
   return items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;
 }
+
+export const plainText = (text: Text): string =>
+  [text]
+    .flat()
+    .map((part) => (typeof part === 'string' ? part : part.text))
+    .join('');

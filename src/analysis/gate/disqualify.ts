@@ -42,13 +42,16 @@ export function limitedFigures(
   ];
 }
 
-/** Says which limit the estimate on the test rows is over, if any. */
+/** Says which limit the estimate on the test rows is over, if any. Harm with no limit may be a half. */
 export function brokenLimit(gate: GateSettings, measured: Measured): string | undefined {
   const broken = limitedFigures(gate, measured).find(
     ({ figure, limit }) => (figure.estimate ?? 0) > limit + 1e-12,
   );
-  return (
-    broken &&
-    `its ${broken.name} on the test rows is ${percent(broken.figure.estimate!)}, over the limit of ${percent(broken.limit)}`
-  );
+  if (broken)
+    return `its ${broken.name} on the test rows is ${percent(broken.figure.estimate!)}, over the limit of ${percent(broken.limit)}`;
+  // Where harm is rare, an error limit is also kept by a gate that nearly always takes the shortcut.
+  const harm = measured.harm?.estimate ?? 0;
+  return gate.max_error !== undefined && !ranksByRisk(gate) && harm > 0.5
+    ? `${percent(harm)} of the rows that must not take the shortcut do, which only max_harm can allow`
+    : undefined;
 }

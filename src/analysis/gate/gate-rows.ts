@@ -46,12 +46,11 @@ export function riskPerCandidate(
 /** Rows ordered by their risk, for a gate with `max_harm` or `max_stopped`. */
 export function harmRows(study: ScoredRun, gate: GateSettings, place: Place): GateRows {
   const { candidate, split, arm } = place;
-  const point = study.spec.point!;
-  const shortcuts = shortcutsOf(point);
+  const shortcuts = shortcutsOf(study.spec.point!);
   const perSize = dividesBySize(study, candidate);
-  const risks = shortcutRisks(study, candidate, gate.question, split, arm);
+  const scores = riskScores(study, candidate, gate.question, split, arm);
   const rows = study.dataset[split].map((item, row) => ({
-    score: riskScore(risks[row]!, sizeOf(item, point), perSize),
+    score: scores[row]!,
     harmful: !shortcuts.includes(item.labels[gate.question]!),
     group: item.group,
   }));
@@ -105,6 +104,14 @@ export function errorRows(
       return one ? tierOf(policy, one.answer, one.confidence) : 'escalate';
     },
   };
+}
+
+/** What a gate's threshold is compared with, by row. */
+export function riskScores(...[study, ...place]: Parameters<typeof shortcutRisks>): Float64Array {
+  const [items, perSize] = [study.dataset[place[2]], dividesBySize(study, place[0])];
+  return shortcutRisks(study, ...place).map((risk, row) =>
+    riskScore(risk, sizeOf(items[row]!, study.spec.point!), perSize),
+  );
 }
 
 /** A column that is not fitted gives a rank and not a probability, so it keeps its own order. */

@@ -1,7 +1,7 @@
 import { hasLimit, type GateSettings } from '../../core/gate-schema.js';
 import type { Dataset, Item } from '../../core/item.js';
 import { actThresholds, isSupported } from '../../core/policy.js';
-import { atLeast, percent } from '../../core/support/format.js';
+import { atLeast, count, percent } from '../../core/support/format.js';
 import { groupBy } from '../../core/support/records.js';
 import { gatedPoint, hasBill, termsOf } from '../../points/table.js';
 import { binomialCdf } from '../../stats/distributions.js';
@@ -39,7 +39,7 @@ export function guaranteeOf(
   }
   const groups = new Set(calibration.map((item) => item.group ?? item)).size;
   const isGrouped = groups < calibration.length;
-  const grouping = `the ${calibration.length} calibration rows form ${groups} groups`;
+  const grouping = `the ${count(calibration.length)} calibration rows form ${count(groups)} groups`;
   // The label test needs independent rows, and a harm rate does not depend on the labels' shares.
   const testsLabels = !isGrouped && settings.max_error !== undefined;
   const voids = [
@@ -159,7 +159,7 @@ export function whyShadow(
     return 'A threshold that was set by hand certifies nothing.';
   const point = gatedPoint(study.spec, settings);
   if (point && termsOf(point).bill && !hasBill(point))
-    return 'Pruned text is no saving, because each edit loses the prompt cache. To measure the bill, use `prereg harvest trace` on logs that have usage.';
+    return 'Pruned text is no saving, because each edit loses the prompt cache. To measure the bill, harvest logs that have usage.';
   // The intervals of a run that ended early do not allow for its stop.
   const isWhole = test.length === (study.planned ?? test).length;
   if (!hasLimit(settings)) {

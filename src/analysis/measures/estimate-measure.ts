@@ -1,5 +1,6 @@
 import { explained, note, type Note } from '../../core/note.js';
 import { atLeast, count } from '../../core/support/format.js';
+import { gatedPoint, termsOf } from '../../points/table.js';
 import type { ResolvedSpec } from '../../spec/schema.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { seededRandom } from '../../stats/random.js';
@@ -60,7 +61,27 @@ export function estimateMeasure(
     ...explained(reason, [...notes, ...cautions]),
     ...(parts && { parts }),
     ...uncertifiedGate(study, measure),
+    ...(leadsOverLimit(study, measure) && { over_limit: measure.of }),
   };
+}
+
+/** Gates are compared at the same limit, so one that broke it on the test rows had an advantage. */
+function leadsOverLimit(study: ScoredRun, measure: Measure): boolean {
+  if ((measure.minus ?? measure.over) === undefined || !readsTiers(study, measure)) return false;
+  const { settings } = study.gated!;
+  const point = gatedPoint(study.spec, settings);
+  const terms = point && termsOf(point);
+  const limits = [
+    [terms?.harm.metric, settings.max_harm],
+    [terms?.stopped?.metric, settings.max_stopped],
+    ['selective_error', settings.max_error],
+  ] as const;
+  return limits.some(([metric, limit]) => {
+    if (metric === undefined || limit === undefined) return false;
+    const limited = { metric, of: measure.of, question: settings.question };
+    const { target } = measureTarget(study, limited, study.spec.intervals.level);
+    return !('reason' in target) && target.estimate > limit + 1e-12;
+  });
 }
 
 /**
@@ -85,6 +106,7 @@ export function tooFewRowsNote({
   rows,
   rows_needed,
 }: NonNullable<Figure['uncertified']>): Note {
-  const says = `The gate of ${candidate} cannot be certified on ${count(rows)} calibration rows. About ${atLeast(rows_needed)} would do.`;
+  const given = rows === 0 ? 'without' : `on ${count(rows)}`;
+  const says = `The gate of ${candidate} cannot be certified ${given} calibration rows. About ${atLeast(rows_needed)} would do.`;
   return note('uncertified', says, { rows, rows_needed });
 }

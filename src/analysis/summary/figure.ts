@@ -43,6 +43,8 @@ export interface Figure extends Explained {
    * figure decides no verdict.
    */
   uncertified?: { candidate: string; rows: number; rows_needed: number };
+  /** In a comparison of gates: the first one, if it broke its limit. Such a lead gives no GO. */
+  over_limit?: string;
 }
 
 export interface MeasureResult extends Figure {
@@ -100,7 +102,8 @@ export interface HypothesisResult {
   /** One sentence on why this is the verdict. */
   reason: string;
   /** The same for programs: which rules hold, or what kept them from deciding. */
-  reason_code: 'go' | 'kill' | 'both' | 'neither' | 'uncertified' | 'undefined' | 'check';
+  reason_code:
+    'go' | 'kill' | 'both' | 'neither' | 'uncertified' | 'over_limit' | 'undefined' | 'check';
   /** The rule that decided holds for a bare estimate, but not throughout its interval. */
   by_estimate?: true;
   /** Absent where the verdict is INVALID. */

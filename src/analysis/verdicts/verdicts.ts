@@ -103,6 +103,13 @@ export function judge(hypothesis: Hypothesis, figures: Record<string, Figure>): 
   }
   if (go.held && kill.held)
     return result('AMBIGUOUS', 'both', 'Both rules hold, so they contradict each other.');
+  const [overLimit] = measuresIn(goRule).flatMap((name) => figures[name]!.over_limit ?? []);
+  if (go.held && overLimit !== undefined)
+    return result(
+      'AMBIGUOUS',
+      'over_limit',
+      `The go rule holds, but ${overLimit} broke its limit on the test rows, so the comparison is not at the same limit.`,
+    );
   if (go.held || kill.held) {
     const [rule, own, other] = go.held
       ? [goRule, 'go' as const, 'kill']

@@ -135,6 +135,7 @@ function guideMarks(guide: Guide, { domain: [least, most] }: FittedAxis): Plot.M
   if (guide.type === 'diagonal') return [diagonal()];
   const stroke = paint('ink');
   if (guide.type === 'level') return [Plot.ruleY([guide.y], { stroke, strokeDasharray: '3 3' })];
+  if (guide.type === 'limit') return [Plot.ruleX([guide.x], { stroke, strokeDasharray: '4 3' })];
   const halfWidth = (most / least) ** 0.025;
   return [
     Plot.ruleX([guide.x], { stroke, strokeDasharray: '4 3' }),

@@ -6,12 +6,13 @@ import { levelText, percent } from '../../core/support/format.js';
 import { mapValues } from '../../core/support/records.js';
 import { figure, type FigureBlock, type LabelledPoint } from '../chart.js';
 import { listed } from '../document.js';
+import { gateCurvesFigure } from './gate-curves.js';
 import { SHORTEST_MS } from './latency.js';
-import { chartedModels, isJudgedByHarm, sharesChart } from './series.js';
+import { chartedModels, sharesChart } from './series.js';
 
 type Model = ReturnType<typeof chartedModels>[number];
 
-/** The chart of the first screen: accuracy, or under a harm limit the saving, against latency. */
+/** The chart of the first screen: accuracy against latency, or what a gate at a decision point saves. */
 export function overviewFigure(summary: Summary): FigureBlock[] {
   const { gate, questions, intervals } = summary;
   if (gate?.point?.has_bill) {
@@ -20,17 +21,14 @@ export function overviewFigure(summary: Summary): FigureBlock[] {
     const { saving: title } = gate.point;
     return figure({ name: 'bill', title, caption, panels: [sharesChart(title, savings)] });
   }
+  if (gate?.point) return gateCurvesFigure(summary);
   const question = gate?.settings.question ?? Object.keys(questions)[0]!;
   const [percentile, budget] = (Object.entries(gate?.settings.latency ?? {})
     .sort()
     .at(-1) ?? ['p95']) as [Percentile, string?];
-  const byHarm = isJudgedByHarm(summary, question);
-  const merit = byHarm ? (gate!.point!.stopped ?? gate!.point!.saving) : 'Accuracy';
-  const models = chartedModels(summary, question).flatMap((model) => {
-    const result = gate?.candidates[model.name];
-    const share = byHarm ? (result?.stopped ?? result?.saving) : model.accuracy;
-    return share && share.estimate !== null ? [{ ...model, share }] : [];
-  });
+  const models = chartedModels(summary, question)
+    .map((model) => ({ ...model, share: model.accuracy }))
+    .filter(({ share }) => share.estimate !== null);
   const points = models.flatMap((model): LabelledPoint[] => {
     const ms = timeOf(summary, model, percentile);
     if (ms === null) return [];
@@ -42,38 +40,36 @@ export function overviewFigure(summary: Summary): FigureBlock[] {
   const untimed = models.filter(({ name }) => !points.some(({ label }) => label === name));
   const { answer, accuracy } = questions[question]!.majority;
   const on = Object.keys(questions).length > 1 ? ` on ${question}` : '';
-  const baseline = byHarm
-    ? `${gate!.point!.harm}: ${models.map(({ name }) => `${name} ${forReading(gate!.candidates[name]!.harm!).estimate}`).join(', ')}.`
-    : `Always answering "${answer}" scores ${percent(accuracy)}.`;
+  const baseline = `Always answering "${answer}" scores ${percent(accuracy)}.`;
   const lines = `Lines are ${levelText(intervals.level)} intervals.`;
   if (points.length === 0) {
     const shares = sharesChart(
-      `${merit}${on}`,
+      `Accuracy${on}`,
       models.map((it) => [it.name, it.share]),
     );
     const caption = `${lines} No latency is known. ${baseline}`;
-    return figure({ name: 'accuracy', title: `${merit}${on}`, caption, panels: [shares] });
+    return figure({ name: 'accuracy', title: `Accuracy${on}`, caption, panels: [shares] });
   }
   const missing = untimed.map((it) => `${it.name} (${forReading(it.share).estimate})`);
   const absent =
     missing.length > 0 ? ` No ${percentile} time is known for ${listed(missing)}.` : '';
   // A baseline that every model clearly beats is left out, because it would squash the axis.
-  const near = !byHarm && points.some(({ lower, y }) => (lower ?? y) < accuracy);
-  const title = `${merit}${on} against latency`;
+  const near = points.some(({ lower, y }) => (lower ?? y) < accuracy);
+  const title = `Accuracy${on} against latency`;
   const described = points.map(
     ({ label, x, y }) => `${label} ${percent(y)} at ${plainNumber(x, 'ms')} ms`,
   );
   return figure({
     name: 'accuracy',
     title,
-    caption: `${byHarm && gate!.point!.stopped ? 'Down' : 'Up'} and to the left is better. ${lines} ${near ? `The grey level is the majority answer, at ${percent(accuracy)}.` : baseline}${absent}`,
+    caption: `Up and to the left is better. ${lines} ${near ? `The grey level is the majority answer, at ${percent(accuracy)}.` : baseline}${absent}`,
     panels: [
       {
         type: 'scatter',
         title,
         alt: `${described.join(', ')}.${budget ? ` The budget is ${budget}.` : ''}`,
         x: { label: `${percentile} latency in ms (log scale)`, scale: 'log' },
-        y: { label: merit, scale: 'share' },
+        y: { label: 'Accuracy', scale: 'share' },
         points,
         ...(near && { level: { y: accuracy } }),
         ...(budget && {

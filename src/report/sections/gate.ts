@@ -21,6 +21,8 @@ import {
 } from '../document.js';
 import { groupedRemarks, type Remark } from '../figure-notes.js';
 
+const NO_BUDGET = 'no budget';
+
 const estimate = (figure: Figure): string => forReading(figure).estimate;
 
 export function withInterval(figure: Figure): Text {
@@ -33,17 +35,20 @@ export function withInterval(figure: Figure): Text {
 export function gateSection({ gate }: Pick<Summary, 'gate'>): Section {
   if (!gate) return { blocks: [] };
   const detail = [budgetTable(gate), ...notes(compounding(gate))];
-  const { title, blocks } = briefGateSection({ gate });
+  const { blocks } = briefGateSection({ gate });
   return {
-    title,
+    title: `Gate on ${gate.settings.question} (${budgetText(gate)})`,
     blocks: [...blocks, { type: 'fold', title: 'Wait, cost and tiers', blocks: detail }],
   };
 }
 
 export function briefGateSection({ gate }: Pick<Summary, 'gate'>): Section {
   if (!gate) return { blocks: [] };
+  // At a decision point, the answer has already named these limits.
+  const said = gate.recommended !== null && { max_harm: undefined, max_stopped: undefined };
+  const budget = budgetText({ ...gate, settings: { ...gate.settings, ...said } });
   return {
-    title: `Gate on ${gate.settings.question} (${budgetText(gate)})`,
+    title: `Gate on ${gate.settings.question}${budget === NO_BUDGET ? '' : ` (${budget})`}`,
     blocks: [gateTable(gate), ...notes(gateRemarks(gate))],
   };
 }
@@ -96,7 +101,7 @@ function budgetText({ settings, point }: GateChoice): string {
   if (max_cost !== undefined) limits.push(`at most $${max_cost} per 1,000`);
   for (const [option, cost] of Object.entries(error_costs))
     limits.push(`a wrong "${option}" costs ${cost}`);
-  return limits.join(', ') || 'no budget';
+  return limits.join(', ') || NO_BUDGET;
 }
 
 type Cell = (result: GateCandidate) => Text;

@@ -13,7 +13,8 @@ import { verdictList } from './verdicts.js';
 export function openingSection(summary: Summary, { location }: ReportDetails): Section {
   return {
     blocks: [
-      ...briefOpeningSection(summary).blocks,
+      ...statusBlocks(summary),
+      answerOf(summary),
       ...relatedStudies(location?.related, RUN_FILES.html, '../'),
       ...overviewFigure(summary),
       ...verdictList(summary),
@@ -24,7 +25,7 @@ export function openingSection(summary: Summary, { location }: ReportDetails): S
 }
 
 export function briefOpeningSection(summary: Summary): Section {
-  return { blocks: [...statusBlocks(summary), answerOf(summary)] };
+  return { blocks: [...statusBlocks(summary), answerOf(summary, { brief: true })] };
 }
 
 export function warningsSection(summary: Summary): Section {

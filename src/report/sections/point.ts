@@ -122,7 +122,8 @@ function table(point: PointSummary, which: 'figures' | 'without_gate'): Block[] 
 /** What every threshold would have given at the decision point. */
 export function tradeOffFigure(summary: Summary): FigureBlock[] {
   const { point } = summary;
-  if (!point) return [];
+  // The first screen has the gate's own curves, unless this point has other axes.
+  if (!point || (point.decided_by === 'gate' && !definitionOf(point.settings).axes)) return [];
   const ranks = point.decided_by === undefined;
   const axis = (key: string): Axis => ({
     label: pointFigureTitle(point.settings, key),
@@ -139,9 +140,6 @@ export function tradeOffFigure(summary: Summary): FigureBlock[] {
       const dots = across === null || up === null ? [] : [{ x: across!, y: up! }];
       return { name, styleIndex: styleIndexOf(summary, name), line: curve, dots };
     });
-  const bySize = Object.values(summary.gate?.candidates ?? {}).some(
-    ({ policy }) => policy.shortcut?.per_size,
-  );
   const stands = series.flatMap(({ name, dots }) =>
     dots!.map((dot) => ` ${name} stands at ${percent(dot.y)} for ${percent(dot.x)}.`),
   );
@@ -150,7 +148,7 @@ export function tradeOffFigure(summary: Summary): FigureBlock[] {
     title: 'The trade-off',
     caption: ranks
       ? 'The share of the relevant results that are among the first k. Higher is better.'
-      : `Each curve is what every threshold on the probability would have given, in hindsight on the test rows. The large symbol is where the candidate stands.${bySize ? ' The gate also weighs each item by its size, so the symbol can lie off the curve.' : ''}`,
+      : 'Each curve is what every threshold on the probability would have given, in hindsight on the test rows. The large symbol is where the candidate stands.',
     panels: [
       {
         type: 'curves',

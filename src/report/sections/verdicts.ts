@@ -31,6 +31,10 @@ const MEANINGS: Record<Verdict, string> = {
 const BY_ESTIMATE =
   'The rule is met by the estimate alone: the interval does not rule out the opposite.';
 
+/** Whether the verdict is not simply that of the one rule that holds, or of none. */
+const needsReason = ({ reason_code }: HypothesisResult): boolean =>
+  !['go', 'kill', 'neither'].includes(reason_code);
+
 /** One line for each verdict, with whatever qualifies it. */
 export function verdictList(
   summary: Summary,
@@ -42,9 +46,7 @@ export function verdictList(
     claim: result.claim,
     ...(withFigures && { figures: figuresOf(summary, result.measures) }),
     cautions: [
-      ...(result.verdict === 'INVALID' || result.reason_code === 'uncertified'
-        ? [result.reason]
-        : []),
+      ...(needsReason(result) ? [result.reason] : []),
       ...(result.by_estimate ? [BY_ESTIMATE] : []),
       ...lateChanges(summary, name),
       ...sensitivityWarnings(summary, result),
@@ -72,8 +74,26 @@ export function briefVerdictsSection(summary: Summary): Section {
   return {
     title:
       levels.length > 0 ? `${title}, with ${[...new Set(levels)].join(', ')} intervals` : title,
-    blocks: verdictList(summary, { withFigures: true, withLegend: false }),
+    blocks: verdictList(summary, { withFigures: true, withLegend: false }).flatMap(withoutRepeats),
   };
+}
+
+/** A caution that every verdict has is said once, below them. */
+function withoutRepeats(list: VerdictListBlock): Block[] {
+  const [first, ...others] = list.verdicts;
+  if (others.length === 0) return [list];
+  const shared = first!.cautions.filter((text) => others.every((it) => it.cautions.includes(text)));
+  const verdicts = list.verdicts.map((one) => ({
+    ...one,
+    cautions: one.cautions.filter((text) => !shared.includes(text)),
+  }));
+  return [
+    { ...list, verdicts },
+    ...notes(
+      shared.map((text) => `For all verdicts: ${text}`),
+      'warning',
+    ),
+  ];
 }
 
 export function verdictsSection(summary: Summary): Section {
@@ -107,7 +127,7 @@ export function verdictBlock(summary: Summary, name: string): VerdictBlock {
       { name: 'KILL', ...kill },
     ],
     evidence: [
-      ...notes(['both', 'uncertified'].includes(result.reason_code) ? [reason] : []),
+      ...notes(needsReason(result) && verdict !== 'INVALID' ? [reason] : []),
       ...verdictFigure(summary, name),
       ...measureTable(summary, measures),
       ...sensitivityNotes(result),

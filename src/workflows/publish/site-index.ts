@@ -6,7 +6,7 @@ import { messageOf, PreregError, type Problem } from '../../core/support/errors.
 import { compareText } from '../../core/support/json.js';
 import { answerOf } from '../../report/answer.js';
 import { studyPath } from '../../report/details.js';
-import { link, type Block, type Span } from '../../report/document.js';
+import { link, plainText, type Block } from '../../report/document.js';
 import { htmlBlocks } from '../../report/html/blocks.js';
 import { STYLE } from '../../report/html/style.js';
 import { markdownBlocks, markdownText } from '../../report/markdown.js';
@@ -105,8 +105,6 @@ function overview(studies: Listed[], file: string): Block {
   const columns = ['Study', 'Answer', 'Verdicts', 'Plan'].map((title) => ({ title, wraps: true }));
   return { type: 'table', columns, rows };
 }
-
-const plainText = (part: string | Span): string => (typeof part === 'string' ? part : part.text);
 
 function entryBlocks({ name, gate, summary }: Listed, studies: Listed[], file: string): Block[] {
   const related = studies.filter((other) => gate && other.gate === gate && other.name !== name);

@@ -1,6 +1,9 @@
 import type { BareFigure, Figure } from '../../../analysis/summary/summary.js';
 
-type Figures = Record<string, (BareFigure & Pick<Figure, 'uncertified'>) | undefined>;
+type Figures = Record<
+  string,
+  (BareFigure & Pick<Figure, 'uncertified' | 'over_limit'>) | undefined
+>;
 
 const tokensOf = (rule: string): string[] => rule.match(/[<>=!]=|[<>()]|[^\s<>=!()]+/g) ?? [];
 
@@ -107,5 +110,6 @@ export function verdictOf(
   const [goes, kills] = [go, kill].map((rule) =>
     (stoppedEarly ? ruleIsCertain : ruleHolds)(rule, usable),
   );
-  return goes === kills ? 'AMBIGUOUS' : goes ? 'GO' : 'KILL';
+  const isUnfair = goes && namesIn(go).some((name) => figures[name]?.over_limit !== undefined);
+  return goes === kills || isUnfair ? 'AMBIGUOUS' : goes ? 'GO' : 'KILL';
 }
