@@ -59,6 +59,8 @@ test('the oracle has a value for every metric', () => {
     Object.keys(figures).filter((name) => figures[name] !== null),
   );
   covered.push(...Object.values(points.answered).flatMap(Object.keys));
+  // Those of the bill are held to the adapter's own bill, in test/gate/adapters/study-rows.test.ts.
+  covered.push('bill_saved', 'sessions_dearer');
   // Those of probes are held to planted faults, in test/analysis/probes.
   const unprobed = [...METRICS].filter(([, { probed }]) => !probed).map(([name]) => name);
   expect(new Set(covered)).toEqual(new Set(unprobed));

@@ -42,12 +42,15 @@ test('a kind defined in one file gets planning, intervals, reports and export', 
   expect((await gate.decide('I forgot my password')).answer).toBe('login');
 });
 
-test('only the reader of old summaries tests for the name of a kind', () => {
+test('only the readers of old files test for the name of a kind', () => {
   const names =
     'majority|column|lexical|encoder|zero-shot|classifier|local-llm|systemone|openai-decisions|chat|module|command|recorded';
   const comparison = new RegExp(`\\bkind [!=]== '(${names})'`);
   const testing = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter(
     (name) => name.endsWith('.ts') && comparison.test(readFileSync(join('src', name), 'utf8')),
   );
-  expect(testing).toEqual([join('workflows', 'results', 'migrate.ts')]);
+  expect(testing).toEqual([
+    join('gate', 'migrate-learnt.ts'),
+    join('workflows', 'results', 'migrate.ts'),
+  ]);
 });

@@ -60,9 +60,7 @@ function isOtherLanguage(text: string): boolean {
 export const needsMultilingual = (states: readonly State[]): boolean =>
   shareOf(sampleOf(states), isOtherLanguage) >= MANY;
 
-function useMultilingual({ kind }: { kind: string }): string {
-  return `Use \`model: ${kind === 'encoder' ? 'multilingual' : MULTILINGUAL}\`, which reads 50 languages.`;
-}
+const USE_MULTILINGUAL = `Use \`model: multilingual\` for an encoder, or else \`model: ${MULTILINGUAL}\`. It reads 50 languages.`;
 
 export function languageWarnings(
   config: ModelConfig & { kind: string },
@@ -70,7 +68,7 @@ export function languageWarnings(
 ): Problem[] {
   if (!READS_ONLY_ENGLISH.test(config.model) || !needsMultilingual(states)) return [];
   const message = `${config.model} reads only English, and many of the texts are in another language`;
-  return [{ path: ['model'], warning: true, message, hint: useMultilingual(config) }];
+  return [{ path: ['model'], warning: true, message, hint: USE_MULTILINGUAL }];
 }
 
 /** Throws if many training texts lose a third of their letters to the model's unknown token. */
@@ -99,6 +97,6 @@ export async function refuseUnreadable(
   if (share < MANY) return;
   throw new InputError({
     message: `candidate "${context.name}": ${config.model} cannot read ${Math.round(100 * share)}% of the training texts, because much of each becomes the unknown token ${tokenizer.decode([unknown])}`,
-    hint: `${config.model === MULTILINGUAL ? 'Choose a model for this language.' : useMultilingual(config)} \`kind: lexical\` reads any script.`,
+    hint: `${config.model === MULTILINGUAL ? 'Choose a model for this language.' : USE_MULTILINGUAL} \`kind: lexical\` reads any script.`,
   });
 }

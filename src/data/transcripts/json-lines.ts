@@ -7,7 +7,6 @@ import type { Bytes } from '../bytes.js';
 export const MOST_RECORD_SIZE = 64 * MEGABYTE;
 
 const NEWLINE = 0x0a;
-const BYTE_ORDER_MARK = '\ufeff';
 
 /** Why a text gave no record. Each completes "this line is …". */
 export const FAULTS = {
@@ -32,11 +31,13 @@ export async function* jsonLines(bytes: Bytes): AsyncGenerator<Parsed & { line: 
   }
 }
 
-/**
- * A line over the limit gives undefined, and is not held. A log is UTF-8, or has a byte-order mark.
- * Invalid bytes are no error here, because a killed writer can cut a line inside a character.
- */
+/** A log is UTF-8, or has a byte-order mark. Invalid bytes are no error, because a killed writer can cut a character. */
 export async function* boundedLines(bytes: Bytes): AsyncGenerator<string | undefined> {
+  for await (const line of lineBytes(bytes)) yield line?.toString().replace(/^\ufeff/, '');
+}
+
+/** A line over the limit gives undefined, and is not held. */
+export async function* lineBytes(bytes: Bytes): AsyncGenerator<Buffer | undefined> {
   let [held, size]: [Buffer[], number] = [[], 0];
   for await (const piece of utf8Pieces(bytes)) {
     for (let start = 0, end; ; start = end + 1) {
@@ -46,8 +47,7 @@ export async function* boundedLines(bytes: Bytes): AsyncGenerator<string | undef
       if (size <= MOST_RECORD_SIZE) held.push(part);
       else held = [];
       if (end < 0) break;
-      const text = size > MOST_RECORD_SIZE ? undefined : Buffer.concat(held).toString();
-      yield text?.startsWith(BYTE_ORDER_MARK) ? text.slice(1) : text;
+      yield size > MOST_RECORD_SIZE ? undefined : Buffer.concat(held);
       [held, size] = [[], 0];
     }
   }

@@ -32,8 +32,8 @@ const BY_ESTIMATE =
   'The rule is met by the estimate alone: the interval does not rule out the opposite.';
 
 /** Whether the verdict is not simply that of the one rule that holds, or of none. */
-const needsReason = ({ reason_code }: HypothesisResult): boolean =>
-  !['go', 'kill', 'neither'].includes(reason_code);
+const needsReason = ({ verdict, reason_code }: HypothesisResult): boolean =>
+  verdict === 'INVALID' || ['both', 'uncertified', 'over_limit'].includes(reason_code);
 
 /** One line for each verdict, with whatever qualifies it. */
 export function verdictList(

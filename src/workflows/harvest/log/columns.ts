@@ -9,7 +9,12 @@ import { fileBytes, firstBytes, type Bytes } from '../../../data/bytes.js';
 import { cellAt as cellAtPath } from '../../../data/cell-path.js';
 import { parseTable } from '../../../data/parse-table.js';
 import { cellText, type Row, type Table, type Wanted } from '../../../data/table.js';
-import { boundedLines, FAULTS, parseLine } from '../../../data/transcripts/json-lines.js';
+import {
+  boundedLines,
+  FAULTS,
+  lineBytes,
+  parseLine,
+} from '../../../data/transcripts/json-lines.js';
 
 const TOO_LONG = `over the limit of ${MOST_ROW_SIZE / MEGABYTE} MB`;
 
@@ -49,8 +54,8 @@ async function withoutBrokenLines(bytes: Bytes, skipped: Tally): Promise<Bytes> 
   return async function* () {
     let at = 0;
     // An empty line stands for each, so that messages give the right line numbers.
-    for await (const line of boundedLines(bytes))
-      yield Buffer.from(broken.has(++at) ? '\n' : `${line}\n`);
+    for await (const line of lineBytes(bytes))
+      yield Buffer.concat([...(broken.has(++at) ? [] : [line!]), Buffer.from('\n')]);
   };
 }
 
