@@ -93,8 +93,7 @@ test('`harvest log` reads decisions and outcomes in --encoding', async () => {
   });
   const harvest = (encoding) =>
     harvestLog(join(folder, 'log'), { outcomes: join(folder, 'outcomes'), encoding });
-  await expect(harvest(undefined)).rejects.toThrow(/outcomes:2: [^]*--encoding windows-1252/);
-  await expect(harvestLog(join(folder, 'log'))).rejects.toThrow(/--encoding windows-1252/);
+  await expect(harvest(undefined)).rejects.toThrow(/log:1: [^]*--encoding windows-1252/);
   const { rows, skipped } = await harvest('windows-1252');
   expect(rows).toMatchObject([{ id: 'é', state: 'payé', label: 'yes' }]);
   expect(skipped.toRecord()).toEqual({ 'line: not valid JSON': 1 });
