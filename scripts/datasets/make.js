@@ -7,12 +7,13 @@ import { InputError, PreregError } from '../../dist/core/support/errors.js';
 import { cachePath, writeAtomically } from '../../dist/core/support/files.js';
 import { sha256 } from '../../dist/core/support/hash.js';
 import { readManifest } from '../../dist/data/resolve-dataset.js';
-import { compactionOutputs } from './compaction-outputs.js';
+import { billedOutputs, compactionOutputs } from './compaction-outputs.js';
 import { originalFiles, sourceList } from './original-files.js';
 import { swebenchRouting } from './swebench-routing.js';
 import { velorenJobs } from './veloren-jobs.js';
 
 const CONVERTERS = {
+  'billed-outputs': billedOutputs,
   'compaction-outputs': compactionOutputs,
   'swebench-routing': swebenchRouting,
   'veloren-jobs': velorenJobs,

@@ -180,6 +180,7 @@ test.each(readdirSync(join(ROOT, 'docs/guides')))('the commands in %s work', (na
 );
 
 test('the commands in the README work', async () => {
-  const outputs = await follow('README.md', folderWith());
+  const folder = folderWith({ 'tickets.csv': `id,text,topic\n${ticketRows(150)}` });
+  const outputs = await follow('README.md', folder, { lock: () => withoutDownload(folder) });
   expect([outputs.demo[0].status, outputs.run[0].status]).toEqual(['confirmatory', 'confirmatory']);
 });
