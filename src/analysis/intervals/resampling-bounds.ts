@@ -133,7 +133,7 @@ function freedomOf(units: Groups, { equalWeights }: Shape): number {
 
 /**
  * Deals the units into batches, in a scrambled order because files are often sorted by label.
- * docs/intervals.md defines the order, so that `verify` can repeat it.
+ * docs/methods/intervals.md defines the order, so that `verify` can repeat it.
  */
 function inBatches(units: Groups, count: number): Groups {
   if (units.count <= count) return units;

@@ -132,7 +132,7 @@ export class ContextHistory {
     return task || this.summary;
   }
 
-  /** The features of an output at this moment. docs/harvest.md defines each of them. */
+  /** The features of an output at this moment. docs/methods/harvested-rows.md defines each of them. */
   features(held: HeldOutput): Record<string, number> {
     const recent = new Set(this.callIdentifiers.slice(-RECENT_CALLS).flatMap((one) => [...one]));
     const paths = [...held.unique].filter((word) => word.includes('/')).length;
