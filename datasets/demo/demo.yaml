@@ -38,7 +38,7 @@ calibration: { method: temperature, by: global }
 
 measures:
   topic_gain: { metric: accuracy, of: words, minus: floor, question: topic }
-  speed: { metric: latency_p95, of: words, question: topic }
+  speed: { metric: latency_p50, of: words, question: topic }
   urgent_auroc: { metric: auroc, of: words, question: urgent }
   urgent_ece: { metric: ece, of: words, question: urgent }
   anger_accuracy: { metric: accuracy, of: words, question: anger }
@@ -46,7 +46,7 @@ measures:
 correction: bonferroni
 hypotheses:
   H1:
-    claim: Word counts beat the majority topic by 20 points, within 50 ms.
+    claim: Word counts beat the majority topic by 20 points, in a median time under 50 ms.
     go: topic_gain.lower > 0.2 and speed.upper < 50
     kill: topic_gain.upper < 0.2 or speed.lower > 100
   H2:

@@ -16,6 +16,11 @@ test('the demo reaches verdicts on all three question types', async () => {
       .map(({ type }) => type)
       .sort(),
   ).toEqual(['choice', 'noul', 'score']);
+  expect(Object.values(summary.hypotheses).map(({ verdict }) => verdict)).toEqual([
+    'GO',
+    'AMBIGUOUS',
+    'KILL',
+  ]);
   expect(JSON.parse(readFileSync(join(folder, 'prereg-demo/summary.json'), 'utf8'))).toEqual(
     summary,
   );
