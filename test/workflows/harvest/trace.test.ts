@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { requestsSchema } from '../../../src/points/session-bills.js';
 import { harvestTrace } from '../../../src/workflows/harvest/trace/harvest-trace.js';
+import { piSession } from '../../gate/adapters/scripted-task.js';
 import { prereg } from '../../helpers/cli.js';
 import { folderWith, jsonl } from '../../helpers/folder.js';
 
@@ -31,6 +33,16 @@ test('another future changes the labels and no state', async () => {
   const [before, after] = [await harvest(named(text)), await harvest(named(JSON.stringify(other)))];
   expect(after.rows.map((row) => row.state)).toEqual(before.rows.map((row) => row.state));
   expect(after.rows.map((row) => row.label)).toEqual(['not_needed', 'needed', 'not_needed']);
+});
+
+test('calls that pi keeps through its compaction give requests that a study can read', async () => {
+  const log = piSession(0);
+  const at = log.length - 4;
+  const compaction = { type: 'compaction', id: 'c', summary: 'So far', firstKeptEntryId: 'e1' };
+  log.splice(at, 0, { ...compaction, parentId: log[at].parentId });
+  log[at + 1].parentId = 'c';
+  const { rows } = await harvest({ 'a.jsonl': jsonl(log) });
+  expect(requestsSchema.safeParse(rows[0].requests).error).toBeUndefined();
 });
 
 test('a use before the compaction does not count', async () => {
