@@ -11,7 +11,7 @@ export interface Decoding {
   encoding?: string;
   /** Where the user sets `encoding`, for messages. Without it, they must convert the file. */
   setting?: 'dataset.encoding' | '--encoding';
-  /** Test runners copy NUL characters into reports. In other files they show binary data. */
+  /** Allows NUL characters anywhere, since test runners copy them into reports. */
   allowNul?: boolean;
 }
 
@@ -67,7 +67,7 @@ function strictDecoder(
   const isUtf16 = declared.startsWith('utf-16') && start.includes(0);
   const encoding = mark ?? (useUtf8 && !isUtf16 ? 'utf-8' : declared);
 
-  let [line, afterReturn] = [1, false];
+  let [line, last] = [1, ''];
   const refuse = (hasNul: boolean): never => {
     const isBinary = hasNul && !allowNul;
     const message = isBinary
@@ -77,12 +77,14 @@ function strictDecoder(
     throw new InputError({ file, line, message, hint });
   };
   const withLineFeeds = (text: string): string => {
-    const rest = afterReturn && text.startsWith('\n') ? text.slice(1) : text;
-    if (text !== '') afterReturn = text.endsWith('\r');
+    const rest = last === '\r' && text.startsWith('\n') ? text.slice(1) : text;
     const lines = rest.replace(/\r\n?/g, '\n');
-    const nul = allowNul ? -1 : lines.indexOf('\0');
-    line += countLines(nul < 0 ? lines : lines.slice(0, nul));
-    return nul < 0 ? lines : refuse(true);
+    // A pasted log can leave a lone NUL in a cell. Elsewhere it shows UTF-16 or binary data.
+    const stray = line === 1 ? /^[^\n\0]*\0|[\r\n\0]\0/ : /[\r\n\0]\0/;
+    const found = allowNul || !lines.includes('\0') ? null : stray.exec((last || ' ') + lines);
+    last = text.at(-1) ?? last;
+    line += countLines(found ? lines.slice(0, found.index + found[0].length - 1) : lines);
+    return found ? refuse(true) : lines;
   };
 
   // A decoder does not say where it failed. `ahead` tries each piece first, so that `behind` can

@@ -42,6 +42,7 @@ test.each([
   ['utf-16le', Buffer.from('UTF-8 wins: é'), 'UTF-8 wins: é'],
   ['utf-16be', utf16('\ufeffthe mark wins: é'), 'the mark wins: é'],
   [undefined, Buffer.from('\ufeff\ufffd'), '\ufffd'],
+  [undefined, Buffer.from('log\npasted\0text\n'), 'log\npasted\0text\n'],
 ])('under %s, case %# is read', async (encoding, bytes, text) => {
   for (const read of readers) expect(await read(bytes, { encoding })).toBe(text);
 });
@@ -56,7 +57,8 @@ test.each([
   [undefined, Buffer.from('abc\né').subarray(0, -1), /^f:2: .*not valid UTF-8/],
   [undefined, utf16('a,b\n'), /^f:1: .*UTF-16 with no byte-order mark\n.*--encoding utf-16le/],
   [undefined, utf16('é,b\n'), /^f:1: .*UTF-16 with no byte-order mark/],
-  [undefined, Buffer.from('a\nb\0\n\n'), /^f:2: this line holds a NUL/],
+  [undefined, Buffer.from('a\nb\0\0\n\n'), /^f:2: this line holds a NUL/],
+  [undefined, Buffer.from('abc\nd\n\0e\n\n'), /^f:3: this line holds a NUL/],
   [undefined, utf16('\ufeffa\nb\n\udc00\n'), /^f:3: .*not valid UTF-16LE\n {2}Fix this line/],
   ['windows-1252', latin1('\xef\xbb\xbfa\n\xe9'), /^f:2: .*not valid UTF-8\n {2}Fix this line/],
   ['shift_jis', hex('93fa0a9320'), /^f:2: .*not valid SHIFT_JIS/],
