@@ -42,7 +42,7 @@ export interface ReplaySummary {
   requests: number;
   /** As logged. `cache_write` includes `cache_write_1h`. */
   tokens: Record<'input' | 'cache_write' | 'cache_read' | 'output', number>;
-  /** The logged tokens at their prices. `cold` is the part spent on requests with a cold cache. */
+  /** The logged tokens at their prices. `cold` is the part spent after a long pause or a change of model. */
   usd: Record<'total' | 'input' | 'cache_write' | 'cache_read' | 'output' | 'cold', number>;
   peak_context: number;
   policies: Record<string, PolicyFigures>;

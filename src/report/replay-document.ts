@@ -83,7 +83,7 @@ function billBlocks({ tokens, usd: bill }: ReplaySummary): Block[] {
     ...(isPriced ? [usd(bill[kind]), percent(bill[kind] / bill.total)] : []),
   ]);
   const columns = ['Tokens', ...(isPriced ? ['Cost', 'Share'] : [])].map(right);
-  const cold = `Requests that met a cold cache cost ${usd(bill.cold)}, which is ${percent(bill.cold / bill.total)} of the bill.`;
+  const cold = `Requests after a change of model, or after a pause in which the cache expired, cost ${usd(bill.cold)}, which is ${percent(bill.cold / bill.total)} of the bill. Other cache misses are not in that figure.`;
   return [
     { type: 'table', columns: [{ title: 'Kind' }, ...columns], rows },
     ...notes(isPriced ? [cold] : []),
@@ -143,6 +143,10 @@ function recommendation({ policies, recommended, usd: bill }: ReplaySummary): Bl
   ];
   const [likeliest] = Object.keys(policies).sort((a, b) => policies[a]!.usd - policies[b]!.usd);
   const name = recommended ?? likeliest!;
+  if (name === 'gate')
+    caveats.push(
+      'The gate is replayed as if it acted and its own calls were free. In shadow it prunes nothing, and the sessions that it was trained on overstate its saving.',
+    );
   const { saving, usd: after } = policies[name]!;
   const known = Object.hasOwn(BUILT_IN, name) ? BUILT_IN[name] : undefined;
   const effect = `${known?.does ?? 'Your policy'} would have cut this bill by ${withInterval(saving)}, or ${usd(bill.total - after)}.`;

@@ -70,11 +70,12 @@ export function replayBill(
   const needsAt = groupBy(context.needs, ({ step }) => step);
   const caches = steps.some(({ usage }) => usage?.cache_read);
   const standing = new Map<number, Edit>();
+  // Each model has its own cache, which an edit breaks at that model's next request with usage.
+  const lastCached = new Map<string, number>();
   const tokensOf = (part: number, chars: number): number => chars * perChar[parts[part]!.step]!;
 
   return steps.flatMap(({ at, model = '', usage, repeated }, step): Charge | [] => {
-    const fresh = editsAt.get(step) ?? [];
-    for (const edit of fresh) standing.set(edit.part, edit);
+    for (const edit of editsAt.get(step) ?? []) standing.set(edit.part, edit);
     for (const part of standing.keys())
       if (step >= (parts[part]!.cleared ?? Infinity)) standing.delete(part);
     const refetched = (needsAt.get(step) ?? []).flatMap(({ holders, word }) => {
@@ -86,6 +87,7 @@ export function replayBill(
     });
     const charge = usage && !repeated && Object.hasOwn(prices, model) && chargeOf(usage);
     for (const part of refetched) standing.delete(part);
+    if (usage) lastCached.set(model, step);
     return charge || [];
 
     function chargeOf(logged: Usage): Charge {
@@ -104,10 +106,11 @@ export function replayBill(
         const isNear = before >= 0 && at - steps[before]!.at <= LOOKBACK_BLOCKS;
         return isNear ? Math.max(system, endOf(before)) : system;
       };
+      const cachedAt = lastCached.get(model) ?? step - 1;
       const readable = Math.min(
         logged.cache_read,
-        ...fresh
-          .filter(({ part }) => parts[part]!.step < step)
+        ...[...standing.values()]
+          .filter((edit) => edit.step > cachedAt && parts[edit.part]!.step < edit.step)
           .map(({ part }) => survivesEditOf(part)),
       );
       let [removed, removedFromRead] = [0, 0];

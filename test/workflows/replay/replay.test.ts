@@ -79,6 +79,31 @@ test('an edit of a warm cache is paid for, by what each cache case keeps', async
   expect(result.policies['mask-batch'].sessions_dearer.estimate).toBe(1);
 });
 
+test.each([
+  ['has no usage', (message) => delete message.usage, 0],
+  // Its whole prompt of 20,200 tokens is written, at this model's price of 3.75.
+  [
+    'goes to another model',
+    (message) => {
+      message.model = 'claude-sonnet-4-5';
+      message.usage.cache_read_input_tokens = 0;
+      message.usage.cache_creation_input_tokens = 20_200;
+    },
+    6720 * 3.75,
+  ],
+])('an edit at a request that %s still loses the cache of the next', async (_, change, saved) => {
+  const records = session({}).trim().split('\n').map(JSON.parse);
+  change(records[21].message);
+  Object.assign(records[23].message.usage, {
+    cache_read_input_tokens: 19_180,
+    cache_creation_input_tokens: 2040,
+  });
+  const result = await replayLogs([folderWith({ 'a.jsonl': jsonl(records) })]);
+  // Request 11 had read the prompt of request 9. Now it has 14,500 tokens, and reads only 9,999.
+  const last = 19_180 * 0.5 + 2040 * 6.25 - (9999 * 0.5 + (14_500 - 9999) * 6.25);
+  expect(savedBy(result, 'mask-batch')).toBe(saved + last);
+});
+
 test('a call that uses what only a pruned output held costs a request and that output', async () => {
   const result = await replay({ pause: 600, last: 'cat privateName2 privateName9' });
   const refetch = (21_220 - 6720) * 0.5 + (1000 + 100) * 6.25 + 100 * 25;
