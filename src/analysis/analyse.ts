@@ -14,6 +14,7 @@ import { learningCurves } from './diagnostics/learning-curves.js';
 import { warningsOf } from './diagnostics/warnings.js';
 import { compareGates } from './gate/compare-gates.js';
 import { gatedStudy } from './gate/gated-study.js';
+import { whyNoSupport } from './gate/guarantee.js';
 import { declaredMeasures } from './measures/declared-measures.js';
 import { summariseProbes } from './probes/summarise-probes.js';
 import { earlyStopWarnings, summariseSequential } from './sequential/stopping-rule.js';
@@ -74,11 +75,12 @@ export async function analyse({
   const measures = declaredMeasures(study);
   const { checks, hypotheses } = verdictsOf(spec, measures);
   const family = familyOf(spec);
+  const status = statusOf({ record, lock });
   return {
     format: SUMMARY_FORMAT,
     id: spec.id,
     title: spec.title,
-    status: statusOf({ record, lock }),
+    status,
     ...(spec.disclosures && { disclosures: spec.disclosures }),
     ...(record.seen && { seen: record.seen }),
     ...(record.stopped && { stopped: record.stopped }),
@@ -129,7 +131,7 @@ export async function analyse({
     })),
     ...learningCurves(study),
     ...summariseProbes(study),
-    ...(gated && { gate: compareGates(gated) }),
+    ...(gated && { gate: compareGates({ ...gated, noSupport: whyNoSupport({ status, checks }) }) }),
     ...summarisePoint(study),
     ...summariseAmendments(lock, study),
     warnings: [...earlyStopWarnings(study, record), ...warningsOf(study, record)],

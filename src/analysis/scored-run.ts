@@ -24,6 +24,8 @@ export interface ScoredRun {
   stoppedEarly?: boolean;
   /** The run was stopped by hand, which can cut probes and repeats short after the last row. */
   stoppedByHand?: boolean;
+  /** Why no gate may act on this run's figures, whatever they are. See `whyNoSupport`. */
+  noSupport?: string;
   /** All of the lock's test items, if `dataset` may hold only those that were reached. */
   planned?: readonly Item[];
   /** Filters the test rows of every measure, for sensitivity analyses. */

@@ -6,6 +6,7 @@ import { groupBy } from '../../core/support/records.js';
 import { gatedPoint, hasBill, termsOf } from '../../points/table.js';
 import { binomialCdf } from '../../stats/distributions.js';
 import { isTrained } from '../intervals/dependence.js';
+import type { Summary } from '../summary/summary.js';
 import type { GateCandidate, Guarantee } from './comparison.js';
 import { limitedFigures } from './disqualify.js';
 import type { GatedStudy } from './gated-study.js';
@@ -146,6 +147,18 @@ function labelShift(
   ];
 }
 
+/** Why a run supports no gate at all. Undefined if its figures decide. */
+export function whyNoSupport({
+  status,
+  checks,
+}: Pick<Summary, 'status' | 'checks'>): string | undefined {
+  const failed = checks.find(({ held }) => !held);
+  if (failed) return `The run failed its validity check "${failed.rule.trim()}".`;
+  return status === 'exploratory'
+    ? 'The run is exploratory, so it certifies nothing. Lock the spec, and run it on test rows that were never explored.'
+    : undefined;
+}
+
 /** Why a gate that has a threshold must run in shadow, and what would certify it. Undefined if it may act. */
 export function whyShadow(
   study: GatedStudy,
@@ -155,6 +168,7 @@ export function whyShadow(
 ): string | undefined {
   const { settings } = study.gated;
   const { calibration, test } = study.dataset;
+  if (study.noSupport !== undefined) return study.noSupport;
   if (settings.threshold !== undefined)
     return 'A threshold that was set by hand certifies nothing.';
   const point = gatedPoint(study.spec, settings);

@@ -2,6 +2,7 @@ import { timingWarnings } from '../../analysis/diagnostics/timing-warnings.js';
 import { baselinesOf, compareGates } from '../../analysis/gate/compare-gates.js';
 import type { Comparison } from '../../analysis/gate/comparison.js';
 import { gatedStudy, type GatedStudy } from '../../analysis/gate/gated-study.js';
+import { whyNoSupport } from '../../analysis/gate/guarantee.js';
 import { settingsWith } from '../../analysis/gate/resolve-gate.js';
 import { shortRunWarnings } from '../../analysis/sequential/stopping-rule.js';
 import { statusOf } from '../../analysis/verdicts/verdicts.js';
@@ -14,7 +15,7 @@ import type { LoadedStudy } from '../../run/loaded-study.js';
 import { hasCurrentMethods } from '../../run/migrate.js';
 import { openIntact } from '../../run/open-intact.js';
 import type { OpenRunOptions, StoredRun } from '../../run/open-run.js';
-import { scoreRun } from '../results/analyse-run.js';
+import { analyseRun, scoreRun } from '../results/analyse-run.js';
 import { readSummary } from '../results/stored-summary.js';
 
 export interface CompareOptions extends OpenRunOptions {
@@ -62,13 +63,17 @@ export async function openGated(folder: string, options: CompareOptions): Promis
   const settings = settingsWith(spec, Object.fromEntries(overrides), options.gate ?? {});
   const source = run.study;
   options.progress?.({ task: 'comparing the candidates' });
-  const study = gatedStudy(await scoreRun(run), settings);
+  const status = statusOf(run);
+  // The checks are those of the locked gate, so no flag can make a failed one pass.
+  const checks = spec.checks.length > 0 ? (await analyseRun(run, () => {})).checks : [];
+  const noSupport = whyNoSupport({ status, checks });
+  const study = gatedStudy({ ...(await scoreRun(run)), noSupport }, settings);
   const comparison: Comparison = {
     format: 1,
     id: spec.id,
     title: spec.title,
     lock: run.lock.digest,
-    status: spec.gate && overrides.length === 0 ? statusOf(run) : 'exploratory',
+    status: spec.gate && overrides.length === 0 ? status : 'exploratory',
     overridden: overrides.map(([key]) => key),
     ...compareGates(study),
     warnings: [

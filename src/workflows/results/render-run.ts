@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { excerpt, itemTable } from '../../analysis/inspect/item-table.js';
+import { whyNoSupport } from '../../analysis/gate/guarantee.js';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { kindOf } from '../../candidates/kinds.js';
 import type { CandidateConfig } from '../../core/candidate.js';
@@ -91,7 +92,7 @@ async function reportDetails(
     return { ...details, tooLarge };
   }
   progress?.({ task: 'rendering the report' });
-  const study = await scoreRun(run, decisions);
+  const study = { ...(await scoreRun(run, decisions)), noSupport: whyNoSupport(summary) };
   return { ...details, gates: gateScenarios(study), items: itemTable(study, { withData }) };
 }
 

@@ -1,8 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { withDigest } from '../../../src/gate/gate-file.js';
 import { loadGate } from '../../../src/gate/load-gate.js';
+import { exportGate, lockSpec, runSpec } from '../../../src/index.js';
 import { compareRun } from '../../../src/workflows/compare/open-gated.js';
 import { FOLDS, gatedRun, OWN } from './gated-run.js';
 
@@ -28,6 +29,33 @@ test('a gate from folds runs in shadow, unless it is exported as uncertified', a
   expect(forced.acts).toBe(shadow.decisions.filter(({ would_act }) => would_act).length);
   expect(forced.acts).toBeGreaterThan(0);
   expect([forced.gate.shadow, forced.gate.uncertified]).toEqual([undefined, shadow.gate.shadow]);
+});
+
+test('a run that failed a check supports no gate, whatever the flags', async () => {
+  // A third of the rows are mixed, so no candidate is right on 99.9%.
+  const { run, out, exported, testRows } = await gatedRun(OWN, { checks: ['right > 0.999'] });
+  const gate = { max_error: 0.2 };
+  expect((await compareRun(run, { gate })).recommendation).toMatch(/in shadow.*"right > 0.999"/);
+  expect((await exported()).shadow).toContain('failed its validity check');
+  expect((await tiers(out, testRows)).acts).toBe(0);
+});
+
+test('an exploration supports no gate, and nor does a later lock on its rows', async () => {
+  const { root, out, exported, testRows } = await gatedRun(OWN);
+  expect((await exported()).shadow).toBeUndefined();
+  const spec = join(root, 'study/spec.yaml');
+  for (const [name, options] of [
+    ['explored', { explore: true, on: 'test' }],
+    ['locked', {}],
+  ]) {
+    rmSync(join(root, 'study/spec.lock.json'));
+    await lockSpec(spec);
+    await runSpec(spec, { ...options, out: join(root, name) });
+    const { gate } = JSON.parse(readFileSync(join(root, name, 'summary.json'), 'utf8'));
+    expect(gate.recommendation).toMatch(/^Run it in shadow.*is exploratory/);
+    const { folder } = await exportGate(join(root, name), { out: `${out}-${name}` });
+    expect((await tiers(folder, testRows)).acts).toBe(0);
+  }
 });
 
 test.each([
