@@ -27,7 +27,7 @@ import { briefVerdictsSection, checksSection, verdictsSection } from './sections
 const DECLARED: Record<Summary['status'], Part> = {
   confirmatory: {
     title: 'Pre-registered',
-    lead: 'The claims, rules and budgets in this part were locked before this run began.',
+    lead: 'The claims, rules and budgets in this part were locked before this run began. That does not show that the test rows were new: an earlier run under another lock may have scored them.',
   },
   amended: {
     title: 'Pre-registered, then amended',

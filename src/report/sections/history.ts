@@ -6,22 +6,24 @@ import { code, notes, strong, type Block, type Section } from '../document.js';
 import { underOriginalRules } from '../late-changes.js';
 import { verdictBlock } from './verdicts.js';
 
-export function historySection({ history, run, lock, amendments = [] }: Summary): Section {
-  if (!history) return { blocks: [] };
-  const { number, runs, shards, unlisted } = history;
+/** Warns where a lock was deleted and made again. Such a run keeps its status. */
+export function relockWarning({ history, lock, amendments = [] }: Summary): string[] {
+  if (history?.runs[history.number - 1]?.status !== 'confirmatory') return [];
   const chain = [lock, ...amendments.map(({ previous }) => previous)];
-  const foreign = runs.filter(
+  const { length } = history.runs.filter(
     (past) => past.status === 'confirmatory' && !chain.includes(past.lock),
   );
+  const warning = `${counted(length, 'run')} had another lock, from which no amendment leads to this one. Test rows that were scored before this lock was made confirm nothing.`;
+  return length > 0 ? [warning] : [];
+}
+
+export function historySection({ history, run, amendments = [] }: Summary): Section {
+  if (!history) return { blocks: [] };
+  const { number, runs, shards, unlisted } = history;
   const cautions = [
     ...(unlisted
       ? [
           "The spec's folder was read-only or published, so this run is in no shared ledger, and others may exist.",
-        ]
-      : []),
-    ...(foreign.length > 0 && runs[number - 1]?.status === 'confirmatory'
-      ? [
-          `${counted(foreign.length, 'run')} had another lock, from which no amendment leads to this one.`,
         ]
       : []),
     ...(runs[number - 1]?.inputs_changed

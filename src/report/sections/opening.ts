@@ -6,6 +6,7 @@ import { answerOf } from '../answer.js';
 import type { ReportDetails } from '../details.js';
 import { code, muted, notes, strong, type Block, type Section } from '../document.js';
 import { overviewFigure } from '../figures/overview.js';
+import { relockWarning } from './history.js';
 import { fileLinks, relatedStudies } from './reproduce.js';
 import { verdictList } from './verdicts.js';
 
@@ -55,19 +56,9 @@ const EXPLORED = {
 export const REANALYSED =
   'An earlier version recorded this run. These figures come from a new analysis of its decisions, by the current methods.';
 
-function statusBlocks({
-  status,
-  stopped,
-  id,
-  lock,
-  dataset,
-  history,
-  amendments = [],
-  recorded,
-  seen: explored,
-  gate,
-  run,
-}: Summary): Block[] {
+function statusBlocks(summary: Summary): Block[] {
+  const { status, stopped, id, lock, dataset, history, gate, run } = summary;
+  const { amendments = [], recorded, seen: explored } = summary;
   const facts = [
     code(id),
     muted(` · ${counted(dataset.rows.test, `${dataset.scored ?? 'test'} row`)}`),
@@ -87,6 +78,7 @@ function statusBlocks({
           { type: 'paragraph', text: facts },
           { type: 'banner', label: status.toUpperCase(), text: caution },
         ];
+  blocks.push(...notes(relockWarning(summary), 'warning'));
   if (recorded) blocks.push({ type: 'paragraph', text: REANALYSED });
   for (const [name, hash] of Object.entries(run.code ?? {})) {
     const text = `The rows and the rules are fixed, but ${name} is under test: this run had the code ${hash}. Code that was changed to suit these rows scores higher than it will on new ones.`;

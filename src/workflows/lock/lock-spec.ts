@@ -40,7 +40,7 @@ export async function lockSpec(
     await openLocked(await readSpec(specPath), existing, progress).catch((error: unknown) => {
       if (!(error instanceof IntegrityError)) throw error;
       const hint =
-        'Declare the change with `prereg amend --reason …`, or copy the spec to another name and lock that.';
+        'Declare the change with `prereg amend --reason …`, or lock a copy of the spec that has new test rows.';
       throw new IntegrityError([
         ...error.problems.slice(0, -1),
         { file: path, message: 'a different lock is here, and it was left as it is', hint },

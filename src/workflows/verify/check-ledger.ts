@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Summary } from '../../analysis/summary/summary.js';
 import { seenSentence } from '../../core/status.js';
 import type { Problem } from '../../core/support/errors.js';
+import { relockWarning } from '../../report/sections/history.js';
 import { inputsHash, type Results } from '../../run/ledger/enter-run.js';
 import { LEDGER_SUFFIX, readLedger, type Entry } from '../../run/ledger/ledger.js';
 import { specChanges } from '../../run/lock/lock-changes.js';
@@ -46,6 +47,7 @@ export async function checkLedger(
     if (entry.status !== record.status) at(entry, `this run was entered as ${entry.status}`);
   }
   if (record.seen) findings.notes.push(`${seenSentence(record.seen)}.`);
+  if (summary) findings.notes.push(...relockWarning(summary));
   if (lock.resolved.dataset.scored === 'dev')
     findings.notes.push('The run scored dev rows, not test rows.');
   const finish = own.findLast(({ event }) => event === 'finish');

@@ -21,7 +21,8 @@ test('a report counts abandoned and exploratory runs, and those of a discarded l
     'confirmatory unfinished',
     'confirmatory finished',
   ]);
-  expect(read('last/report.md')).toMatch(/run 3 of 3[^]*1 run had another lock/);
+  expect(read('last/report.md')).toMatch(/run 3 of 3\W+[\w:*]*\W*1 run had another lock/);
+  expect(JSON.stringify(await verifyRun(join(folder, 'last')))).toContain('1 run had another lock');
 });
 
 test('runs that end together all reach the ledger', async () => {
