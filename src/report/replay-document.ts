@@ -47,14 +47,16 @@ const withInterval = ({ estimate, lower, upper }: ReplayFigure): string =>
 
 /** The replay as the terminal shows it. It holds no text of the logs but the names of models. */
 export function replayDocument(summary: ReplaySummary): ReportDocument {
-  const { sessions, requests, usd: bill } = summary;
+  const { sessions, requests, usd: bill, policies } = summary;
   const size = `${counted(sessions, 'session')} with ${counted(requests, 'request')}`;
+  const billed = Object.values(policies)[0]!.saving.n;
+  const priced = billed < sessions ? `${count(billed)} of ${counted(sessions, 'session')}` : size;
   const sections: Section[] = [
     { title: 'Where the bill went', blocks: [...billBlocks(summary), ...gaps(summary)] },
     ...(bill.total > 0 ? [{ title: 'What each policy does', blocks: policyBlocks(summary) }] : []),
     { title: 'Recommendation', blocks: [recommendation(summary)] },
   ];
-  return { title: bill.total > 0 ? `${size} cost ${usd(bill.total)}` : size, sections };
+  return { title: bill.total > 0 ? `${priced} cost ${usd(bill.total)}` : size, sections };
 }
 
 /** The same as a page, with the course of the dearest sessions. */

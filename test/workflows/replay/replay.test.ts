@@ -163,6 +163,7 @@ test('the command recommends only what is shown, and its page holds no text of t
   });
   const { code, stdout, stderr } = await prereg(folder, 'replay', '.');
   expect(code).toBe(0);
+  expect(stdout).toMatch(/^12 of 14 sessions cost /);
   expect(stdout).toMatch(/Use mask-cold\. [^]* cannot see whether/);
   expect(stderr).toMatch(/1 log has no usage: .*bare\.jsonl/);
   const page = readFileSync(join(folder, 'replay.html'), 'utf8');
