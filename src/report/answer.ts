@@ -22,7 +22,7 @@ const OUTCOMES = {
 
 const STOPPED_EARLY = 'The run stopped early, so these estimates may be too favourable.';
 const NOT_REVERSIBLE =
-  'The decision is not declared reversible, with a verifier, so an exported gate has no act tier.';
+  "An exported gate will only propose its answers. To let it decide alone, the spec's gate must declare the decision reversible, and name a verifier.";
 
 /** Which candidate to use, how accurate, fast and costly it is, and how sure that is. */
 export function answerOf(summary: Summary, { brief = false } = {}): AnswerBlock {
@@ -30,8 +30,18 @@ export function answerOf(summary: Summary, { brief = false } = {}): AnswerBlock 
   const answer = gate
     ? (gate.point ? pointAnswer : gateAnswer)(summary, gate)
     : rankingAnswer(summary);
-  const { text } = answer;
-  const caveats = [...answer.caveats, ...(gate ? gateCaveats(gate, { brief }) : [])];
+  let { text } = answer;
+  let caveats = [...answer.caveats, ...(gate ? gateCaveats(gate, { brief }) : [])];
+  if (
+    gate?.recommended &&
+    gate.guarantee.basis === 'cross-fit' &&
+    summary.dataset.scored === 'dev'
+  ) {
+    // Exploring leaves the calibration split alone, so do not say that the spec lacks one.
+    const doubt = ` ${gate.candidates[gate.recommended]!.shadow}`;
+    text = [text].flat().map((it) => (typeof it === 'string' ? it.replace(doubt, '') : it));
+    caveats = caveats.filter((it) => !gate.guarantee.notes.includes(it));
+  }
   const early = summary.sequential?.stopped_early || summary.stopped ? [STOPPED_EARLY] : [];
   if (checks.every(({ held }) => held))
     return { type: 'answer', text, caveats: [...early, ...caveats] };

@@ -12,6 +12,7 @@ import {
   runSpec,
   verifyRun,
 } from '../../src/index.js';
+import { answerOf } from '../../src/report/answer.js';
 import { inspectRun } from '../../src/workflows/inspect/inspect-run.js';
 import { ROOT } from '../helpers/cli.js';
 import { folderWith, textsIn } from '../helpers/folder.js';
@@ -205,3 +206,10 @@ test.each([1, 2])(
     expect((await run('later')).seen).toMatchObject({ rows: 20, assumed: true });
   },
 );
+
+test('a run on dev rows does not ask for a calibration split that the spec has', async () => {
+  const { explore } = study(SPLIT, 'gate: { candidates: [spy], max_error: 0.3 }');
+  const { summary } = await explore();
+  expect(summary.gate.recommended).toBe('spy');
+  expect(JSON.stringify(answerOf(summary))).not.toContain('calibration split');
+});

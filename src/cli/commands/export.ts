@@ -49,6 +49,9 @@ function lines(result: ExportResult): string[] {
   ];
 }
 
+const TO_DECLARE =
+  'To let it act, give the gate in the spec `reversible: true` and a `verifier`. Then run `prereg amend --reason TEXT`, `prereg run` and `prereg export`.';
+
 function standing(result: ExportResult): string[] {
   const { never_acts, shadow, uncertified, policy, evidence } = result;
   const { stopped, harm } = evidence.test;
@@ -59,6 +62,8 @@ function standing(result: ExportResult): string[] {
       : `It has no act tier: ${never_acts}. Its answers get ask or escalate.`;
   if (uncertified !== undefined)
     return [effect, `It is uncertified, and records that. ${uncertified}`];
+  if (shadow === undefined && !stopped && /reversible|verifier/.test(never_acts ?? ''))
+    return [effect, TO_DECLARE];
   if (shadow === undefined) return [effect, ...evidence.guarantee.notes];
   const canAct = stopped || never_acts === IN_SHADOW || actThresholds(policy).length === 0;
   if (!canAct) return [effect];

@@ -136,3 +136,9 @@ test('the command exports one that does not qualify only by name, and replaces n
   expect((await loadGate(out).decide(SURE)).tier).not.toBe('act');
   await expect(exported({ out, candidate: 'it' })).rejects.toThrow(/already exists/);
 });
+
+test('the command says how to let a gate act that is not declared reversible', async () => {
+  const { root } = await gatedRun(OWN, { gate: { max_error: 0.15 } });
+  const { stdout } = await prereg(root, 'export', 'run');
+  expect(stdout).toMatch(/no act tier[^]*`reversible: true`.*prereg amend/);
+});
