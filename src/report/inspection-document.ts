@@ -59,7 +59,7 @@ export function inspectionDocument(inspection: Inspection): ReportDocument {
       },
     ],
   };
-  const text = `These are ${counted(rows, 'test item')}. Confirm any change that they suggest on new items.`;
+  const text = `This run scored ${counted(rows, 'item')}. Confirm any change that they suggest on new items.`;
   const isOverview = Object.values(questions).some(({ errors }) => errors);
   return {
     title,

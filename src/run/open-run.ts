@@ -97,8 +97,8 @@ export async function studyOfRun(
     return { file, spec, items: await lockedItems(lock, spec, { folder: file.folder, progress }) };
   } catch (error) {
     if (!(error instanceof InputError) || error instanceof UnavailableError) throw error;
-    const hint = "If the data has moved, give the spec's folder with --data.";
-    const last = { message: 'The data is not what the run was made on.', hint };
+    const hint = "The spec's paths start from its folder. Name another one with --data.";
+    const last = { message: 'The data that the run was made on is missing, or has changed.', hint };
     throw new IntegrityError([...error.problems, last]);
   }
 }

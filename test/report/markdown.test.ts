@@ -59,3 +59,9 @@ test('a run that stopped early draws its bounds, and says that its estimate lean
     /After 100 rows, gain lies between 0\.050 and 0\.350.*early-stopping\.svg.*leans high/s,
   );
 });
+
+test('the limits of a split by time do not call its rows independent', () => {
+  const summary = exampleSummary();
+  Object.assign(summary.dataset, { groups: null, time: 'day' });
+  expect(markdownReport(summary)).toContain('independent, apart from correlation in time.');
+});

@@ -77,7 +77,7 @@ export function limitsSection({ status, dataset, candidates, gate }: Summary): S
   const limits = [
     `The figures are based on ${counted(dataset.rows.test, 'test row')}. They apply only to similar items, and assume that every label is right.`,
     dataset.groups === null
-      ? 'Intervals assume that the rows are independent. If several share a source, they are too narrow.'
+      ? `Intervals assume that the rows are independent${dataset.time ? ', apart from correlation in time' : ''}. If several share a source, they are too narrow.`
       : 'Intervals assume that the groups are independent.',
     'Intervals cover the choice of test rows, and not another prompt, training run or model version.',
     'A pretrained model may have seen a public dataset. Nothing here can detect that.',
