@@ -30,7 +30,8 @@ export function needsOf(
     else if (event.type === 'call') {
       for (const word of identifiersIn(event.args)) {
         const left = holders.get(word)?.filter((part) => step < (parts[part]!.cleared ?? Infinity));
-        if (left?.length) needs.push({ step, holders: left, word });
+        // The calls that a compaction kept come before the context's first request.
+        if (left?.length && step >= 0) needs.push({ step, holders: left, word });
       }
       held = own.length > 0 ? largeArguments(event) : [];
       said = textsIn(event.args).filter((text) => !held.includes(text));
