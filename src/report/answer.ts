@@ -30,18 +30,12 @@ export function answerOf(summary: Summary, { brief = false } = {}): AnswerBlock 
   const answer = gate
     ? (gate.point ? pointAnswer : gateAnswer)(summary, gate)
     : rankingAnswer(summary);
-  let { text } = answer;
-  let caveats = [...answer.caveats, ...(gate ? gateCaveats(gate, { brief }) : [])];
-  if (
-    gate?.recommended &&
-    gate.guarantee.basis === 'cross-fit' &&
-    summary.dataset.scored === 'dev'
-  ) {
-    // Exploring leaves the calibration split alone, so do not say that the spec lacks one.
-    const doubt = ` ${gate.candidates[gate.recommended]!.shadow}`;
-    text = [text].flat().map((it) => (typeof it === 'string' ? it.replace(doubt, '') : it));
-    caveats = caveats.filter((it) => !gate.guarantee.notes.includes(it));
-  }
+  const { text } = answer;
+  // Exploring leaves the calibration split alone, so do not say that the spec lacks one.
+  const isUnasked = summary.dataset.scored === 'dev' && gate?.guarantee.basis === 'cross-fit';
+  const caveats = [...answer.caveats, ...(gate ? gateCaveats(gate, { brief }) : [])].filter(
+    (it) => !(isUnasked && gate.guarantee.notes.includes(it)),
+  );
   const early = summary.sequential?.stopped_early || summary.stopped ? [STOPPED_EARLY] : [];
   if (checks.every(({ held }) => held))
     return { type: 'answer', text, caveats: [...early, ...caveats] };
