@@ -67,6 +67,10 @@ function figureText(
 
 function nextStep({ audit: { pending, sheet }, question }: MonitorResult): string[] {
   const waiting = counted(pending.length, 'decision');
+  if (sheet !== undefined && pending.length === 0)
+    return [
+      `No decision is waiting for an audit, so ${sheet} has no rows. To draw more, raise --audit-share.`,
+    ];
   if (sheet !== undefined)
     return [
       `Wrote ${waiting} to ${sheet}. Fill in each correct answer, then add --labels ${sheet}`,

@@ -154,6 +154,12 @@ test('a file with no label is a warning, and a sheet of every decision states th
   expect(stdout).toContain(`The question is: ${instructions}\n  billing`);
 });
 
+test('an empty sheet says how to draw more', async () => {
+  const { folder } = setUp([decision(0, { tier: 'escalate' })]);
+  const { stdout } = await prereg(folder, 'monitor', 'gate', 'log.jsonl', '--sheet', 'all.csv');
+  expect(stdout).toMatch(/all\.csv has no rows.*--audit-share/);
+});
+
 test('the draw holds only acts and grows with the log, and a sheet comes back as labels', async () => {
   const log = range(2000).map((at) => decision(at, { tier: at % 4 ? 'act' : 'escalate' }));
   const { folder, monitor } = setUp(log);
