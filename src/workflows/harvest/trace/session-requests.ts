@@ -39,8 +39,7 @@ export class SessionRequests {
         !parts[at]!.kept && parts[at]!.size >= SHORTEST_PRUNED;
       const distinct = new Map(
         needs
-          // A call before the first request, as after a compaction, has step -1 and is not billed.
-          .filter(({ step, holders }) => step >= 0 && holders.every(mayBePruned))
+          .filter(({ holders }) => holders.every(mayBePruned))
           .map(({ step, holders }) => [`${step} ${holders.join()}`, { step, holders }]),
       );
       if (!this.sessions.has(id)) this.sessions.set(id, { group, time, all: [] });
