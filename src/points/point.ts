@@ -74,7 +74,7 @@ export interface PointMetric<Settings> {
   name: string;
   /** For a figure that is no proportion: the values that it can take. */
   range?: readonly [number, number];
-  /** `taken` marks the items that take the shortcut, and `costs` has the USD of each decision. */
+  /** `taken` marks the items that take the shortcut, and `costs` has the USD of each decision, or NaN. */
   build(
     rows: { items: readonly Item[]; taken: Uint8Array; costs: Float64Array },
     settings: Settings,

@@ -63,6 +63,11 @@ const INCOMPLETE = note(
   'A bill needs every row of a session, and some are left out here.',
 );
 
+const UNPRICED = note(
+  'unpriced_decisions',
+  "A bill includes the candidate's own calls, whose cost is unknown. Give it a `price`.",
+);
+
 /** A report asks for the same session under the same decisions many times. */
 const replayed = new WeakMap<object, Map<string, number>>();
 
@@ -75,6 +80,7 @@ export function sessionBills(
   column: string,
   schedule: Schedule,
 ): SessionBills | { reason: Note } {
+  if (costs.includes(NaN)) return { reason: UNPRICED };
   const rowOf = new Map(items.map(({ id }, row) => [id, row]));
   const prunesAll = !taken.includes(0);
   const zeros = (): Float64Array => new Float64Array(items.length);
@@ -103,7 +109,7 @@ export function sessionBills(
       const logged = usdOf('', () => false);
       const usd =
         usdOf(JSON.stringify([schedule, prunesAll, own.map(prunes)]), prunes) +
-        own.reduce((sum, id) => sum + (costs[rowOf.get(id)!] || 0), 0);
+        own.reduce((sum, id) => sum + (costs[rowOf.get(id)!] ?? 0), 0);
       bills.bill[row]! += logged;
       bills.saved[row]! += logged - usd;
       bills.sessions[row]!++;

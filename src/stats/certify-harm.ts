@@ -23,7 +23,8 @@ export interface RiskRow {
  * take it is shown to be at most `limit`. That share only grows with the threshold, so one order
  * statistic of the harmful rows' scores bounds it, with no correction for multiple thresholds.
  * This is exact for independent rows. See Tong, Feng and Li (2018), "Neyman-Pearson classification
- * algorithms and NP receiver operating characteristics".
+ * algorithms and NP receiver operating characteristics". The threshold stops after the last harmless
+ * row within that bound, since a higher one would add only harm.
  *
  * With groups it is approximate. The effective number of rows is measured where the harm is at the
  * limit and at twice the limit, because the few harmful rows under a strict threshold cannot show
@@ -48,11 +49,15 @@ export function certifyHarm(rows: readonly RiskRow[], rateLimit: RateLimit): Cer
 
   const tooMany = firstPassing(0, count, (k) => ratePValue(k / count, effective, limit) > risk);
   const bound = harmful[tooMany - 1]!.score;
-  const highest = rows.reduce(
-    (most, { score }) => (score < bound ? Math.max(most, score) : most),
-    -Infinity,
-  );
-  if (highest > -Infinity) return { threshold: roundTowards(highest, bound) };
+  const within = rows.filter(({ score }) => score < bound);
+  if (within.length > 0) {
+    const gains = within.some((row) => !row.harmful)
+      ? within.filter((row) => !row.harmful)
+      : within;
+    const highest = gains.reduce((most, { score }) => Math.max(most, score), -Infinity);
+    const next = harmful.find(({ score }) => score > highest)!.score;
+    return { threshold: roundTowards(highest, next) };
+  }
   // Too many harmful rows share the lowest score. More rows help only if they are under the limit.
   const tied = harmful.filter(({ score }) => score === bound).length / count;
   return { threshold: null, shortfall: growthToCertify(tied, effective, rateLimit) };

@@ -83,7 +83,7 @@ export function recommend(
     return {
       recommended: null,
       tied_with: [],
-      ...advised({ code: 'none', lead: 'None qualifies', rest: whyNone(candidates) }),
+      ...advised({ code: 'none', lead: 'None qualifies', rest: whyNone(study, candidates) }),
     };
 
   const tiedWith = (one: Ranked): Ranked[] =>
@@ -99,7 +99,11 @@ export function recommend(
     .sort((a, b) => total(a.errors) - total(b.errors));
   const best = resisting ?? careful ?? leader;
   const rivals = best === leader ? tiedWithLeader : tiedWith(best);
-  const tied = rivals.filter((one) => errsAlike(one, best));
+  // The test rows choose nothing, but a gap that they show is named.
+  const onTest = ({ name }: Ranked): Float64Array => outcomeByRow(study, name, 'test').errors;
+  const tied = rivals.filter(
+    (one) => errsAlike(one, best) && isTie(study, 'test', onTest(one), onTest(best)),
+  );
   const others = ranked.filter((other) => other !== best);
   // A gate with no limit only ranks the candidates, and is exported with no act tier.
   const doubt = hasLimit(study.gated.settings) ? best.result.shadow : undefined;
@@ -267,7 +271,7 @@ function outcome(study: GatedStudy, result: GateCandidate, split: Decision['spli
   if (point) return outcomeAtPoint(study, point, result);
   if (!hasLimit(gated.settings)) {
     const accuracy = forReading(result.accuracy_within_budget).estimate;
-    return `, the most accurate within the budget on the ${split} rows. On test it is right${gated.settings.latency ? ' and in time' : ''} on ${accuracy} of items.`;
+    return `, the most accurate${hasBudget(study) ? ' within the budget' : ''} on the ${split} rows. On test it is right${gated.settings.latency ? ' and in time' : ''} on ${accuracy} of items.`;
   }
   const { threshold, policy, coverage, selective_error, tiers } = result;
   const where = policy.by_answer ? 'a threshold for each answer' : `the threshold ${threshold}`;
@@ -279,7 +283,10 @@ function outcome(study: GatedStudy, result: GateCandidate, split: Decision['spli
   return ` at ${where}. On test it decides ${forReading(coverage).estimate} of items alone${error}.${rest}`;
 }
 
-function whyNone(candidates: Record<string, GateCandidate>): string {
+const hasBudget = ({ gated: { settings } }: GatedStudy): boolean =>
+  settings.latency !== undefined || settings.max_cost !== undefined;
+
+function whyNone(study: GatedStudy, candidates: Record<string, GateCandidate>): string {
   const results = Object.entries(candidates);
   const admitted = results.filter(([, { within_budget }]) => within_budget);
   if (admitted.length === 0) {
@@ -288,7 +295,7 @@ function whyNone(candidates: Record<string, GateCandidate>): string {
   }
   const reasons = [...groupBy(admitted, ([, { reason }]) => reason)].map(([reason, alike]) => {
     const names = LIST.format(alike.map(([name]) => name));
-    if (alike[0]![1].dearer) return `For ${names}, ${reason}.`;
+    if (!hasBudget(study)) return `For ${names}, ${reason}.`;
     return `${names} ${alike.length > 1 ? 'are' : 'is'} within the budget, but ${reason}.`;
   });
   return ['.', ...reasons].join(' ');

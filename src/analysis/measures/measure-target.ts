@@ -1,3 +1,4 @@
+import { kindOf } from '../../candidates/kinds.js';
 import { note, type Note } from '../../core/note.js';
 import type { Measure } from '../../spec/sections/measure-schema.js';
 import { groupMeanStatistics } from '../../stats/grouped-statistics.js';
@@ -65,6 +66,7 @@ function sampleOf(
     selectRows(columnsFor(study, measure, name, 'test'), rows);
   return {
     candidate,
+    isRemote: kindOf(study.spec.candidates[candidate]!).runs === 'remote',
     columns: columnsOf(candidate),
     measure,
     question: study.spec.questions[measure.question!]!,

@@ -70,7 +70,9 @@ function ownMetric(type: PointType, metric: PointMetric<Point>): Metric {
     build(sample) {
       const taken = shortcutTaken(sample);
       const items = Array.from(taken, (_, row) => sample.itemAt(row));
-      return metric.build({ items, taken, costs: sample.columns.cost }, sample.point!);
+      const { cost, failure } = sample.columns;
+      const costs = cost.map((usd, row) => (sample.isRemote && !failure[row] ? usd : usd || 0));
+      return metric.build({ items, taken, costs }, sample.point!);
     },
   };
 }

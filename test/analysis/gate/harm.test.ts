@@ -66,8 +66,16 @@ test('several shortcut answers add their probabilities, and a failure keeps the 
   expect(candidates.x).toMatchObject({ threshold: 0.4, saving: { estimate: 0.2 } });
 });
 
+test('the threshold stops where a higher one would add only harm', async () => {
+  const x = [...at(400, 0.1, 'a'), ...at(30, 0.8, 'b'), ...at(1000, 0.9, 'b')];
+  expect((await harmGate({ calibration: { x } })).candidates.x).toMatchObject({
+    threshold: 0.1,
+    harm: { estimate: 0 },
+  });
+});
+
 test('with max_error too, the stricter limit decides', async () => {
-  const x = [...at(400, 0.1, 'a'), ...at(30, 0.3, 'b'), ...at(1000, 0.9, 'b')];
+  const x = [...at(400, 0.1, 'a'), ...at(30, 0.3, 'b'), ...at(5, 0.3, 'a'), ...at(1000, 0.9, 'b')];
   expect((await harmGate({ calibration: { x } })).candidates.x.threshold).toBe(0.3);
   const both = await harmGate({ calibration: { x }, gate: { max_error: 0.05 } });
   expect(both.candidates.x.threshold).toBe(0.1);

@@ -107,6 +107,18 @@ test('a tie in the share acted on goes to the candidate that errs less', async (
   );
 });
 
+test('a gap in errors that only the test rows show is named, and chooses nothing', async () => {
+  const { recommended, tied_with, recommendation } = await compared({
+    gate: { max_error: 0.3 },
+    calibration: { first: block(400, 0.9, 20), second: block(400, 0.9, 20) },
+    test: { first: block(400, 0.9, 80), second: block(400, 0.9, 20) },
+  });
+  expect([recommended, tied_with]).toEqual(['first', []]);
+  expect(recommendation).toContain(
+    'second acts about as often, but its error on test is 5.0%, against 20.0%.',
+  );
+});
+
 test('a rule that only a bare estimate meets keeps its verdict, and is not called supported', async () => {
   const judged = (go) =>
     summarise({

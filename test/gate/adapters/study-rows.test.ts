@@ -11,6 +11,7 @@ import { harvestTrace } from '../../../src/workflows/harvest/trace/harvest-trace
 import { writeHarvest } from '../../../src/workflows/harvest/write-harvest.js';
 import { folderWith, jsonl } from '../../helpers/folder.js';
 import { testWith } from '../../helpers/resources.js';
+import { json, serve } from '../../helpers/server.js';
 import { readLines } from '../helpers.js';
 import { runHarness } from './run-harness.js';
 import { loadExtension, piMessages, piSession, scriptedTask } from './scripted-task.js';
@@ -133,6 +134,20 @@ test('the study recommends what is shown to lower the bill, and its gate stores 
   expect(measures.rule_saved.estimate).toBeLessThan(0);
   expect(gate.recommended).toBeNull();
   expect(gate.recommendation).toContain('no saving is shown');
+});
+
+test('a remote candidate with no price has no saving, since its calls are not free', async () => {
+  const server = await serve(json({ answers: { needed: { type: 'noul', noul: 0 } } }));
+  const logs = folderWith(
+    Object.fromEntries(
+      [0, 1, 2].map((seed) => [`${seed}.jsonl`, jsonl(piSession(seed).slice(0, 60))]),
+    ),
+  );
+  const remote = `kind: systemone\n    model: own-1\n    base_url: ${server.url}`;
+  const spec = harvested.spec.replace(/kind: lexical\n.*/, remote);
+  const { measures } = await study({ ...(await harvestTrace([logs], {})), spec }, folderWith());
+  expect(measures.rule_saved.estimate).toBeTypeOf('number');
+  expect(measures.saved).toMatchObject({ estimate: null, reason: expect.stringMatching(/price/) });
 });
 
 test('the requests hold no text, are private, and are covered by the lock', async () => {
