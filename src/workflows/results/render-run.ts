@@ -101,7 +101,8 @@ function datasetUrl({ dataset: { use, test, file } }: ResolvedSpec): string | un
   const source = test ?? file;
   if (use === undefined || typeof source !== 'object' || !source.url.startsWith('https://')) return undefined;
   const page = source.url.replace(/raw\.githubusercontent\.com(\/[^/]+\/[^/]+).*/, 'github.com$1');
-  return new URL(page).href.replaceAll('(', '%28').replaceAll(')', '%29');
+  const { href, pathname } = new URL(page);
+  return pathname === '/' ? undefined : href.replaceAll('(', '%28').replaceAll(')', '%29');
 }
 
 function needsOwnFiles(config: CandidateConfig): boolean {
