@@ -6,6 +6,7 @@ import { normalCdf } from '../../dist/stats/distributions.js';
 import { seededRandom } from '../../dist/stats/random.js';
 
 const SIGMA = 2;
+const candidates = { model: { kind: 'lexical' }, largest: { kind: 'column' } };
 const questions = { q: { name: 'q', type: 'noul', options: ['no', 'yes'] } };
 const point = { type: 'compaction', shortcut: 'no', size: 'size', unit: 'tokens' };
 
@@ -26,7 +27,7 @@ export function falseGoRate({ rows, cutoff, rival, studies }) {
     });
     const columns = { model: columnsOf(prunes), largest: columnsOf((z) => z > cutoff) };
     const run = {
-      spec: { seed: study, dataset: {}, questions, point },
+      spec: { seed: study, dataset: {}, questions, point, candidates },
       dataset: { test: scores.map((z) => ({ cells: { size: Math.exp(SIGMA * z) } })) },
       decisionTable: { columns: (name) => columns[name] },
     };

@@ -66,7 +66,7 @@ function sampleOf(
     selectRows(columnsFor(study, measure, name, 'test'), rows);
   return {
     candidate,
-    isRemote: kindOf(study.spec.candidates[candidate]!).runs === 'remote',
+    isRemote: () => kindOf(study.spec.candidates[candidate]!).runs === 'remote',
     columns: columnsOf(candidate),
     measure,
     question: study.spec.questions[measure.question!]!,

@@ -94,7 +94,7 @@ export interface Scope {
 /** One candidate on the test rows that count, of which there is at least one. */
 export interface Sample {
   candidate: string;
-  isRemote: boolean;
+  isRemote(): boolean;
   columns: Columns;
   measure: Measure;
   question: Question;

@@ -71,7 +71,8 @@ function ownMetric(type: PointType, metric: PointMetric<Point>): Metric {
       const taken = shortcutTaken(sample);
       const items = Array.from(taken, (_, row) => sample.itemAt(row));
       const { cost, failure } = sample.columns;
-      const costs = cost.map((usd, row) => (sample.isRemote && !failure[row] ? usd : usd || 0));
+      const isRemote = sample.isRemote();
+      const costs = cost.map((usd, row) => (isRemote && !failure[row] ? usd : usd || 0));
       return metric.build({ items, taken, costs }, sample.point!);
     },
   };
