@@ -12,7 +12,8 @@ import { folderWith } from '../helpers/folder.js';
 import { failure } from '../helpers/study.js';
 
 // Each folder was written by the version that introduced its format. If a test fails, fix the code.
-const FORMATS = ['format-1', 'format-2'];
+const EARLIER = ['format-1', 'format-2'];
+const FORMATS = [...EARLIER, 'format-3'];
 
 function released(format) {
   const folder = folderWith();
@@ -54,9 +55,7 @@ test.each(FORMATS)(
   '%s: its gate gives the answers and the threshold of its run',
   async (format) => {
     const { at, stored } = released(format);
-    const { warnings } = await compareRun(at('run'));
-    expect(warnings[0]).toMatch(/^An earlier version recorded this run/);
-    expect(warnings[0]).toContain(stored.gate.recommendation);
+
     const lines = (name) =>
       readFileSync(at(name), 'utf8')
         .trim()
@@ -113,8 +112,11 @@ test.each(FORMATS)('%s: an edit of its run or its bundle is caught', async (form
   }
 });
 
-test.each(FORMATS)('%s: report and publish keep the recorded summary', async (format) => {
+test.each(EARLIER)('%s: later commands keep the recorded summary', async (format) => {
   const { at, folder, stored } = released(format);
+  const { warnings } = await compareRun(at('run'));
+  expect(warnings[0]).toMatch(/^An earlier version recorded this run/);
+  expect(warnings[0]).toContain(stored.gate.recommendation);
   const read = (name) => readFileSync(at(name), 'utf8');
   const before = read('run/summary.json');
   const { summary } = await rebuildReport(at('run'));

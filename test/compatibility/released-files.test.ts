@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadGate, lockSpec, runSpec, verifyRun } from '../../src/index.js';
 import { listRuns } from '../../src/workflows/history/list-runs.js';
+import { labelSpec } from '../../src/workflows/label/label-spec.js';
 import { monitorGate } from '../../src/workflows/monitor/monitor-gate.js';
 import { node, parseLines, PREREG, readLines } from '../gate/helpers.js';
 import { prereg, ROOT } from '../helpers/cli.js';
@@ -38,6 +39,8 @@ test.each([
   ...inBothFormats('folds', 'stopped', 'amended', 'timestamps'),
   'format-1/columns',
   'format-2/updated-methods',
+  'format-3/bill',
+  'format-3/explored',
 ])('%s: its run verifies, and its lock still opens', expectStudyToOpen);
 
 // Their encodings were guessed, so the lock's migration must find them.
@@ -91,6 +94,8 @@ test.each([
   // Processors may round a transformer's sums differently.
   ['format-1/encoder/gate', 'format-1/encoder', 5],
   ['format-2/standalone/gate', 'format-2/standalone', 12],
+  ['format-3/standalone/gate', 'format-3/standalone', 12],
+  ['format-3/encoder/gate', 'format-3/encoder', 2],
 ])('%s gives the answers in the log of %s', async (folder, name, digits) => {
   const logged = readLines(join(FIXTURES, name, 'log.jsonl'));
   const gate = loadGate(join(FIXTURES, folder));
@@ -99,13 +104,33 @@ test.each([
   expectLogged(decisions, logged, digits);
 });
 
-test('a standalone gate of format 2 runs with Node alone', () => {
-  const at = released('format-2/standalone');
+test.each([2, 3])('a standalone gate of format %d runs with Node alone', (format) => {
+  const at = released(`format-${format}/standalone`);
   const logged = readLines(at('log.jsonl'));
   const input = jsonl(logged.map(({ id, state }) => ({ id, state })));
   const { code, stdout } = node([at('gate/gate.mjs')], input);
   expect(code).toBe(0);
   expectLogged(parseLines(stdout), logged, 12);
+});
+
+test('a ledger of format 3 still knows which test rows were explored', async () => {
+  const at = released('format-3/explored');
+  const { summary } = await runSpec(at('spec.yaml'), { out: at('again') });
+  expect(summary.status).toBe('exploratory');
+});
+
+test('a label log of format 3 gives the labels that were locked', async () => {
+  const at = released('format-3/labels');
+  expect(await lockSpec(at('spec.yaml'))).toMatchObject({ created: false });
+  expect((await labelSpec(at('spec.yaml'), { import: at('sheet.csv') })).added).toBe(0);
+});
+
+test('compaction gates of format 3 keep their schedule, and only the certified one acts', () => {
+  const [model, rule] = ['gate', 'rule'].map((name) =>
+    loadGate(join(FIXTURES, 'format-3/bill', name)),
+  );
+  expect(model.point.schedule).toEqual({ apply: 'cold', repay: 3, every: 10, keep: 3 });
+  expect([model.shadow, rule.shadow].map(Boolean)).toEqual([false, true]);
 });
 
 test('a decision log of format 1 can be monitored, and written on', async () => {

@@ -71,7 +71,13 @@ test('no transcript is in two splits', () => {
   expect(new Set(checksums).size).toBe(273 + 96);
 });
 
-const MADE = ['compaction-entire', 'compaction-git-sync', 'routing-swebench', 'triage-veloren'];
+const MADE = [
+  'compaction-entire',
+  'compaction-git-sync',
+  'routing-swebench',
+  'triage-veloren',
+  'ten-teams',
+];
 
 test.each(MADE)(
   'the manifest of %s says how to make each file that its locks pin',
