@@ -11,9 +11,9 @@ candidates:
   floor: { kind: majority }
   lexical: { kind: lexical }
   zero-shot: { kind: zero-shot, threads: 1 }
-  fast: { kind: encoder, model: fast, dtype: int8, early_exit: 0.005, threads: 1 }
-  balanced: { kind: encoder, model: balanced, dtype: int8, early_exit: 0.005, threads: 1, shots: [ 5, 10, 25, all ] }
-  best: { kind: encoder, model: best, threads: 1 }
+  fast: { kind: encoder, model: fast, threads: 1 }
+  balanced: { kind: encoder, model: balanced, threads: 1 }
+  best: { kind: encoder, model: best, dtype: w8a8, threads: 1 }
 
 calibration: { method: temperature }
 

@@ -10,8 +10,8 @@ dataset: { use: clinc150, calibration: 0 }
 candidates:
   floor: { kind: majority }
   lexical: { kind: lexical }
-  balanced: { kind: encoder, model: balanced, dtype: int8, threads: 1, out_of_scope: oos }
-  best: { kind: encoder, model: best, threads: 1, out_of_scope: oos }
+  balanced: { kind: encoder, model: balanced, threads: 1, out_of_scope: oos }
+  best: { kind: encoder, model: best, dtype: w8a8, threads: 1, out_of_scope: oos }
 
 measures:
   in_scope: { metric: accuracy, of: balanced, where: { label: { not: oos } } }

@@ -13,7 +13,7 @@ import type { Location, ReportDetails } from '../../report/details.js';
 import { renderReports } from '../../report/render-reports.js';
 import type { Decision } from '../../run/decision.js';
 import { sourcesOf } from '../../run/loaded-study.js';
-import { jsonText, readManifest, type Files } from '../../run/manifest.js';
+import { readManifest, type Files } from '../../run/manifest.js';
 import type { RunWithData } from '../../run/open-run.js';
 import { RUN_FILES } from '../../run/run-folder.js';
 import type { ResolvedSpec } from '../../spec/schema.js';
@@ -51,7 +51,7 @@ export async function renderRun(
   const shown = form.withData ? summary : withoutData(summary, run);
   const reports = await renderReports(shown, await reportDetails(shown, run, form, rendering));
   const files: Files = new Map(Object.entries(reports));
-  return summary.recorded ? files.set(RUN_FILES.reanalysis, jsonText(shown)) : files;
+  return summary.recorded ? files.set(RUN_FILES.reanalysis, `${JSON.stringify(shown)}\n`) : files;
 }
 
 /** The form that a folder's reports have now. */
