@@ -66,6 +66,11 @@ export function hasLimit(gate: GateSettings): boolean {
   return ranksByRisk(gate) || (gate.max_error ?? gate.threshold) !== undefined;
 }
 
+/** Whether a candidate can be too slow or too dear. */
+export function hasBudget({ latency, max_cost }: GateSettings): boolean {
+  return latency !== undefined || max_cost !== undefined;
+}
+
 /** Whether rows take the shortcut by their risk, whatever their top answer is. */
 export function ranksByRisk({ max_harm, max_stopped }: Partial<DeclaredGate> = {}): boolean {
   return (max_harm ?? max_stopped) !== undefined;

@@ -87,6 +87,9 @@ export interface Support {
   limits: { limit: number; figure: { estimate: number | null; upper: number | null } }[];
 }
 
+/** Allows for rounding in the sum that gave the share. */
+export const isWithin = (share: number, limit: number): boolean => share <= limit + 1e-12;
+
 /**
  * The one rule for whether a gate may act, in the recommendation, the export and the runtime. Its
  * test figures must be those of this very model and threshold. Each limit must then be guaranteed
@@ -94,7 +97,7 @@ export interface Support {
  */
 export function isSupported({ hasCalibration, guaranteed, limits }: Support): boolean {
   const keeps = ({ limit, figure }: Support['limits'][number]): boolean =>
-    (guaranteed ? (figure.estimate ?? 0) : (figure.upper ?? Infinity)) <= limit + 1e-12;
+    isWithin(guaranteed ? (figure.estimate ?? 0) : (figure.upper ?? Infinity), limit);
   return hasCalibration && limits.length > 0 && limits.every(keeps);
 }
 
@@ -106,3 +109,6 @@ export function actThresholds(policy: Policy): number[] {
 
 /** The reason that a decision gives for not acting, if its gate runs in shadow. */
 export const IN_SHADOW = 'its study does not support it, so it runs in shadow';
+/** The same, if its spec does not declare that a wrong decision can be caught and undone. */
+export const NOT_REVERSIBLE = 'the decision is not declared reversible';
+export const NO_VERIFIER = 'the gate names no verifier';

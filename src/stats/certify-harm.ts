@@ -51,9 +51,8 @@ export function certifyHarm(rows: readonly RiskRow[], rateLimit: RateLimit): Cer
   const bound = harmful[tooMany - 1]!.score;
   const within = rows.filter(({ score }) => score < bound);
   if (within.length > 0) {
-    const gains = within.some((row) => !row.harmful)
-      ? within.filter((row) => !row.harmful)
-      : within;
+    const harmless = within.filter((row) => !row.harmful);
+    const gains = harmless.length > 0 ? harmless : within;
     const highest = gains.reduce((most, { score }) => Math.max(most, score), -Infinity);
     const next = harmful.find(({ score }) => score > highest)!.score;
     return { threshold: roundTowards(highest, next) };

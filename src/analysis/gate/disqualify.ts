@@ -1,5 +1,6 @@
 import { kindOf } from '../../candidates/kinds.js';
 import { ranksByRisk, type GateSettings } from '../../core/gate-schema.js';
+import { isWithin } from '../../core/policy.js';
 import { percent } from '../../core/support/format.js';
 import { FAILED } from '../columns.js';
 import type { ScoredRun } from '../scored-run.js';
@@ -45,7 +46,7 @@ export function limitedFigures(
 /** Says which limit the estimate on the test rows is over, if any. Harm with no limit may be a half. */
 export function brokenLimit(gate: GateSettings, measured: Measured): string | undefined {
   const broken = limitedFigures(gate, measured).find(
-    ({ figure, limit }) => (figure.estimate ?? 0) > limit + 1e-12,
+    ({ figure, limit }) => !isWithin(figure.estimate ?? 0, limit),
   );
   if (broken)
     return `its ${broken.name} on the test rows is ${percent(broken.figure.estimate!)}, over the limit of ${percent(broken.limit)}`;

@@ -1,4 +1,4 @@
-import { hasLimit, ranksByRisk } from '../../core/gate-schema.js';
+import { hasBudget, hasLimit, ranksByRisk } from '../../core/gate-schema.js';
 import { ACT } from '../../core/policy.js';
 import { percent } from '../../core/support/format.js';
 import { compareText } from '../../core/support/json.js';
@@ -271,7 +271,7 @@ function outcome(study: GatedStudy, result: GateCandidate, split: Decision['spli
   if (point) return outcomeAtPoint(study, point, result);
   if (!hasLimit(gated.settings)) {
     const accuracy = forReading(result.accuracy_within_budget).estimate;
-    return `, the most accurate${hasBudget(study) ? ' within the budget' : ''} on the ${split} rows. On test it is right${gated.settings.latency ? ' and in time' : ''} on ${accuracy} of items.`;
+    return `, the most accurate${hasBudget(gated.settings) ? ' within the budget' : ''} on the ${split} rows. On test it is right${gated.settings.latency ? ' and in time' : ''} on ${accuracy} of items.`;
   }
   const { threshold, policy, coverage, selective_error, tiers } = result;
   const where = policy.by_answer ? 'a threshold for each answer' : `the threshold ${threshold}`;
@@ -283,10 +283,7 @@ function outcome(study: GatedStudy, result: GateCandidate, split: Decision['spli
   return ` at ${where}. On test it decides ${forReading(coverage).estimate} of items alone${error}.${rest}`;
 }
 
-const hasBudget = ({ gated: { settings } }: GatedStudy): boolean =>
-  settings.latency !== undefined || settings.max_cost !== undefined;
-
-function whyNone(study: GatedStudy, candidates: Record<string, GateCandidate>): string {
+function whyNone({ gated }: GatedStudy, candidates: Record<string, GateCandidate>): string {
   const results = Object.entries(candidates);
   const admitted = results.filter(([, { within_budget }]) => within_budget);
   if (admitted.length === 0) {
@@ -295,7 +292,7 @@ function whyNone(study: GatedStudy, candidates: Record<string, GateCandidate>): 
   }
   const reasons = [...groupBy(admitted, ([, { reason }]) => reason)].map(([reason, alike]) => {
     const names = LIST.format(alike.map(([name]) => name));
-    if (!hasBudget(study)) return `For ${names}, ${reason}.`;
+    if (!hasBudget(gated.settings)) return `For ${names}, ${reason}.`;
     return `${names} ${alike.length > 1 ? 'are' : 'is'} within the budget, but ${reason}.`;
   });
   return ['.', ...reasons].join(' ');

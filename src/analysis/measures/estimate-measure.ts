@@ -1,4 +1,5 @@
 import { explained, note, type Note } from '../../core/note.js';
+import { isWithin } from '../../core/policy.js';
 import { atLeast, count } from '../../core/support/format.js';
 import { gatedPoint, termsOf } from '../../points/table.js';
 import type { ResolvedSpec } from '../../spec/schema.js';
@@ -80,7 +81,7 @@ function leadsOverLimit(study: ScoredRun, measure: Measure): boolean {
     if (metric === undefined || limit === undefined) return false;
     const limited = { metric, of: measure.of, question: settings.question };
     const { target } = measureTarget(study, limited, study.spec.intervals.level);
-    return !('reason' in target) && target.estimate > limit + 1e-12;
+    return !('reason' in target) && !isWithin(target.estimate, limit);
   });
 }
 

@@ -1,4 +1,4 @@
-import { actThresholds, IN_SHADOW } from '../../core/policy.js';
+import { actThresholds, IN_SHADOW, NO_VERIFIER, NOT_REVERSIBLE } from '../../core/policy.js';
 import { counted, percent } from '../../core/support/format.js';
 import { shellWord } from '../../gate/hooks/settings.js';
 import { exportGate, type ExportResult } from '../../workflows/export/export-gate.js';
@@ -62,8 +62,8 @@ function standing(result: ExportResult): string[] {
       : `It has no act tier: ${never_acts}. Its answers get ask or escalate.`;
   if (uncertified !== undefined)
     return [effect, `It is uncertified, and records that. ${uncertified}`];
-  if (shadow === undefined && !stopped && /reversible|verifier/.test(never_acts ?? ''))
-    return [effect, TO_DECLARE];
+  const isUndeclared = never_acts === NOT_REVERSIBLE || never_acts === NO_VERIFIER;
+  if (shadow === undefined && !stopped && isUndeclared) return [effect, TO_DECLARE];
   if (shadow === undefined) return [effect, ...evidence.guarantee.notes];
   const canAct = stopped || never_acts === IN_SHADOW || actThresholds(policy).length === 0;
   if (!canAct) return [effect];

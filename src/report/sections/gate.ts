@@ -7,7 +7,7 @@ import type {
 } from '../../analysis/gate/comparison.js';
 import { isInfiniteWait } from '../../analysis/metrics/time-and-cost.js';
 import type { Figure, Summary } from '../../analysis/summary/summary.js';
-import { hasLimit, ranksByRisk, type Percentile } from '../../core/gate-schema.js';
+import { hasBudget, hasLimit, ranksByRisk, type Percentile } from '../../core/gate-schema.js';
 import { percent } from '../../core/support/format.js';
 import {
   muted,
@@ -124,12 +124,12 @@ function table(
 
 export function gateTable(gate: GateChoice): TableBlock {
   const { settings, point } = gate;
-  const { latency, max_cost, max_error } = settings;
+  const { latency, max_error } = settings;
   const limited = hasLimit(settings);
   const byError = limited && (!ranksByRisk(settings) || max_error !== undefined);
   const weighted = Object.values(gate.candidates).some(({ weighted_error }) => weighted_error);
   return table(gate, [
-    (latency !== undefined || max_cost !== undefined) && [{ title: 'In budget' }, budgetStanding],
+    hasBudget(settings) && [{ title: 'In budget' }, budgetStanding],
     limited && [{ title: 'Threshold', wraps: true }, thresholds],
     point !== undefined && [
       right(point.stopped ?? point.saving),

@@ -6,7 +6,7 @@ import { mayAct } from '../../analysis/gate/resolve-gate.js';
 import { shortRunWarnings } from '../../analysis/sequential/stopping-rule.js';
 import type { Figure } from '../../analysis/summary/summary.js';
 import { hasLimit } from '../../core/gate-schema.js';
-import { actThresholds, IN_SHADOW } from '../../core/policy.js';
+import { actThresholds, IN_SHADOW, NO_VERIFIER, NOT_REVERSIBLE } from '../../core/policy.js';
 import { DEFAULT_SCHEDULE } from '../../core/pruning/schedule.js';
 import { mapValues } from '../../core/support/records.js';
 import type { GateFile } from '../../gate/gate-file.js';
@@ -80,8 +80,8 @@ export function standingOf(
         !hasLimit(settings) && !point?.has_bill,
         'no limit is set, so no threshold is certified',
       ] as const,
-      [!settings.reversible, 'the decision is not declared reversible'] as const,
-      [!mayAct(settings), 'the gate names no verifier'] as const,
+      [!settings.reversible, NOT_REVERSIBLE] as const,
+      [!mayAct(settings), NO_VERIFIER] as const,
       [actThresholds(policy).length === 0, 'no threshold keeps to its limit'] as const,
       ['shadow' in standing, IN_SHADOW] as const,
     ].find(([applies]) => applies) ?? [];
